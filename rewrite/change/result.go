@@ -81,6 +81,8 @@ const (
 	SubchartPods   WarningKind = "subchart-pods"   // a subchart's pods are not covered
 	UndecidedField WarningKind = "undecided-field" // a house field of the schema needs --schema-field
 	StaleFile      WarningKind = "stale-file"      // a snapshot, package or index is now out of date
+	NotBumped      WarningKind = "not-bumped"      // --bump left the version, or a list of changes, as it is
+	NoTest         WarningKind = "no-test"         // --tests could not write a witness as a test
 )
 
 // A Warning is a consequence of a change, in one or two sentences of plain text.
@@ -101,6 +103,7 @@ type File struct {
 type Result struct {
 	Dir           string // the chart's folder, as it was given
 	Name, Version string
+	NewVersion    string    // the version that --bump gave the chart; "" where it keeps Version
 	Findings      []Finding // by file and line
 	Files         []File    // by name; only those that change
 	Keys          []Key     // the values that the edits add or widen
