@@ -1,0 +1,83 @@
+package release
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+)
+
+// A kind of change has the same name in Artifact Hub and in Keep a Changelog.
+type kind string
+
+const (
+	added   kind = "added"
+	changed kind = "changed"
+	fixed   kind = "fixed"
+)
+
+// An entry is one line of a list of changes. Only its code spans are markup.
+type entry struct {
+	kind kind
+	text string
+}
+
+// keyless are the patterns whose edits add and widen no key, so that the
+// entries for a result's keys do not speak for them.
+var keyless = []string{"nindent", "indent-depth"}
+
+// describe says what a result changes, for the chart's users.
+func describe(result change.Result) []entry {
+	var newKeys, widened, mended []string
+	for _, key := range result.Keys {
+		if key.Widened {
+			widened = append(widened, key.Path.String())
+		} else {
+			newKeys = append(newKeys, key.Path.String())
+		}
+	}
+	for _, finding := range result.Findings {
+		if finding.Fixed && (len(result.Keys) == 0 || slices.Contains(keyless, finding.Pattern)) {
+			mended = append(mended, strings.TrimPrefix(finding.File, "templates/"))
+		}
+	}
+	var entries []entry
+	if len(newKeys) > 0 {
+		entries = append(entries, entry{added, "Added support for " + enumerate(newKeys)})
+	}
+	if len(widened) > 0 {
+		entries = append(entries, entry{changed, "Changed " + enumerate(widened) + " to accept structured YAML as well as a string"})
+	}
+	if len(mended) > 0 {
+		entries = append(entries, entry{fixed, "Fixed how values are rendered in " + enumerate(mended)})
+	}
+	return entries
+}
+
+// enumerate returns "`a`, `b` and `c`".
+func enumerate(names []string) string {
+	var spans []string
+	for _, name := range names {
+		if span := code(name); !slices.Contains(spans, span) {
+			spans = append(spans, span)
+		}
+	}
+	last := len(spans) - 1
+	if last == 0 {
+		return spans[0]
+	}
+	return strings.Join(spans[:last], ", ") + " and " + spans[last]
+}
+
+// code returns a code span, on one line, that text cannot close.
+func code(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if fence != "`" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
