@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"chartmod/cmd/internal/run"
+)
+
+func init() { commands = append(commands, fixCommand) }
+
+func fixCommand() *cobra.Command {
+	r := reporter{Request: run.Request{Recover: true}}
+	cmd := &cobra.Command{
+		Use:     "fix [PATH...]",
+		Short:   "Rewrite charts in place",
+		Long:    "Rewrite charts in place: every edit that is proved, and all of a chart's files or none." + pathsHelp,
+		Example: "  chartmod fix\n  chartmod fix --only scheduling --bump patch charts/kafka",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			outcome, err := r.plan(cmd, paths)
+			if err != nil {
+				return err
+			}
+			_ = run.Write(cmd.Context(), outcome) // the report holds each failure
+			if err := r.print(cmd, outcome); err != nil {
+				return errors.Join(err)
+			}
+			return verdict(outcome)
+		},
+	}
+	r.AddFlags(cmd)
+	r.addFormatFlag(cmd)
+	cmd.Flags().StringVar(&r.After, "after", "", "run this shell `COMMAND` once after writing, if a chart changed")
+	return cmd
+}

@@ -1,0 +1,214 @@
+// Package config reads a repository's .chartmod.yaml.
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"gopkg.in/yaml.v3"
+
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+)
+
+// Name is the file's name, at the root of a repository.
+const Name = ".chartmod.yaml"
+
+const (
+	formatVersion = 1
+	maxSize       = 1 << 20
+)
+
+// Bumps are the words that say how a changed chart's version grows.
+var Bumps = []string{"patch", "minor", "major", "none"}
+
+// A Config is what a repository asks of every run. It names no command: the
+// file may come with a clone.
+type Config struct {
+	Only, Skip   []string
+	Exclude      []string // globs, relative to the root
+	Keys         []string
+	Fields       []string
+	PerComponent bool
+	Values       []Values
+	SchemaFields []rewrite.SchemaField
+	Bump         string
+	Tests        bool
+	PR           PR
+}
+
+// Values names a values file that must render as before.
+type Values struct {
+	File   string   // relative to the root, and inside it
+	Charts []string // globs; none means every chart
+}
+
+// PR is what a repository asks of pull requests.
+type PR struct {
+	Signoff bool
+}
+
+// Names are the words that a config may use.
+type Names struct {
+	Patterns, Fields []string
+}
+
+// Load reads the config at the root of a repository. Without one it returns the
+// zero Config. A fault in the file is a *change.Fault.
+func Load(root string, names Names) (Config, error) {
+	if _, err := os.Lstat(filepath.Join(root, Name)); errors.Is(err, fs.ErrNotExist) {
+		return Config{}, nil
+	}
+	file, err := os.OpenInRoot(root, Name)
+	if err != nil {
+		return Config{}, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return Config{}, err
+	}
+	if len(data) > maxSize {
+		return Config{}, &change.Fault{File: Name, Cause: "it is larger than the limit of 1 MB"}
+	}
+	return parse(data, names)
+}
+
+func parse(data []byte, names Names) (Config, error) {
+	var top *yaml.Node
+	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return Config{}, syntaxFault(err)
+		}
+		if content := document.Content[0]; !isNull(content) {
+			if top != nil {
+				return Config{}, fault(content, "a second YAML document; the config is one")
+			}
+			top = content
+		}
+	}
+	var c Config
+	if top == nil {
+		return c, nil
+	}
+	if err := checkVersion(top); err != nil {
+		return c, err
+	}
+	pattern := func(name string) error { return OneOf("pattern", name, names.Patterns) }
+	err := mapping(map[string]reader{
+		"version":      func(*yaml.Node) error { return nil },
+		"only":         texts(&c.Only, pattern),
+		"skip":         texts(&c.Skip, pattern),
+		"exclude":      texts(&c.Exclude, CheckGlob),
+		"keys":         texts(&c.Keys, CheckKey),
+		"fields":       texts(&c.Fields, func(name string) error { return OneOf("field", name, names.Fields) }),
+		"perComponent": boolean(&c.PerComponent),
+		"values":       list(c.readValues),
+		"schemaFields": entries(c.readSchemaField),
+		"bump":         text(&c.Bump, func(word string) error { return OneOf("bump", word, Bumps) }),
+		"tests":        boolean(&c.Tests),
+		"pr":           mapping(map[string]reader{"signoff": boolean(&c.PR.Signoff)}),
+	})(top)
+	return c, err
+}
+
+// checkVersion comes first, as the keys of a later version would look like mistakes.
+func checkVersion(top *yaml.Node) error {
+	found := false
+	err := entries(func(key, value *yaml.Node) error {
+		if key.Value != "version" {
+			return nil
+		}
+		found = true
+		if value.Value != strconv.Itoa(formatVersion) {
+			return fault(value, "this chartmod reads version %d of the format, not %q", formatVersion, value.Value)
+		}
+		return nil
+	})(top)
+	if err == nil && !found {
+		return fault(top, "the format's version is missing; add `version: %d`", formatVersion)
+	}
+	return err
+}
+
+func (c *Config) readValues(node *yaml.Node) error {
+	var values Values
+	file := text(&values.File, func(name string) error {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("the values file %q is not inside the repository", name)
+		}
+		return nil
+	})
+	read := file
+	if node.Kind == yaml.MappingNode {
+		read = mapping(map[string]reader{"file": file, "charts": texts(&values.Charts, CheckGlob)})
+	}
+	if err := read(node); err != nil {
+		return err
+	}
+	if values.File == "" {
+		return fault(node, "the key `file` is missing")
+	}
+	c.Values = append(c.Values, values)
+	return nil
+}
+
+func (c *Config) readSchemaField(key, node *yaml.Node) error {
+	var value any
+	if err := node.Decode(&value); err != nil {
+		return fault(node, "%v", err)
+	}
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fault(node, "the schema field %q cannot be written as JSON", key.Value)
+	}
+	c.SchemaFields = append(c.SchemaFields, rewrite.SchemaField{Name: key.Value, JSON: string(bytes.TrimSpace(data.Bytes()))})
+	return nil
+}
+
+var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func syntaxFault(err error) error {
+	broken := &change.Fault{File: Name, Cause: err.Error()}
+	if match := yamlError.FindStringSubmatch(broken.Cause); match != nil {
+		broken.Line, _ = strconv.Atoi(match[1]) // 0 where there is none
+		broken.Cause = broken.Cause[len(match[0]):]
+	}
+	return broken
+}
+
+// CheckGlob refuses a glob that cannot be matched.
+func CheckGlob(glob string) error {
+	if glob == "" || !doublestar.ValidatePattern(glob) {
+		return fmt.Errorf("%q is not a valid glob", glob)
+	}
+	return nil
+}
+
+// CheckKey refuses what is not the path of a value.
+func CheckKey(key string) error {
+	path := change.ParsePath(key)
+	for _, step := range path {
+		if step == "" {
+			path = nil
+		}
+	}
+	if path == nil {
+		return fmt.Errorf("%q is not the path of a value, such as executor.nodeSelector", key)
+	}
+	return nil
+}

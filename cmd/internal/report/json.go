@@ -1,0 +1,149 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+
+	"chartmod/rewrite/change"
+)
+
+// jsonVersion grows only when a field below goes or changes its meaning. These
+// structs are apart from those of package change so that the format stays put.
+const jsonVersion = 1
+
+type jsonReport struct {
+	FormatVersion int         `json:"formatVersion"`
+	Chartmod      string      `json:"chartmod"`
+	Command       string      `json:"command"`
+	Written       bool        `json:"written"`
+	Totals        Totals      `json:"totals"`
+	Charts        []jsonChart `json:"charts"`
+	Skipped       []jsonSkip  `json:"skipped"`
+}
+
+type jsonSkip struct {
+	Dir    string `json:"dir"`
+	Reason string `json:"reason"`
+}
+
+type jsonChart struct {
+	Dir         string        `json:"dir"`
+	Name        string        `json:"name"`
+	Version     string        `json:"version"`
+	NextVersion string        `json:"nextVersion,omitempty"`
+	Failed      bool          `json:"failed,omitempty"`
+	Findings    []jsonFinding `json:"findings"`
+	Files       []jsonFile    `json:"files"`
+	Keys        []jsonKey     `json:"keys"`
+	Pods        []jsonPod     `json:"pods"`
+	Warnings    []jsonWarning `json:"warnings"`
+	ValueSets   []string      `json:"valueSets"`
+	Untested    []string      `json:"untested"`
+}
+
+type jsonFinding struct {
+	Pattern string        `json:"pattern"`
+	File    string        `json:"file"`
+	Line    int           `json:"line,omitempty"`
+	Column  int           `json:"column,omitempty"`
+	Source  string        `json:"source,omitempty"`
+	Message string        `json:"message"`
+	Fixed   bool          `json:"fixed"`
+	Effect  change.Effect `json:"effect,omitempty"`
+	Before  string        `json:"before,omitempty"`
+	After   string        `json:"after,omitempty"`
+	Proved  int           `json:"proved,omitempty"`
+	Reason  string        `json:"reason,omitempty"`
+	Remedy  string        `json:"remedy,omitempty"`
+}
+
+type jsonFile struct {
+	File string `json:"file"`
+	New  bool   `json:"new,omitempty"`
+	Diff string `json:"diff,omitempty"`
+}
+
+type jsonKey struct {
+	Key         string        `json:"key"`
+	Types       []change.Type `json:"types"`
+	Description string        `json:"description"`
+	Widened     bool          `json:"widened,omitempty"`
+}
+
+type jsonPod struct {
+	File   string   `json:"file"`
+	Line   int      `json:"line,omitempty"`
+	Kind   string   `json:"kind"`
+	Pinned bool     `json:"pinned"`
+	Keys   []string `json:"keys"`
+	Reason string   `json:"reason,omitempty"`
+}
+
+type jsonWarning struct {
+	Kind    change.WarningKind `json:"kind"`
+	File    string             `json:"file,omitempty"`
+	Message string             `json:"message"`
+}
+
+func asJSON(r *Report) jsonReport {
+	return jsonReport{
+		FormatVersion: jsonVersion, Chartmod: r.Version, Command: r.Command, Written: r.Written, Totals: r.Totals(),
+		Charts:  each(r.Charts, func(chart Chart) jsonChart { return chartAsJSON(&chart, r.Diffs) }),
+		Skipped: each(r.Skipped, func(skip Skip) jsonSkip { return jsonSkip(skip) }),
+	}
+}
+
+func chartAsJSON(c *Chart, diffs bool) jsonChart {
+	out := jsonChart{
+		Dir: c.Dir, Name: c.Name, Version: c.Version, NextVersion: c.Next, Failed: c.Failed, Files: []jsonFile{},
+		Findings: each(c.Findings, func(f change.Finding) jsonFinding {
+			return jsonFinding{
+				Pattern: f.Pattern, File: c.file(f.File), Line: f.Line, Column: f.Column, Source: f.Source, Message: f.Message,
+				Fixed: f.Fixed, Effect: f.Effect, Before: f.Before, After: f.After, Proved: f.Proved, Reason: f.Reason, Remedy: f.Remedy,
+			}
+		}),
+		Keys: each(c.Keys, func(key change.Key) jsonKey {
+			return jsonKey{Key: key.Path.String(), Types: append([]change.Type{}, key.Types...), Description: key.Description, Widened: key.Widened}
+		}),
+		Pods: each(c.Pods, func(pod change.Pod) jsonPod {
+			return jsonPod{File: c.file(pod.File), Line: pod.Line, Kind: pod.Kind, Pinned: pod.Pinned, Keys: each(pod.Keys, change.Path.String), Reason: pod.Reason}
+		}),
+		Warnings: each(c.Warnings, func(warning change.Warning) jsonWarning {
+			if warning.File != "" {
+				warning.File = c.file(warning.File)
+			}
+			return jsonWarning(warning)
+		}),
+		ValueSets: append([]string{}, c.ValueSets...),
+		Untested:  append([]string{}, c.Untested...),
+	}
+	for _, file := range c.Patches {
+		entry := jsonFile{File: c.file(file.Name), New: file.New}
+		if diffs {
+			entry.Diff = file.Unified(c.Dir)
+		}
+		out.Files = append(out.Files, entry)
+	}
+	return out
+}
+
+// each never returns nil, so that an empty list is [] and not null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func printJSON[Document jsonReport | sarifLog](w io.Writer, document Document) error {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	return printString(w, harmlessJSON(out.String()))
+}

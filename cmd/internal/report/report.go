@@ -1,0 +1,197 @@
+// Package report holds what a run learnt of its charts, and prints it in each format.
+package report
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"chartmod/cmd/internal/patch"
+	"chartmod/rewrite/change"
+)
+
+// A Report is the outcome of one run. Its findings may carry any pattern's name.
+type Report struct {
+	Version string // chartmod's
+	Command string // the command line that repeats the run
+	Root    string // the absolute folder that each Chart.Dir is relative to
+	Rules   []Rule
+	Charts  []Chart // by folder
+	Skipped []Skip
+	Written bool // the changes are on disk
+	Diffs   bool // JSON includes each file's diff
+}
+
+// A Rule sums up a pattern in one line of Markdown.
+type Rule struct{ Name, Summary string }
+
+// A Skip is a chart that the paths named, and that was not looked at.
+type Skip struct{ Dir, Reason string }
+
+// A Chart is one chart's result. Its Dir is relative to the report's Root, with
+// slashes. Patches stand in for its Files, and its findings have no Evidence.
+type Chart struct {
+	change.Result
+
+	Path    string // the folder as the user would type it
+	Patches []patch.File
+	Next    string // the version that the patches give it; "" if they keep it
+	Failed  bool   // reading or writing it failed, as a finding says
+
+	places map[place]position // where the findings' edits start and end
+}
+
+// Withdraw drops the chart's changes, and says why in each finding that they fixed.
+func (c *Chart) Withdraw(why change.Finding) {
+	for i, finding := range c.Findings {
+		if finding.Fixed {
+			c.Findings[i].Fixed, c.Findings[i].Reason = false, "the chart was left untouched"
+			c.Findings[i].Remedy = "see its " + why.Pattern + " finding"
+		}
+	}
+	c.Findings = slices.Insert(c.Findings, 0, why)
+	c.Patches, c.Keys, c.Pods, c.Warnings, c.Next = nil, nil, nil, nil, ""
+}
+
+func (c *Chart) file(name string) string { return path.Join(c.Dir, name) }
+
+func (c *Chart) pinned() int {
+	return count(c.Pods, func(pod change.Pod) bool { return pod.Pinned })
+}
+
+// quiet reports whether the chart has nothing to say beyond the totals.
+func (c *Chart) quiet() bool {
+	return len(c.Findings)+len(c.Patches)+len(c.Warnings) == 0 && c.pinned() == len(c.Pods)
+}
+
+// Totals count what a report holds.
+type Totals struct {
+	Charts   int `json:"charts"`
+	Changed  int `json:"changedCharts"`
+	Failed   int `json:"failedCharts"`
+	Files    int `json:"changedFiles"`
+	Findings int `json:"findings"`
+	Fixed    int `json:"fixed"`
+	Warnings int `json:"warnings"`
+	Pods     int `json:"pods"`
+	Pinned   int `json:"pinnedPods"`
+}
+
+// Totals adds up the charts.
+func (r *Report) Totals() Totals {
+	t := Totals{Charts: len(r.Charts)}
+	for _, chart := range r.Charts {
+		t.Changed += min(len(chart.Patches), 1)
+		t.Files += len(chart.Patches)
+		t.Findings += len(chart.Findings)
+		t.Fixed += count(chart.Findings, func(finding change.Finding) bool { return finding.Fixed })
+		t.Warnings += len(chart.Warnings)
+		t.Pods += len(chart.Pods)
+		t.Pinned += chart.pinned()
+		if chart.Failed {
+			t.Failed++
+		}
+	}
+	return t
+}
+
+// With returns the same report of other charts, such as one of its own.
+func (r *Report) With(charts ...Chart) *Report {
+	part := *r
+	part.Charts, part.Skipped = charts, nil
+	return &part
+}
+
+// Diff returns every change as `git diff` prints it, relative to the report's Root.
+func Diff(r *Report) string {
+	var out strings.Builder
+	for _, chart := range r.Charts {
+		for _, file := range chart.Patches {
+			out.WriteString(file.Unified(chart.Dir))
+		}
+	}
+	return out.String()
+}
+
+// Formats are the names that Print takes.
+var Formats = []string{"text", "json", "markdown", "sarif", "github"}
+
+// Print writes the report in one of the Formats. Only text has colour.
+func Print(w io.Writer, r *Report, format string, colour Colour) error {
+	switch format {
+	case "json":
+		return printJSON(w, asJSON(r))
+	case "sarif":
+		return printJSON(w, asSARIF(r))
+	case "markdown":
+		return printString(w, Markdown(r, 0))
+	case "github":
+		return printString(w, annotations(r))
+	}
+	return printString(w, text(r, colour, true))
+}
+
+func printString(w io.Writer, text string) error {
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// A detail is one labelled fact about a finding. Every format gives the same ones.
+type detail struct{ label, text string }
+
+var effects = map[change.Effect]string{
+	change.Values:   "values: manifests change for those who set this key",
+	change.Defaults: "defaults: manifests change with the chart's own values, or with yours",
+}
+
+func details(f change.Finding) []detail {
+	all := []detail{{"before", f.Before}, {"after", f.After}, {"proved", ""}, {"effect", effects[f.Effect]}, {"reason", f.Reason}, {"remedy", f.Remedy}}
+	if f.Proved == 1 {
+		all[2].text = "1 set of values renders as before"
+	} else if f.Proved > 1 {
+		all[2].text = fmt.Sprintf("%d sets of values render as before", f.Proved)
+	}
+	return slices.DeleteFunc(all, func(d detail) bool { return d.text == "" })
+}
+
+// explanation is a finding's message with its details, a line each.
+func explanation(f change.Finding) string {
+	lines := []string{Harmless(f.Message)}
+	for _, d := range details(f) {
+		lines = append(lines, d.label+": "+Harmless(d.text))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func unpinned(pod change.Pod) string {
+	return fmt.Sprintf("%s cannot be pinned: %s", strings.TrimSpace(pod.Kind+" pod"), pod.Reason)
+}
+
+func location(file string, line, column int) string {
+	switch {
+	case line == 0:
+		return file
+	case column == 0:
+		return fmt.Sprintf("%s:%d", file, line)
+	}
+	return fmt.Sprintf("%s:%d:%d", file, line, column)
+}
+
+func count[T any](items []T, counts func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

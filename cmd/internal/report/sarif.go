@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+)
+
+// The part of SARIF 2.1.0 that chartmod writes.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
+	}
+	sarifDriver struct {
+		Name    string      `json:"name"`
+		Version string      `json:"version"`
+		Rules   []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID      string    `json:"id"`
+		Summary sarifText `json:"shortDescription"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId"`
+		RuleIndex int             `json:"ruleIndex"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations"`
+		Fixes     []sarifFix      `json:"fixes,omitempty"`
+	}
+	sarifLocation struct {
+		Physical sarifPhysical `json:"physicalLocation"`
+	}
+	sarifPhysical struct {
+		Artifact sarifArtifact `json:"artifactLocation"`
+		Region   sarifRegion   `json:"region"`
+	}
+	sarifArtifact struct {
+		URI  string `json:"uri"`
+		Base string `json:"uriBaseId"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn,omitempty"`
+		EndLine     int `json:"endLine,omitempty"`
+		EndColumn   int `json:"endColumn,omitempty"`
+	}
+	sarifFix struct {
+		Description sarifText     `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion `json:"deletedRegion"`
+		Inserted sarifText   `json:"insertedContent"`
+	}
+)
+
+// In a SARIF message, brackets make links and braces placeholders.
+var sarifMessage = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+func asSARIF(r *Report) sarifLog {
+	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	rules := []sarifRule{}
+	for _, m := range remarks(r) {
+		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == m.rule })
+		if index < 0 {
+			index, rules = len(rules), append(rules, sarifRule{m.rule, sarifText{cmp.Or(r.ruleSummary(m.rule), m.rule)}})
+		}
+		// Code scanning refuses a result without a line.
+		at := sarifPhysical{artifact(m.file), sarifRegion{StartLine: max(m.line, 1), StartColumn: m.column}}
+		run.Results = append(run.Results, sarifResult{
+			RuleID: m.rule, RuleIndex: index, Level: m.level, Message: sarifText{sarifMessage.Replace(m.text)},
+			Locations: []sarifLocation{{at}}, Fixes: fixes(m.chart, m.edits),
+		})
+	}
+	run.Tool.Driver = sarifDriver{Name: "chartmod", Version: r.Version, Rules: rules}
+	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}
+
+func (r *Report) ruleSummary(name string) string {
+	if i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Name == name }); i >= 0 {
+		return r.Rules[i].Summary
+	}
+	return ""
+}
+
+func artifact(file string) sarifArtifact {
+	return sarifArtifact{URI: (&url.URL{Path: file}).String(), Base: "%SRCROOT%"}
+}
+
+// fixes returns none where an edit makes a new file, which SARIF cannot say.
+func fixes(chart *Chart, edits []change.Edit) []sarifFix {
+	var changes []sarifChange
+	for _, edit := range change.Sorted(edits) {
+		start, ok := chart.places[place{edit.File, edit.Start}]
+		end, endOK := chart.places[place{edit.File, edit.End}]
+		if !ok || !endOK {
+			return nil
+		}
+		file := artifact(chart.file(edit.File))
+		i := slices.IndexFunc(changes, func(c sarifChange) bool { return c.Artifact == file })
+		if i < 0 {
+			i, changes = len(changes), append(changes, sarifChange{Artifact: file})
+		}
+		changes[i].Replacements = append(changes[i].Replacements, sarifReplacement{sarifRegion{start.line, start.column, end.line, end.column}, sarifText{edit.Text}})
+	}
+	if changes == nil {
+		return nil
+	}
+	return []sarifFix{{sarifText{"Edit the templates. `chartmod fix` also updates values.yaml, the schema and the README."}, changes}}
+}

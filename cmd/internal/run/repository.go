@@ -1,0 +1,101 @@
+package run
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"chartmod/cmd/internal/config"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+)
+
+// A repository is the charts under one root, and what its config and the flags ask for them.
+type repository struct {
+	config.Config
+
+	settings Settings
+	tree     []rewrite.Chart
+	excluded globs
+	values   []scopedValues
+}
+
+type scopedValues struct {
+	rewrite.ValueSet
+
+	charts globs // none means all
+}
+
+// LoadConfig reads the .chartmod.yaml in root, if there is one.
+func LoadConfig(root string) (config.Config, error) { return config.Load(root, Names()) }
+
+func openRepository(root string, charts *selection, settings Settings, flagValues []rewrite.ValueSet) (*repository, error) {
+	file := charts.shown(filepath.Join(root, config.Name))
+	loaded, err := LoadConfig(root)
+	if fault, ok := err.(*change.Fault); ok { //nolint:errorlint // Load does not wrap it
+		fault.File = file
+	}
+	if err != nil {
+		return nil, err
+	}
+	repo := &repository{
+		Config:   settings.over(loaded),
+		settings: settings,
+		tree:     charts.tree(root),
+		excluded: slices.Concat(newGlobs(loaded.Exclude, root, ""), flagGlobs(settings.Exclude, charts.here, root)),
+	}
+	for _, values := range loaded.Values {
+		read, err := readValues(values.File, func(name string) (*os.File, error) { return os.OpenInRoot(root, name) })
+		if err != nil {
+			return nil, fmt.Errorf("%s: values: %w", file, err)
+		}
+		set, err := settings.valueSet(read)
+		if err != nil {
+			return nil, err
+		}
+		repo.values = append(repo.values, scopedValues{set, newGlobs(values.Charts, root)})
+	}
+	for _, set := range flagValues {
+		repo.values = append(repo.values, scopedValues{ValueSet: set})
+	}
+	return repo, nil
+}
+
+// target returns what is to be done with a chart, or false if it is excluded.
+func (repo *repository) target(chart *chosen) (Target, bool) {
+	target := Target{Chart: chart.Chart, Options: rewrite.Options{
+		Fields:              repo.Fields,
+		PerComponent:        repo.PerComponent,
+		AllowDefaultChanges: repo.settings.AllowDefaultChanges,
+		MechanicalOnly:      repo.settings.MechanicalOnly,
+		SchemaFields:        repo.SchemaFields,
+		KubeVersion:         repo.settings.KubeVersion,
+		APIVersions:         repo.settings.APIVersions,
+	}}
+	options := &target.Options
+	excluded := func(file string) bool { return repo.excluded.match(chart.Dir, file) }
+	if !chart.whole {
+		options.Files = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(chart.files, excluded))))
+	}
+	if excluded(".") || !chart.whole && len(options.Files) == 0 {
+		return Target{}, false
+	}
+	if len(repo.excluded) > 0 {
+		options.Exclude = slices.DeleteFunc(filesBelow(chart.Dir, chart.Dir), func(file string) bool { return !excluded(file) })
+	}
+	for _, name := range Names().Patterns {
+		if (len(repo.Only) == 0 || slices.Contains(repo.Only, name)) && !slices.Contains(repo.Skip, name) {
+			target.Patterns = append(target.Patterns, name)
+		}
+	}
+	for _, key := range repo.Keys {
+		options.Keys = append(options.Keys, change.ParsePath(key))
+	}
+	for _, values := range repo.values {
+		if values.charts == nil || values.charts.match(chart.Dir, ".") {
+			options.Values = append(options.Values, values.ValueSet)
+		}
+	}
+	return target, true
+}

@@ -1,0 +1,262 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chartmod/cmd/internal/report"
+	"chartmod/rewrite"
+)
+
+// A selection is the charts that a run's paths name. Its folders are absolute
+// and free of symlinks, so that one chart has one name.
+type selection struct {
+	here    string
+	charts  map[string]*chosen // by folder
+	skipped []report.Skip
+	found   map[string][]rewrite.Chart // what Discover said of a folder
+}
+
+type chosen struct {
+	rewrite.Chart
+
+	root  string   // its repository, or what stands in for one
+	whole bool     // a path named more of it than templates
+	files []string // the templates that paths named
+}
+
+func choose(here string, paths []string) (*selection, error) {
+	here, err := realPath(here)
+	if err != nil {
+		return nil, err
+	}
+	s := &selection{here: here, charts: map[string]*chosen{}, found: map[string][]rewrite.Chart{}}
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, path := range paths {
+		if err := s.add(path); err != nil {
+			if failed, ok := errors.AsType[*fs.PathError](err); ok {
+				err = fmt.Errorf("%s: %w", s.shown(failed.Path), failed.Err)
+			}
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func (s *selection) add(path string) error {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.here, path)
+	}
+	if _, err := os.Lstat(path); err != nil {
+		return err
+	}
+	// A symlink to a folder is followed, as the user named it; one to a file is a file of the chart that holds it.
+	folder, file := path, ""
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		folder, file = filepath.Split(path)
+	}
+	folder, err := realPath(folder)
+	if err != nil {
+		return err
+	}
+	owner := enclosingChart(folder)
+	if owner != "" && vendored(filepath.Join(folder, file)) {
+		if file == "" {
+			s.skipped = append(s.skipped, report.Skip{Dir: s.shown(folder), Reason: "vendored subcharts are never edited"})
+		}
+		return nil
+	}
+	if file == "" {
+		charts, err := s.discover(folder)
+		for _, chart := range charts {
+			s.choose(chart, folder).whole = true
+		}
+		if err != nil || len(charts) > 0 {
+			return err
+		}
+	}
+	if owner == "" {
+		return nil
+	}
+	charts, err := s.discover(owner)
+	if err != nil {
+		return err
+	}
+	s.choose(charts[0], owner).narrow(filepath.Join(folder, file))
+	return nil
+}
+
+// narrow adds a file or folder of the chart to what is looked at.
+func (c *chosen) narrow(path string) {
+	name := relative(c.Dir, path)
+	if !strings.HasPrefix(name, "templates/") {
+		c.whole = true
+		return
+	}
+	c.files = append(c.files, filesBelow(c.Dir, path)...)
+}
+
+func (s *selection) choose(chart rewrite.Chart, given string) *chosen {
+	if s.charts[chart.Dir] == nil {
+		s.charts[chart.Dir] = &chosen{Chart: chart, root: s.rootOf(given, chart.Dir)}
+	}
+	return s.charts[chart.Dir]
+}
+
+func (s *selection) discover(folder string) ([]rewrite.Chart, error) {
+	if charts, ok := s.found[folder]; ok {
+		return charts, nil
+	}
+	charts, err := rewrite.Discover(folder)
+	if err == nil {
+		s.found[folder] = charts
+	}
+	return charts, err
+}
+
+// rootOf returns the folder whose config and charts go with a chart that was
+// found below given. A folder of clones has no repository, but each clone does.
+func (s *selection) rootOf(given, chart string) string {
+	for _, start := range []string{given, chart} {
+		if root := above(start, ".git"); root != "" {
+			return root
+		}
+	}
+	home, _ := os.UserHomeDir() // without one there is one folder less to avoid
+	if vast := s.here == home || s.here == filepath.Dir(s.here); !vast && holds(s.here, given) {
+		return s.here
+	}
+	return given
+}
+
+// tree returns the charts from which those of root may take an absent dependency.
+// A folder that cannot be read only makes it smaller.
+func (s *selection) tree(root string) []rewrite.Chart {
+	charts, _ := s.discover(root)
+	if exists(root, ".git") || root == s.here && !exists(root, "Chart.yaml") {
+		return charts
+	}
+	charts = slices.Clone(charts)
+	siblings, _ := os.ReadDir(filepath.Dir(root))
+	for _, sibling := range siblings {
+		if dir := filepath.Join(filepath.Dir(root), sibling.Name()); dir != root && sibling.IsDir() && exists(dir, "Chart.yaml") {
+			found, _ := s.discover(dir)
+			charts = append(charts, found...)
+		}
+	}
+	slices.SortFunc(charts, func(a, b rewrite.Chart) int { return strings.Compare(a.Dir, b.Dir) })
+	return charts
+}
+
+// byRoot returns the roots in order, and the charts of each in order.
+func (s *selection) byRoot() ([]string, map[string][]*chosen) {
+	charts := map[string][]*chosen{}
+	for _, dir := range slices.Sorted(maps.Keys(s.charts)) {
+		chart := s.charts[dir]
+		charts[chart.root] = append(charts[chart.root], chart)
+	}
+	return slices.Sorted(maps.Keys(charts)), charts
+}
+
+// commonRoot returns the nearest folder that holds all the roots.
+func (s *selection) commonRoot(roots []string) string {
+	if len(roots) == 0 {
+		return s.here
+	}
+	holdsAll := func(dir string) bool {
+		return !slices.ContainsFunc(roots, func(root string) bool { return !holds(dir, root) })
+	}
+	if len(roots) > 1 && holdsAll(s.here) {
+		return s.here
+	}
+	common := roots[0]
+	for !holdsAll(common) && common != filepath.Dir(common) {
+		common = filepath.Dir(common)
+	}
+	return common
+}
+
+// shown returns a path as the user would type it.
+func (s *selection) shown(path string) string {
+	if near, err := filepath.Rel(s.here, path); err == nil && (holds(s.here, path) || len(near) < len(path)) {
+		return near
+	}
+	return path
+}
+
+// above returns the nearest of dir and its parents that has an entry of this name, or "".
+func above(dir, name string) string {
+	for ; !exists(dir, name); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+// enclosingChart does not look beyond the repository, which may be checked out inside a chart.
+func enclosingChart(dir string) string {
+	chart, root := above(dir, "Chart.yaml"), above(dir, ".git")
+	if chart == "" || root != "" && !holds(root, chart) {
+		return ""
+	}
+	return chart
+}
+
+// vendored reports whether path lies in the charts/ folder of a chart.
+func vendored(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(path) == "charts" && exists(filepath.Dir(path), "Chart.yaml") {
+			return true
+		}
+	}
+	return false
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}
+
+func holds(dir, path string) bool { return filepath.IsLocal(relative(dir, path)) }
+
+// relative returns path as seen from dir, with slashes.
+func relative(dir, path string) string {
+	near, err := filepath.Rel(dir, path)
+	if err != nil { // another drive
+		return filepath.ToSlash(path)
+	}
+	return filepath.ToSlash(near)
+}
+
+// filesBelow returns the files in and below path, relative to the chart. The
+// worker reports what cannot be read.
+func filesBelow(chart, path string) []string {
+	var names []string
+	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return filepath.SkipDir
+		}
+		if err == nil && !entry.IsDir() {
+			names = append(names, relative(chart, file))
+		}
+		return nil
+	})
+	return names
+}

@@ -1,0 +1,38 @@
+package run
+
+import (
+	"encoding/gob"
+	"slices"
+
+	"chartmod/cmd/internal/workers"
+	"chartmod/patterns"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+)
+
+// A Target is one chart, and what flags and config ask for it. As a
+// workers.Task it runs the patterns.
+type Target struct {
+	Chart    rewrite.Chart
+	Patterns []string
+	Options  rewrite.Options // without the Tree; in a worker, use Arrived
+}
+
+func init() { gob.Register(Target{}) }
+
+// Arrived returns the target's options as a worker must use them.
+func (t Target) Arrived(tree []rewrite.Chart) rewrite.Options {
+	for _, set := range t.Options.Values {
+		workers.Restore(set.Values)
+	}
+	t.Options.Tree = tree
+	return t.Options
+}
+
+// Do implements workers.Task.
+func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
+	chosen := slices.DeleteFunc(slices.Clone(patterns.All()), func(pattern *rewrite.Pattern) bool {
+		return !slices.Contains(t.Patterns, pattern.Name)
+	})
+	return rewrite.Run(dir, chosen, t.Arrived(tree))
+}

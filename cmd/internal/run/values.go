@@ -1,0 +1,84 @@
+package run
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"chartmod/rewrite"
+)
+
+// maxValuesSize bounds a file of the user's values, which this process parses
+// outside any worker's limits.
+const maxValuesSize = 5 << 20
+
+// A valuesFile is parsed anew for each set that it is in, as --set changes maps in place.
+type valuesFile struct {
+	name string
+	data []byte
+}
+
+func readValues(name string, open func(string) (*os.File, error)) (valuesFile, error) {
+	file, err := open(name)
+	if err != nil {
+		return valuesFile{}, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	data, err := io.ReadAll(io.LimitReader(file, maxValuesSize+1))
+	if len(data) > maxValuesSize {
+		err = fmt.Errorf("%s: it is larger than the limit of %d MB", name, maxValuesSize>>20)
+	}
+	return valuesFile{name, data}, err
+}
+
+// flagValues returns a set for each file of -f and, where there are several, one
+// of all of them merged as helm does. Each has --set laid over it.
+func (s Settings) flagValues() ([]rewrite.ValueSet, error) {
+	var files []valuesFile
+	var groups [][]valuesFile
+	for _, name := range s.ValueFiles {
+		file, err := readValues(name, os.Open)
+		if err != nil {
+			return nil, fmt.Errorf("--values: %w", err)
+		}
+		files, groups = append(files, file), append(groups, []valuesFile{file})
+	}
+	if len(files) > 1 || len(files) == 0 && len(s.Set) > 0 {
+		groups = append(groups, files)
+	}
+	var sets []rewrite.ValueSet
+	for _, group := range groups {
+		set, err := s.valueSet(group...)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, set)
+	}
+	return sets, nil
+}
+
+func (s Settings) valueSet(files ...valuesFile) (rewrite.ValueSet, error) {
+	var names []string
+	merged := map[string]any{}
+	for _, file := range files {
+		values, err := loader.LoadValues(bytes.NewReader(file.data))
+		if err != nil {
+			return rewrite.ValueSet{}, fmt.Errorf("%s: %w", file.name, err)
+		}
+		names, merged = append(names, file.name), loader.MergeMaps(merged, values)
+	}
+	for _, assignments := range s.Set {
+		if err := strvals.ParseInto(assignments, merged); err != nil {
+			return rewrite.ValueSet{}, fmt.Errorf("--set: %w", err)
+		}
+	}
+	if names == nil {
+		names = []string{"--set"}
+	}
+	return rewrite.ValueSet{Name: strings.Join(names, " + "), Values: merged}, nil
+}

@@ -1,0 +1,78 @@
+package workers
+
+import (
+	"fmt"
+	"runtime/metrics"
+	"time"
+
+	"chartmod/rewrite/change"
+)
+
+const (
+	megabyte = 1 << 20
+
+	// maxWorkers keeps a worker's share of poolMemory large enough for real charts.
+	maxWorkers = 16
+	// poolMemory is what all workers together may hold.
+	poolMemory = 1536 * megabyte
+	// poolHeap is what all workers together grow to before they collect garbage in earnest.
+	poolHeap = 640 * megabyte
+)
+
+// limits bound the work on one chart. Time is the worker's CPU time, so that a
+// busy machine refuses no sound chart.
+type limits struct {
+	Render, Chart time.Duration
+	Memory, Stack int
+	Heap          int // the garbage collector's soft limit
+}
+
+var chartLimits = limits{Render: 5 * time.Second, Chart: 2 * time.Minute, Memory: 768 * megabyte, Stack: 64 * megabyte, Heap: 512 * megabyte}
+
+// shared returns the limits of one of n workers that run at the same time.
+func (l limits) shared(n int) limits {
+	l.Memory = min(l.Memory, poolMemory/n)
+	l.Heap = min(l.Heap, l.Memory*2/3, max(poolHeap/n, 56*megabyte))
+	return l
+}
+
+type limit int
+
+const (
+	noLimit limit = iota
+	renderTime
+	chartTime
+	memory
+	stack
+)
+
+// refusal is the result of a chart that passed a limit while it rendered template.
+func (l limits) refusal(passed limit, template string) change.Finding {
+	finding := change.Finding{
+		Pattern: change.BadChart,
+		File:    template,
+		Reason:  "the chart is past a limit, and was left untouched",
+		Remedy:  "look for a loop without end or a `tpl` that calls itself, or leave the chart out with --exclude",
+	}
+	switch passed {
+	case renderTime:
+		finding.Message = fmt.Sprintf("one render takes more than the limit of %g s of CPU time", l.Render.Seconds())
+	case chartTime:
+		finding.Message = fmt.Sprintf("the chart takes more than the limit of %g s of CPU time", l.Chart.Seconds())
+		finding.File = "" // which template was at hand is chance
+		finding.Remedy = "name a few of its templates at a time, or leave the chart out with --exclude"
+	case memory:
+		finding.Message = fmt.Sprintf("the chart needs more than the limit of %d MB of memory", l.Memory/megabyte)
+	default:
+		finding.Message = fmt.Sprintf("calls nest deeper than the limit of %d MB of stack", l.Stack/megabyte)
+	}
+	return finding
+}
+
+// heldMemory returns what the runtime has taken from the system and not given
+// back. It counts a large allocation before its pages are touched.
+func heldMemory() int {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return int(samples[0].Value.Uint64() - samples[1].Value.Uint64()) //nolint:gosec // far below 2^63
+}

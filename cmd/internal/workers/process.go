@@ -1,0 +1,143 @@
+package workers
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+)
+
+// A process is the parent's end of one worker.
+type process struct {
+	cmd      *exec.Cmd
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	stderr   head
+	ready    bool             // it has answered, so it is a worker
+	tree     *[]rewrite.Chart // the one that it was last sent
+}
+
+// head keeps the start of what is written to it, where Go says why it crashed.
+type head struct{ text []byte }
+
+func (h *head) Write(data []byte) (int, error) {
+	const keep = 4096
+	h.text = append(h.text, data[:min(len(data), keep-len(h.text))]...)
+	return len(data), nil
+}
+
+// A death is the end of a worker in the middle of a chart.
+type death struct {
+	passed   limit
+	template string
+	cause    string // where it passed no limit
+}
+
+func (d *death) Error() string { return d.cause }
+
+func start() (*process, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	p := &process{cmd: exec.Command(self, workerFlag)} //nolint:gosec,noctx // this very program; it outlives any one context
+	p.cmd.Stderr = &p.stderr
+	stdin, err := p.cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.requests, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	return p, p.cmd.Start()
+}
+
+func (p *process) stop() {
+	_ = p.cmd.Process.Kill() // it may have ended by itself
+	_ = p.cmd.Wait()
+}
+
+// do runs one job. After an error the process is stopped; the error is a
+// *death where the chart is to blame.
+func (p *process) do(ctx context.Context, job Job, tree *[]rewrite.Chart, limits limits) (reply, error) {
+	defer context.AfterFunc(ctx, func() { _ = p.cmd.Process.Kill() })()
+	next := request{Dir: job.Dir, Task: job.Task, Limits: limits}
+	if p.tree != tree {
+		p.tree, next.NewTree, next.Tree = tree, true, *tree
+	}
+	var err error
+	if !p.ready {
+		err = p.replies.Decode(&reply{})
+		p.ready = true
+	}
+	if err == nil {
+		err = p.requests.Encode(next)
+	}
+	if err != nil {
+		p.stop()
+		return reply{}, fmt.Errorf("a worker process takes no work: %w (%s)", err, p.lastWords())
+	}
+	for template := ""; ; {
+		var got reply
+		switch err := p.replies.Decode(&got); {
+		case err != nil:
+			p.stop()
+			return reply{}, p.autopsy(template)
+		case got.Passed != noLimit:
+			p.stop()
+			return reply{}, &death{passed: got.Passed, template: template}
+		case got.Done:
+			restoreEvidence(got.Result)
+			return got, nil
+		}
+		template = got.Template
+	}
+}
+
+// autopsy tells the limits that the runtime enforces itself from a crash.
+func (p *process) autopsy(template string) *death {
+	dead := &death{template: template, cause: p.lastWords()}
+	switch {
+	case strings.HasPrefix(dead.cause, "fatal error: stack overflow"):
+		dead.passed = stack
+	case strings.HasPrefix(dead.cause, "fatal error:") && strings.Contains(dead.cause, " memory"):
+		dead.passed = memory
+	}
+	return dead
+}
+
+func (p *process) lastWords() string {
+	for line := range strings.Lines(string(p.stderr.text)) {
+		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return p.cmd.ProcessState.String()
+}
+
+// finding says what the death means to the user.
+func (d *death) finding(limits limits) change.Finding {
+	if d.passed != noLimit {
+		return limits.refusal(d.passed, d.template)
+	}
+	return change.Finding{
+		Pattern: change.BadChart,
+		File:    d.template,
+		Message: "chartmod crashed on this chart: " + d.cause,
+		Reason:  "the chart was left untouched",
+		Remedy:  "report this as a bug in chartmod, and leave the chart out with --exclude meanwhile",
+	}
+}
+
+func asDeath(err error) *death {
+	dead, _ := errors.AsType[*death](err)
+	return dead
+}

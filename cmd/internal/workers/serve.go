@@ -1,0 +1,136 @@
+package workers
+
+import (
+	"encoding/gob"
+	"errors"
+	"io"
+	"log"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"chartmod/rewrite"
+)
+
+// workerFlag makes a process a worker. A test binary that forgot to call Serve
+// stops at the unknown flag, rather than run its tests again.
+const workerFlag = "--chartmod-worker"
+
+// watchInterval is short because a template can fill memory at gigabytes a second.
+const watchInterval = 10 * time.Millisecond
+
+// Serve returns at once, unless a Pool started this process: then it does the
+// pool's jobs and exits. Call it first in main, and in the TestMain of a
+// package whose tests use a Pool.
+func Serve() {
+	if len(os.Args) != 2 || os.Args[1] != workerFlag {
+		return
+	}
+	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole process group; the parent decides
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	log.SetOutput(io.Discard)
+	debug.SetGCPercent(800) // renders make much garbage and keep little; limits.Heap bounds the heap
+	// The collector works on every idle core, and that would count as the chart's time.
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
+
+	s := &server{replies: gob.NewEncoder(os.Stdout)}
+	os.Stdout = os.Stderr // a stray print must not break the stream
+	rewrite.Beat = s.beat
+	s.send(reply{Done: true})
+
+	// Input is read during a job too: its end is how a worker learns that its
+	// parent is gone, on every system and after kill -9.
+	requests := gob.NewDecoder(os.Stdin)
+	var tree []rewrite.Chart
+	for {
+		var next request
+		if err := requests.Decode(&next); errors.Is(err, io.EOF) {
+			os.Exit(0)
+		} else if err != nil {
+			panic(err)
+		}
+		if next.NewTree {
+			tree = next.Tree
+		}
+		go s.do(next, tree)
+	}
+}
+
+type server struct {
+	mu       sync.Mutex
+	replies  *gob.Encoder
+	template string
+	lastBeat time.Duration // 0 before a chart's first render
+}
+
+func (s *server) send(r reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.replies.Encode(r); err != nil {
+		panic(err)
+	}
+}
+
+func (s *server) beat(template string) {
+	s.mu.Lock()
+	known := template == s.template
+	s.template, s.lastBeat = template, max(cpuTime(), 1)
+	s.mu.Unlock()
+	if !known {
+		s.send(reply{Template: template})
+	}
+}
+
+func (s *server) do(job request, tree []rewrite.Chart) {
+	debug.SetMaxStack(job.Limits.Stack)
+	debug.SetMemoryLimit(int64(job.Limits.Heap))
+	if heldMemory() > job.Limits.Heap {
+		debug.FreeOSMemory() // the chart before must not count against this one
+	}
+	s.mu.Lock()
+	s.template, s.lastBeat = "", 0
+	s.mu.Unlock()
+	start := cpuTime()
+
+	done := make(chan reply)
+	go func() {
+		result, err := job.Task.Do(job.Dir, tree)
+		if err != nil {
+			done <- reply{Done: true, Error: err.Error()}
+			return
+		}
+		done <- reply{Done: true, Result: result}
+	}()
+	watch := time.NewTicker(watchInterval)
+	defer watch.Stop()
+	for {
+		select {
+		case last := <-done:
+			s.send(last)
+			return
+		case <-watch.C:
+			if passed := s.passed(job.Limits, start); passed != noLimit {
+				s.send(reply{Passed: passed})
+				os.Exit(1) // a render cannot be cancelled
+			}
+		}
+	}
+}
+
+func (s *server) passed(limits limits, start time.Duration) limit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch now := cpuTime(); {
+	case heldMemory() > limits.Memory:
+		return memory
+	case s.lastBeat != 0 && now-s.lastBeat > limits.Render:
+		return renderTime
+	case now-start > limits.Chart:
+		return chartTime
+	}
+	return noLimit
+}
