@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -23,8 +24,11 @@ func fixCommand() *cobra.Command {
 				return err
 			}
 			_ = run.Write(cmd.Context(), outcome) // the report holds each failure
-			if err := r.print(cmd, outcome); err != nil {
-				return errors.Join(err)
+			if err = context.Cause(cmd.Context()); err == nil {
+				err = run.After(cmd.Context(), outcome, r.After, r.Dir, cmd.ErrOrStderr())
+			}
+			if err := errors.Join(err, r.print(cmd, outcome)); err != nil {
+				return err
 			}
 			return verdict(outcome)
 		},

@@ -35,7 +35,7 @@ func Begin(dir string, files []patch.File) (*Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := w.root.Mkdir(stage, 0o700); err != nil {
+	if err := w.clear(); err != nil {
 		w.close()
 		return nil, err
 	}
@@ -69,6 +69,9 @@ func (w *Write) close() {
 }
 
 func (w *Write) replace(files []patch.File) error {
+	if err := w.root.Mkdir(stage, 0o700); err != nil {
+		return fmt.Errorf("the chart's folder: %w", cause(err))
+	}
 	record := journal{Version: journalVersion}
 	for i, file := range files {
 		staged, err := w.prepare(i, file)

@@ -56,6 +56,13 @@ func Recover(dir string) error {
 // Undo puts the old files back.
 func (w *Write) Undo() error {
 	defer w.close()
+	return w.clear()
+}
+
+func (w *Write) clear() error {
+	if _, err := w.root.Lstat(stage); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	if err := w.restore(); err != nil {
 		return fmt.Errorf("an unfinished write cannot be taken back: %w; restore the chart from version control, and delete its folder %s", err, stage)
 	}

@@ -28,18 +28,18 @@ type jsonSkip struct {
 }
 
 type jsonChart struct {
-	Dir         string        `json:"dir"`
-	Name        string        `json:"name"`
-	Version     string        `json:"version"`
-	NextVersion string        `json:"nextVersion,omitempty"`
-	Failed      bool          `json:"failed,omitempty"`
-	Findings    []jsonFinding `json:"findings"`
-	Files       []jsonFile    `json:"files"`
-	Keys        []jsonKey     `json:"keys"`
-	Pods        []jsonPod     `json:"pods"`
-	Warnings    []jsonWarning `json:"warnings"`
-	ValueSets   []string      `json:"valueSets"`
-	Untested    []string      `json:"untested"`
+	Dir        string        `json:"dir"`
+	Name       string        `json:"name"`
+	Version    string        `json:"version"`
+	NewVersion string        `json:"newVersion,omitempty"`
+	Failed     bool          `json:"failed,omitempty"`
+	Findings   []jsonFinding `json:"findings"`
+	Files      []jsonFile    `json:"files"`
+	Keys       []jsonKey     `json:"keys"`
+	Pods       []jsonPod     `json:"pods"`
+	Warnings   []jsonWarning `json:"warnings"`
+	ValueSets  []string      `json:"valueSets"`
+	Untested   []string      `json:"untested"`
 }
 
 type jsonFinding struct {
@@ -96,7 +96,7 @@ func asJSON(r *Report) jsonReport {
 
 func chartAsJSON(c *Chart, diffs bool) jsonChart {
 	out := jsonChart{
-		Dir: c.Dir, Name: c.Name, Version: c.Version, NextVersion: c.Next, Failed: c.Failed, Files: []jsonFile{},
+		Dir: c.Dir, Name: c.Name, Version: c.Version, NewVersion: c.NewVersion, Failed: c.Failed, Files: []jsonFile{},
 		Findings: each(c.Findings, func(f change.Finding) jsonFinding {
 			return jsonFinding{
 				Pattern: f.Pattern, File: c.file(f.File), Line: f.Line, Column: f.Column, Source: f.Source, Message: f.Message,

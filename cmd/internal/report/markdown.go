@@ -228,8 +228,8 @@ func findingItem(chart *Chart, f change.Finding) item {
 
 func chartItem(chart *Chart) item {
 	var facts, added, widened []string
-	if chart.Next != "" {
-		facts = append(facts, "version "+Code(chart.Version)+" becomes "+Code(chart.Next))
+	if chart.NewVersion != "" {
+		facts = append(facts, "version "+Code(chart.Version)+" becomes "+Code(chart.NewVersion))
 	}
 	if len(chart.Pods) > 0 {
 		facts = append(facts, podCount(len(chart.Pods), chart.pinned()))

@@ -37,8 +37,12 @@ type Chart struct {
 
 	Path    string // the folder as the user would type it
 	Patches []patch.File
-	Next    string // the version that the patches give it; "" if they keep it
-	Failed  bool   // reading or writing it failed, as a finding says
+	Failed  bool // reading or writing it failed, as a finding says
+
+	// Charts of one Group, other than "", are written all or none, and become
+	// final in the order of their Rank.
+	Group string
+	Rank  int
 
 	places map[place]position // where the findings' edits start and end
 }
@@ -52,7 +56,7 @@ func (c *Chart) Withdraw(why change.Finding) {
 		}
 	}
 	c.Findings = slices.Insert(c.Findings, 0, why)
-	c.Patches, c.Keys, c.Pods, c.Warnings, c.Next = nil, nil, nil, nil, ""
+	c.Patches, c.Keys, c.Pods, c.Warnings, c.NewVersion = nil, nil, nil, nil, ""
 }
 
 func (c *Chart) file(name string) string { return path.Join(c.Dir, name) }

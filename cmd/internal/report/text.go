@@ -104,8 +104,8 @@ func (w *textWriter) chart(chart *Chart, full bool) {
 	if len(chart.Pods) > 0 {
 		facts = append(facts, podCount(len(chart.Pods), chart.pinned()))
 	}
-	if chart.Next != "" {
-		facts = append(facts, fmt.Sprintf("version %s becomes %s", chart.Version, chart.Next))
+	if chart.NewVersion != "" {
+		facts = append(facts, fmt.Sprintf("version %s becomes %s", chart.Version, chart.NewVersion))
 	}
 	if len(chart.Patches) > 0 {
 		facts = append(facts, "changes in "+plural(len(chart.Patches), "file"))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"chartmod/cmd/internal/config"
+	"chartmod/cmd/internal/release"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
@@ -17,6 +18,7 @@ type repository struct {
 
 	settings Settings
 	tree     []rewrite.Chart
+	releases *release.Repository
 	excluded globs
 	values   []scopedValues
 }
@@ -45,6 +47,11 @@ func openRepository(root string, charts *selection, settings Settings, flagValue
 		tree:     charts.tree(root),
 		excluded: slices.Concat(newGlobs(loaded.Exclude, root, ""), flagGlobs(settings.Exclude, charts.here, root)),
 	}
+	dirs := make([]string, len(repo.tree))
+	for i, chart := range repo.tree {
+		dirs[i] = chart.Dir
+	}
+	repo.releases = release.Open(root, dirs)
 	for _, values := range loaded.Values {
 		read, err := readValues(values.File, func(name string) (*os.File, error) { return os.OpenInRoot(root, name) })
 		if err != nil {

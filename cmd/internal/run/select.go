@@ -145,23 +145,30 @@ func (s *selection) rootOf(given, chart string) string {
 	return given
 }
 
-// tree returns the charts from which those of root may take an absent dependency.
-// A folder that cannot be read only makes it smaller.
+// tree returns the charts from which those of root may take an absent dependency,
+// themselves included. A folder that cannot be read only makes it smaller.
 func (s *selection) tree(root string) []rewrite.Chart {
-	charts, _ := s.discover(root)
-	if exists(root, ".git") || root == s.here && !exists(root, "Chart.yaml") {
-		return charts
+	folders := []string{root}
+	if !exists(root, ".git") && (root != s.here || exists(root, "Chart.yaml")) {
+		siblings, _ := os.ReadDir(filepath.Dir(root))
+		for _, sibling := range siblings {
+			if dir := filepath.Join(filepath.Dir(root), sibling.Name()); sibling.IsDir() && exists(dir, "Chart.yaml") {
+				folders = append(folders, dir)
+			}
+		}
 	}
-	charts = slices.Clone(charts)
-	siblings, _ := os.ReadDir(filepath.Dir(root))
-	for _, sibling := range siblings {
-		if dir := filepath.Join(filepath.Dir(root), sibling.Name()); dir != root && sibling.IsDir() && exists(dir, "Chart.yaml") {
-			found, _ := s.discover(dir)
-			charts = append(charts, found...)
+	var charts []rewrite.Chart
+	for _, folder := range folders {
+		found, _ := s.discover(folder)
+		charts = append(charts, found...)
+	}
+	for _, chart := range s.charts {
+		if chart.root == root {
+			charts = append(charts, chart.Chart)
 		}
 	}
 	slices.SortFunc(charts, func(a, b rewrite.Chart) int { return strings.Compare(a.Dir, b.Dir) })
-	return charts
+	return slices.Compact(charts)
 }
 
 // byRoot returns the roots in order, and the charts of each in order.

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -130,7 +131,7 @@ func (s Settings) Check() error {
 		}
 	}
 	if s.MechanicalOnly && s.AllowDefaultChanges {
-		return fmt.Errorf("--mechanical-only and --allow-default-changes contradict each other")
+		return errors.New("--mechanical-only and --allow-default-changes contradict each other")
 	}
 	return nil
 }
