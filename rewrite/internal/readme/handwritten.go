@@ -1,0 +1,175 @@
+package readme
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/sentence"
+	"chartmod/rewrite/internal/values"
+)
+
+// valueTables returns the tables that are about this chart's values, and not
+// about its ports, its alerts or a program's environment.
+func (f *File) valueTables(defaults map[string]any) []*table {
+	var tables []*table
+	for _, t := range f.tables {
+		known := 0
+		for _, r := range t.rows {
+			first, _, _ := strings.Cut(r.keys[0], ".")
+			if _, ok := defaults[first]; ok {
+				known++
+			}
+		}
+		if 3*known > len(t.rows) || known > 0 && t.fallback >= 0 || len(f.tables) == 1 && t.fallback >= 0 && t.description >= 0 {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+// A share is the rows that one table has of one section.
+type share struct {
+	table          *table
+	direct, within int
+	nearest        *row // the row that a new key follows
+	nearness       int
+}
+
+// shares indexes tables by section, so that a key finds its place without reading them.
+func shares(tables []*table) map[string][]*share {
+	index := map[string][]*share{}
+	for _, t := range tables {
+		for _, r := range t.rows {
+			steps := strings.Split(r.keys[0], ".")
+			for i, step := range steps {
+				section := rowKey(steps[:i])
+				if all := index[section]; len(all) == 0 || all[len(all)-1].table != t {
+					index[section] = append(all, &share{table: t})
+				}
+				s := index[section][len(index[section])-1]
+				s.within++
+				if i == len(steps)-1 && step != "" {
+					s.direct++
+				}
+				if nearness := values.Nearness(step); nearness >= s.nearness {
+					s.nearest, s.nearness = r, nearness
+				}
+			}
+		}
+	}
+	return index
+}
+
+// fittest returns the share that a new key of a section belongs to, or nil.
+func fittest(shares []*share, isRoot bool) *share {
+	if len(shares) == 0 {
+		return nil
+	}
+	// Scheduling keys decide the table. `resources` does not, as it often has one to itself.
+	scheduling := func(s *share) int { return max(s.nearness, values.Nearness("resources")) }
+	return slices.MaxFunc(shares, func(a, b *share) int {
+		if isRoot { // the first of several tables is usually the general one
+			return cmp.Or(cmp.Compare(scheduling(a), scheduling(b)), cmp.Compare(min(a.direct, 2), min(b.direct, 2)))
+		}
+		return cmp.Or(cmp.Compare(scheduling(a), scheduling(b)), cmp.Compare(a.direct, b.direct), cmp.Compare(a.within, b.within))
+	})
+}
+
+// editTables documents keys in handwritten tables, and returns the table that a note should follow.
+func (p *page) editTables(tables []*table, c Change) *table {
+	index, defaults := shares(tables), c.defaults()
+	manners := map[*table]*manner{}
+	mannerOf := func(t *table) *manner {
+		if manners[t] == nil {
+			manners[t] = learnManner(t)
+		}
+		return manners[t]
+	}
+	for _, key := range values.Described(c.Keys) {
+		for _, r := range p.rows[rowKey(key.Path)] {
+			if len(r.keys) == 1 {
+				p.setLine(r.line, mannerOf(r.table).widened(r, key, p.inert))
+			}
+		}
+	}
+	var noted *table
+	added := map[int][]*row{} // by the line that they follow
+	written := map[string]bool{}
+	for _, key := range c.Keys {
+		name := rowKey(key.Path)
+		if key.Widened || written[name] {
+			continue
+		}
+		written[name] = true
+		if rows := p.rows[name]; len(rows) > 0 {
+			noted = cmp.Or(noted, rows[0].table)
+			continue
+		}
+		t, after := place(key.Path, tables, index)
+		m := mannerOf(t)
+		if m.sorted {
+			at, _ := slices.BinarySearchFunc(t.rows, name, func(r *row, name string) int { return compareFolded(r.keys[0], name) })
+			after = t.header.line + 1 + at
+		}
+		fallback := values.Empty(key)
+		if value, ok := values.Get(defaults, key.Path); ok {
+			fallback = values.JSON(value)
+		}
+		added[after] = append(added[after], m.row(key, fallback))
+		noted = cmp.Or(noted, t)
+	}
+	for _, after := range slices.Sorted(maps.Keys(added)) {
+		rows := added[after]
+		if mannerOf(rows[0].table).sorted {
+			slices.SortFunc(rows, func(a, b *row) int { return compareFolded(a.keys[0], b.keys[0]) })
+		}
+		for _, r := range rows {
+			p.insertAfter(after, r.String())
+		}
+	}
+	return cmp.Or(noted, tables[len(tables)-1])
+}
+
+// place returns the table for a new key, and the line that its row follows.
+func place(path change.Path, tables []*table, index map[string][]*share) (*table, int) {
+	for section := path.Parent(); ; section = section.Parent() {
+		s := fittest(index[rowKey(section)], len(section) == 0)
+		switch {
+		case s != nil && (len(section) == len(path)-1 || len(section) > 0 && s.nearness == 0):
+			return s.table, s.nearest.line
+		case s != nil:
+			return s.table, s.table.lastLine()
+		case len(section) == 0:
+			return tables[0], tables[0].lastLine()
+		}
+	}
+}
+
+func compareFolded(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
+
+// widened returns a row with a key's new types and sentence. Spare padding takes up what it can.
+func (m *manner) widened(r *row, key change.Key, inert func(string) string) string {
+	changed := *r
+	changed.cells = slices.Clone(r.cells)
+	t := r.table
+	for i, cell := range r.cells {
+		text := r.cell(i)
+		if key.PlainJSON && i != t.fallback { // the default stays as values.yaml has it
+			text = sentence.PlainJSON(text)
+		}
+		switch {
+		case i == t.description:
+			text = sentence.Add(text, inert(escape(key.Description)))
+		case i == t.kind && text != "":
+			text = m.typeCell(text, key.Types)
+		}
+		if text != r.cell(i) {
+			lead := cell[:min(len(cell)-len(strings.TrimLeft(cell, " \t")), 1)]
+			changed.cells[i] = padded(lead+text, width(cell), strings.HasSuffix(cell, " "))
+		}
+	}
+	return changed.String()
+}

@@ -1,0 +1,165 @@
+package readme
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/sentence"
+)
+
+var (
+	// An underscore inside a word is no markup, and nor is a lone & or >.
+	markup     = regexp.MustCompile("[\\\\`*\\[\\]<|~]|\\b_+|_+\\b|&#?\\w+;")
+	blockStart = regexp.MustCompile(`^(?:[#>+=-]|\d+[.)])`)
+	backticks  = regexp.MustCompile("`+")
+)
+
+// escapeAll returns text as Markdown that shows it, on one line and within one table cell.
+func escapeAll(text string) string { return escapeMarkup(sentence.OneLine(text)) }
+
+func escapeMarkup(text string) string {
+	return markup.ReplaceAllStringFunc(text, func(mark string) string {
+		if mark[0] == '_' {
+			return strings.Repeat(`\_`, len(mark))
+		}
+		return `\` + mark
+	})
+}
+
+// escapeAround is escapeAll for text whose code spans are meant, and pass through inCode.
+func escapeAround(text string, inCode func(string) string) string {
+	text = sentence.OneLine(text)
+	var out strings.Builder
+	at := 0
+	for _, span := range codeSpan.FindAllStringIndex(text, -1) {
+		out.WriteString(escapeMarkup(text[at:span[0]]) + inCode(text[span[0]:span[1]]))
+		at = span[1]
+	}
+	return out.String() + escapeMarkup(text[at:])
+}
+
+// escape returns a description as the text of a table cell.
+func escape(text string) string {
+	return escapeAround(text, func(span string) string { return strings.ReplaceAll(span, "|", `\|`) })
+}
+
+// paragraph returns a sentence as text that may start a line.
+func paragraph(text string) string {
+	return blockStart.ReplaceAllStringFunc(escapeAround(text, func(span string) string { return span }), func(mark string) string {
+		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
+	})
+}
+
+// code returns text as a code span, whatever backticks it holds.
+func code(text string) string {
+	text, fence := sentence.OneLine(text), "`"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// unsaid returns, as one paragraph, the sentences of a note that the file lacks.
+func (f *File) unsaid(note change.Note) string {
+	if len(note.Sentences) == 0 {
+		return ""
+	}
+	text := sentence.OneLine(f.text)
+	var missing []string
+	for _, s := range note.Sentences {
+		if s = paragraph(s); !strings.Contains(text, s) && !slices.Contains(missing, s) {
+			missing = append(missing, s)
+		}
+	}
+	return strings.Join(missing, " ")
+}
+
+// paragraphAfter adds a paragraph after line n, with blank lines around it.
+func (p *page) paragraphAfter(n int, lines ...string) {
+	if n >= 0 {
+		lines = slices.Insert(lines, 0, "")
+	}
+	if !p.isBlank(n + 1) {
+		lines = append(lines, "")
+	}
+	p.insertAfter(n, lines...)
+}
+
+// lastTextBefore returns the last line before n that is not blank, or -1.
+func (f *File) lastTextBefore(n int) int {
+	for n--; n >= 0 && f.isBlank(n); {
+		n--
+	}
+	return n
+}
+
+// sectionBefore adds a section before a heading, of that heading's level and form.
+func (p *page) sectionBefore(next heading, title string, body ...string) {
+	title = paragraph(title)
+	lines := []string{strings.Repeat("#", next.level) + " " + title, ""}
+	if next.underlined && next.level == 2 {
+		lines = []string{title, strings.Repeat("-", max(width(title), 3)), ""}
+	}
+	lines = append(lines, body...)
+	after := p.lastTextBefore(next.line)
+	if after > 0 && next.line < len(p.lines) && p.textOf(after) == "---" && p.isBlank(after-1) { // rules stand between the sections
+		lines = append(lines, "", "---")
+	}
+	p.paragraphAfter(after, lines...)
+}
+
+var closingTitle = regexp.MustCompile(`(?i)^\W*(?:licen[cs]e|contribut|code of conduct|maintainers?\b|authors?\b|credits|acknowledg|support\b|changelog)`)
+
+// addSection lists the new keys in a README that has no table of values.
+func (p *page) addSection(c Change) {
+	mentioned := map[string]bool{}
+	for _, span := range codeSpan.FindAllString(p.text, -1) {
+		mentioned[span] = true
+	}
+	bullet := "- "
+	if strings.Count(p.text, "\n* ") > strings.Count(p.text, "\n- ") {
+		bullet = "* "
+	}
+	var body []string
+	for _, key := range c.Keys {
+		if name := code(rowKey(key.Path)); !key.Widened && !mentioned[name] {
+			mentioned[name] = true
+			body = append(body, strings.TrimSuffix(bullet+name+": "+paragraph(key.Description), ": "))
+		}
+	}
+	if note := p.unsaid(c.Note); note != "" && len(body) > 0 {
+		body = append(body, "", note)
+	} else if note != "" {
+		body = []string{note}
+	}
+	if len(body) == 0 {
+		return
+	}
+	title := cmp.Or(c.Note.Title, "Values")
+	next := heading{line: len(p.lines), level: 2}
+	for i, h := range p.headings {
+		if i > 0 && (i == 1 || h.level < next.level) {
+			next.level, next.underlined = h.level, h.underlined
+		}
+	}
+	for i, h := range p.headings {
+		if strings.EqualFold(h.title, paragraph(title)) { // from an earlier run
+			end := len(p.lines)
+			if i+1 < len(p.headings) {
+				end = p.headings[i+1].line
+			}
+			p.paragraphAfter(p.lastTextBefore(end), body...)
+			return
+		}
+		if i > 0 && h.level == next.level && h.line < next.line && closingTitle.MatchString(h.title) {
+			next = h
+		}
+	}
+	p.sectionBefore(next, title, body...)
+}

@@ -1,0 +1,160 @@
+package schema
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"chartmod/rewrite/change"
+)
+
+// A Validator checks values against a chart's schema.
+type Validator struct{ schema *jsonschema.Schema }
+
+const location = "file:///" + Name
+
+// Compile reads a schema as Helm does, except that it opens no URL or file:
+// whatever lies outside the schema accepts anything. The error is a *change.Fault.
+func Compile(data []byte) (*Validator, error) {
+	data = bytes.TrimPrefix(data, []byte(bom))
+	if len(bytes.TrimSpace(data)) == 0 {
+		return &Validator{}, nil
+	}
+	if err := checkSyntax(data); err != nil {
+		return nil, err
+	}
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+	if err != nil {
+		return nil, &change.Fault{File: Name, Cause: err.Error()}
+	}
+	ids := map[string]bool{}
+	eachObject(document, func(object map[string]any) {
+		if id, ok := object["$id"].(string); ok {
+			ids[strings.TrimSuffix(id, "#")] = true
+		}
+	})
+	eachObject(document, func(object map[string]any) {
+		// The loader answers for a whole file, but has nothing at a fragment of it.
+		if ref, ok := object["$ref"].(string); ok {
+			if file, _, _ := strings.Cut(ref, "#"); file != "" && file != Name && !ids[file] && !isDraft(file) {
+				object["$ref"] = file
+			}
+		}
+		if draft, ok := object["$schema"].(string); ok && !isDraft(draft) {
+			delete(object, "$schema")
+		}
+	})
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(acceptAnything{})
+	if err := compiler.AddResource(location, document); err != nil {
+		return nil, compileFault(data, err)
+	}
+	compiled, err := compiler.Compile(location)
+	if err != nil {
+		return nil, compileFault(data, err)
+	}
+	return &Validator{compiled}, nil
+}
+
+type acceptAnything struct{}
+
+func (acceptAnything) Load(string) (any, error) { return map[string]any{}, nil }
+
+// isDraft reports whether a URL names a metaschema that the library has built in.
+func isDraft(url string) bool {
+	_, name, _ := strings.Cut(strings.TrimSuffix(url, "#"), "://json-schema.org/")
+	return slices.Contains([]string{"schema", "draft-04/schema", "draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}, name)
+}
+
+func eachObject(value any, visit func(map[string]any)) {
+	switch value := value.(type) {
+	case map[string]any:
+		visit(value)
+		for _, child := range value {
+			eachObject(child, visit)
+		}
+	case []any:
+		for _, child := range value {
+			eachObject(child, visit)
+		}
+	}
+}
+
+// compileFault names the line at which a schema breaks its metaschema or has a dangling $ref.
+func compileFault(data []byte, err error) *change.Fault {
+	fault := &change.Fault{File: Name, Cause: strings.ReplaceAll(err.Error(), location, "")}
+	file, unparsed := Parse(string(data))
+	if unparsed != nil {
+		return fault
+	}
+	var at *node
+	var invalid *jsonschema.SchemaValidationError
+	var violation *jsonschema.ValidationError
+	var dangling *jsonschema.JSONPointerNotFoundError
+	if errors.As(err, &invalid) && errors.As(invalid.Err, &violation) {
+		first := slices.MinFunc(leaves(violation), func(a, b *jsonschema.ValidationError) int { return strings.Compare(describe(a), describe(b)) })
+		fault.Cause, at = "not a valid schema: "+describe(first), file.root.at(first.InstanceLocation)
+	} else if errors.As(err, &dangling) {
+		file.root.walk(func(n *node) {
+			if ref := n.get("$ref"); at == nil && ref != nil && location+ref.text == dangling.URL {
+				at = ref
+			}
+		})
+	}
+	if at != nil {
+		fault.Line = 1 + bytes.Count(data[:at.start], []byte("\n"))
+	}
+	return fault
+}
+
+// Violations returns what the schema refuses in values, as sorted "path: message" lines.
+func (v *Validator) Violations(values map[string]any) []string {
+	if v == nil || v.schema == nil {
+		return nil
+	}
+	err := v.schema.Validate(values)
+	if err == nil {
+		return nil
+	}
+	var violation *jsonschema.ValidationError
+	if !errors.As(err, &violation) {
+		return []string{"(root): " + err.Error()}
+	}
+	var lines []string
+	for _, leaf := range leaves(violation) {
+		// The library lists these in the order of a Go map.
+		if extra, ok := leaf.ErrorKind.(*kind.AdditionalProperties); ok {
+			for _, name := range extra.Properties {
+				lines = append(lines, change.Path(leaf.InstanceLocation).Child(name).String()+": the schema allows no such key")
+			}
+			continue
+		}
+		lines = append(lines, describe(leaf))
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+func leaves(violation *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	if len(violation.Causes) == 0 {
+		return []*jsonschema.ValidationError{violation}
+	}
+	var all []*jsonschema.ValidationError
+	for _, cause := range violation.Causes {
+		all = append(all, leaves(cause)...)
+	}
+	return all
+}
+
+var english = message.NewPrinter(language.English)
+
+func describe(violation *jsonschema.ValidationError) string {
+	return cmp.Or(change.Path(violation.InstanceLocation).String(), "(root)") + ": " + violation.ErrorKind.LocalizedString(english)
+}

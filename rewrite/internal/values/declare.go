@@ -1,0 +1,233 @@
+package values
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// neighbours ranks the keys that a new pod field is best read beside.
+var neighbours = map[string]int{
+	"nodeSelector": 3, "tolerations": 3, "affinity": 3,
+	"topologySpreadConstraints": 2, "podAntiAffinity": 2, "antiAffinity": 2, "nodeAffinity": 2, "priorityClassName": 2,
+	"resources": 1,
+}
+
+// Nearness ranks a key as the neighbour of a new one: a new key follows the
+// last of its section's nearest, or the section's last where all rank 0.
+func Nearness(name string) int { return neighbours[name] }
+
+// declare writes additions under a section.
+func (w *writer) declare(section *entry, added *addition) {
+	style := w.styleOf(section)
+	if len(section.children) > 0 && section.children[0].inFlow || section.inFlow {
+		w.declareInFlow(section, added, style)
+		return
+	}
+	if len(section.children) == 0 && section.key == nil {
+		w.declareFirst(section, style.list(added.children))
+		return
+	}
+	column := section.column + w.habits.step
+	if len(section.children) > 0 {
+		column = section.children[0].column
+	} else if added.real {
+		w.open(section)
+	}
+	after, nearness := w.placeIn(section)
+	var rest []*addition
+	for _, a := range added.children {
+		if end, ok := w.revive(section, a, column, style); !ok {
+			rest = append(rest, a)
+		} else if nearness < Nearness(a.name) || nearness == Nearness(a.name) && end > after {
+			after, nearness = end, Nearness(a.name)
+		}
+	}
+	if len(rest) == 0 {
+		return
+	}
+	lines := indented(column, style.list(rest))
+	if style.spaced && !w.lines[after].keeps && (section.key == nil || after != section.line) {
+		lines = slices.Insert(lines, 0, "")
+	}
+	// A commented-out key must not read as the comment of the next.
+	if follows := w.is(after+1, comment) || w.heads(after+1); follows && (style.spaced && w.lines[after+1].indent >= column || !added.real) {
+		lines = append(lines, "")
+	}
+	w.insertAfter(after, lines)
+}
+
+// placeIn returns the line that new keys of a section follow, and the nearness of the key there.
+func (w *writer) placeIn(section *entry) (line, nearness int) {
+	if len(section.children) == 0 {
+		end, tail := section.last, w.tail(section, false)
+		for n := tail.from; n < tail.to && (!w.is(n, comment) || w.lines[n].isUnder(section.column) || w.lines[n].body == ""); n++ {
+			if w.is(n, comment) {
+				end = n
+			}
+		}
+		return end, 0
+	}
+	neighbour := neighbourIn(section)
+	nearness = Nearness(neighbour.name)
+	return w.tail(neighbour, nearness == 0).to - 1, nearness
+}
+
+func neighbourIn(section *entry) *entry {
+	best := section.children[0]
+	for _, child := range section.children {
+		if Nearness(child.name) >= Nearness(best.name) {
+			best = child
+		}
+	}
+	return best
+}
+
+// emptyValue returns where the {} or null of a section stands.
+func (w *writer) emptyValue(section *entry) span {
+	start := w.offset(section.value)
+	if section.value.Kind == yaml.MappingNode {
+		_, end := flowEnd(w.text, start)
+		return span{start, max(start, end)}
+	}
+	return span{start, min(start+len(section.value.Value), len(w.text))}
+}
+
+// open removes the {} or null of a section that gains keys.
+func (w *writer) open(section *entry) {
+	if at := w.emptyValue(section); at.start < at.end {
+		at.start = len(strings.TrimRight(w.text[:at.start], " \t\r\n"))
+		if w.lineAt(at.start) != section.line || w.lineAt(at.end-1) != section.line && w.beside(section) != "" {
+			at = w.emptyValue(section)
+		}
+		w.replace(at, "")
+	}
+	// Bitnami's generator refuses an @param for a key that has keys, unless it has a modifier.
+	if p, ok := w.params()[strings.Join(section.path(), ".")]; ok && !p.covers && !p.extra {
+		w.replace(span{p.nameEnd, p.nameEnd}, " [object]")
+	}
+}
+
+// declareFirst writes the first keys of a file that is empty, all comments, null or {}.
+func (w *writer) declareFirst(root *entry, lines []string) {
+	if root.value.Kind == yaml.MappingNode || root.value.Value != "" {
+		at := w.emptyValue(root)
+		at.start = w.lines[w.lineAt(at.start)].start
+		w.replace(at, strings.Join(lines, w.newline))
+		return
+	}
+	after := root.limit - 1
+	for w.is(after, blank) {
+		after--
+	}
+	if after < 0 {
+		start := len(w.text) - len(strings.TrimPrefix(w.text, bom))
+		w.replace(span{start, start}, strings.Join(lines, w.newline)+w.newline)
+		return
+	}
+	if w.is(after, comment) {
+		lines = slices.Insert(lines, 0, "")
+	}
+	w.insertAfter(after, lines)
+}
+
+// revive declares a key where the file shows it commented out: in place of
+// `# key: {}`, or above an example, which then wins if a user uncomments it.
+// It returns the last line of that example.
+func (w *writer) revive(section *entry, a *addition, column int, style style) (end int, ok bool) {
+	g := w.ghostAt(section, []string{a.name})
+	if g == nil || len(a.children) > 0 {
+		return 0, false
+	}
+	next := g.line
+	for next < len(w.lines) && !w.is(next, content) {
+		next++
+	}
+	if next < section.limit && (w.lines[next].indent > column || strings.HasPrefix(w.textOf(next)[w.lines[next].indent:], "-")) {
+		return 0, false
+	}
+	head, example := w.ghostHead(g), w.extent(g.line)
+	lines := style.lines(a)
+	if _, spoken := w.describes(head, &entry{name: a.name}); len(w.bodies(head)) > 0 && spoken == style.dialect {
+		described := *a
+		described.key.Description, style.dialect = "", plain
+		lines = style.lines(&described)
+	}
+	lines = indented(column, lines)
+	if _, value, _ := w.lines[g.line].key(); value == Empty(a.key) {
+		w.replace(w.lines[g.line].span, strings.Join(lines, w.newline))
+		return example.to - 1, true
+	}
+	at := g.line
+	if at > head.from && label.MatchString(strings.TrimRight(w.lines[at-1].body, ":")) {
+		at--
+	}
+	w.insertBefore(at, lines)
+	return example.to - 1, true
+}
+
+// declareInFlow writes additions between the braces of a section.
+func (w *writer) declareInFlow(section *entry, added *addition, style style) {
+	outer := section
+	for outer.inFlow {
+		outer = outer.parent
+	}
+	quoted := len(outer.children) > 0 && outer.children[0].key.Style&yaml.DoubleQuotedStyle != 0
+	var comments []string
+	pairs := flowPairs(added, quoted, func(a *addition) {
+		if !a.real {
+			comments = append(comments, "# "+strings.Join(mapped(a.key.Path, yamlKey), ".")+": "+Empty(a.key))
+		} else if style.dialect == bitnami || style.dialect == helmDocsPath { // these name their key, so may stand anywhere
+			comments = append(comments, style.describe(a.key)...)
+		}
+	})
+	if from := w.head(outer).from; len(comments) > 0 && !slices.Contains(w.bodies(w.head(outer)), comments[0][2:]) && outer.key != nil {
+		w.insertBefore(from, indented(outer.column, comments))
+	}
+	if len(pairs) == 0 {
+		return
+	}
+	if len(section.children) == 0 {
+		at, text := w.emptyValue(section), "{"+strings.Join(pairs, ", ")+"}"
+		if at.start == at.end {
+			text = " " + text
+		}
+		w.replace(at, text)
+		return
+	}
+	end, _ := flowEnd(w.text, w.offset(section.value))
+	if end < 0 {
+		return // the check of the result refuses the key
+	}
+	separator := ", "
+	if last := section.children[len(section.children)-1]; w.lines[last.line].indent == last.column && last.line > section.value.Line-1 {
+		separator = "," + w.newline + w.textOf(last.line)[:last.column]
+	}
+	text := separator + strings.Join(pairs, separator)
+	if w.text[end-1] == ',' {
+		text = text[1:] + ","
+	}
+	w.replace(span{end, end}, text)
+}
+
+// flowPairs writes the real keys under an addition, and calls visit for every key.
+func flowPairs(a *addition, quoted bool, visit func(*addition)) []string {
+	var pairs []string
+	for _, child := range a.children {
+		name, value := yamlKey(child.name), Empty(child.key)
+		if quoted {
+			name = strconv.Quote(child.name)
+		}
+		if len(child.children) > 0 {
+			value = "{" + strings.Join(flowPairs(child, quoted, visit), ", ") + "}"
+		} else {
+			visit(child)
+		}
+		if child.real {
+			pairs = append(pairs, name+": "+value)
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,218 @@
+package values
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/sentence"
+)
+
+// A dialect is a way to describe a key in a comment.
+type dialect int
+
+const (
+	plain        dialect = iota // # Text
+	helmDocs                    // # -- Text
+	helmDocsPath                // # full.path -- Text
+	bitnami                     // ## @param full.path Text
+)
+
+// An annotation is a way to give a schema generator a key's type.
+type annotation int
+
+const (
+	unannotated  annotation = iota
+	schemaBlock             // YAML between two lines of # @schema
+	schemaAbove             // # @schema type:object
+	schemaBeside            // key: {} # @schema type:object
+)
+
+// habits are how a file is written, by the majority of its keys.
+type habits struct {
+	dialect    dialect
+	marks      string // "#" or "##"
+	trailer    bool   // a comment ends with a line of marks
+	unstopped  bool   // descriptions end without a full stop
+	annotation annotation
+	typeLabel  string // "type:" or "type: ", in a one-line annotation
+	gap        string // between a value and the comment beside it
+	step       int    // of indentation
+}
+
+var helmDocsLine = regexp.MustCompile(`^(\S+ +)?--(?: +|$)`)
+
+// describes returns the line of a comment that a generator reads, or else its first, and its dialect.
+func (f *File) describes(head block, e *entry) (int, dialect) {
+	for n := head.to - 1; n >= head.from; n-- {
+		l := f.lines[n]
+		if strings.HasPrefix(l.body, "@param ") {
+			return n, bitnami
+		}
+		if l.marks != 1 || !strings.Contains(l.body, "--") {
+			continue
+		}
+		if match := helmDocsLine.FindStringSubmatch(l.body); match != nil && match[1] == "" {
+			return n, helmDocs
+		} else if match != nil && strings.HasSuffix(strings.Trim(match[1], `" `), e.name) {
+			return n, helmDocsPath
+		}
+	}
+	return head.from, plain
+}
+
+func (f *File) learnHabits() habits {
+	h := habits{marks: "#", typeLabel: "type: ", gap: "  "}
+	var dialects [bitnami + 1]int
+	var annotations [schemaBeside + 1]int
+	var steps [9]int
+	commented, doubled, trailed, stopped := 0, 0, 0, 0
+	for _, e := range f.entries {
+		if step := e.column - e.parent.column; e.parent.key != nil && !e.inFlow && step > 0 && step < len(steps) {
+			steps[step]++
+		}
+		head := f.head(e)
+		if kind, at := f.annotationOf(e, head); kind != unannotated {
+			annotations[kind]++
+			if text := f.text[at.start:at.end]; kind != schemaBlock && strings.Contains(text, "type:") && !strings.Contains(text, "type: ") {
+				h.typeLabel = "type:"
+			}
+			if kind == schemaBeside && !strings.HasSuffix(f.text[:at.start], "  ") {
+				h.gap = " "
+			}
+		}
+		if head.from == head.to {
+			continue
+		}
+		n, spoken := f.describes(head, e)
+		dialects[spoken]++
+		commented++
+		doubled += count(f.lines[n].marks == 2)
+		trailed += count(f.lines[head.to-1].body == "")
+		stopped += count(strings.HasSuffix(f.lines[n].body, "."))
+	}
+	// A generator's dialect wins from a few keys on: it fails on a key without
+	// it, or leaves the description empty.
+	dialects[plain] /= 10
+	h.dialect = dialect(commonest(dialects[:]))
+	h.annotation = annotation(commonest(annotations[:]))
+	h.step = cmp.Or(commonest(steps[:]), 2)
+	if h.dialect != helmDocs && h.dialect != helmDocsPath {
+		h.trailer = 2*trailed > commented
+		if 2*doubled > commented {
+			h.marks = "##"
+		}
+	}
+	h.unstopped = 3*stopped < commented
+	return h
+}
+
+func count(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// commonest returns the index of the first highest count.
+func commonest(counts []int) int {
+	best := 0
+	for i, n := range counts {
+		if n > counts[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// annotationOf returns how an entry is annotated for a schema generator, and where.
+func (f *File) annotationOf(e *entry, head block) (annotation, span) {
+	for n := head.from; n < head.to; n++ {
+		if l := f.lines[n]; strings.HasPrefix(l.body, "@schema ") {
+			return schemaAbove, l.span
+		} else if l.body == "@schema" {
+			for end := n + 1; end < head.to; end++ {
+				if f.lines[end].body == "@schema" {
+					return schemaBlock, span{l.start, f.lines[end].start}
+				}
+			}
+		}
+	}
+	if beside := f.beside(e); strings.Contains(beside, "@schema ") {
+		end := f.lines[e.line].start + len(strings.TrimRight(f.textOf(e.line), " \t"))
+		return schemaBeside, span{end - len(beside), end}
+	}
+	return unannotated, span{}
+}
+
+// describe returns the comment lines that describe a key.
+func (h habits) describe(key change.Key) []string {
+	text := h.inert(key.Description)
+	if h.unstopped {
+		text = sentence.Unstopped(text)
+	}
+	var line string
+	switch {
+	case h.dialect == bitnami && key.Commented:
+		line = "@extra " + strings.Join(key.Path, ".") + " " + text
+	case h.dialect == bitnami:
+		line = "@param " + strings.Join(key.Path, ".") + " " + text
+	case text == "":
+		return nil
+	case h.dialect == plain || key.Commented: // helm-docs would take `# --` to be about the next real key
+		line = text
+	case h.dialect == helmDocs:
+		line = "-- " + text
+	default:
+		line = helmDocsKey(key.Path) + " -- " + text
+	}
+	return []string{h.marks + " " + strings.TrimSpace(sentence.OneLine(line))}
+}
+
+// inert keeps a description from reading as a generator's tag, or ending its table cell.
+func (h habits) inert(description string) string {
+	text := strings.ReplaceAll(strings.TrimLeft(sentence.OneLine(description), "@-# "), " --", " -")
+	if h.dialect == bitnami && strings.HasPrefix(text, "[") || h.dialect != plain && strings.HasPrefix(text, "(") {
+		text = `\` + text
+	}
+	if h.dialect != plain {
+		text = strings.ReplaceAll(text, "|", `\|`)
+	}
+	return text
+}
+
+// annotate returns the comments, above and beside a key, that give a schema generator its types.
+func (h habits) annotate(types []change.Type) (above []string, beside string) {
+	if len(types) == 0 {
+		return nil, ""
+	}
+	switch h.annotation {
+	case schemaBlock:
+		above = []string{"# @schema", "# type: " + typeList(nil, types)}
+		if slices.Contains(types, change.Object) { // or the generator closes the map
+			above = append(above, "# additionalProperties: true")
+		}
+		return append(above, "# @schema"), ""
+	case schemaAbove:
+		return []string{"# @schema " + h.typeLabel + typeList(nil, types)}, ""
+	case schemaBeside:
+		return nil, h.gap + "# @schema " + h.typeLabel + typeList(nil, types)
+	default:
+		return nil, ""
+	}
+}
+
+// typeList writes the names with the types that they lack.
+func typeList(names []string, types []change.Type) string {
+	for _, t := range types {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, `"'`) == string(t) }) {
+			names = append(names, string(t))
+		}
+	}
+	if len(names) == 1 {
+		return names[0]
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}

@@ -1,0 +1,199 @@
+package values
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"chartmod/rewrite/change"
+)
+
+// An Edited file is a values.yaml with its keys documented.
+type Edited struct {
+	Edits []change.Edit
+	File  *File // after the edits
+}
+
+// Edit declares the new keys that the file lacks, and adds to the comments of
+// the widened ones. forHelmDocs says that helm-docs reads the file, whatever its
+// comments suggest. The result is loaded, and must hold the old values and
+// exactly the new keys; the error is a *KeyError.
+func (f *File) Edit(keys []change.Key, forHelmDocs bool) (Edited, error) {
+	edited, err := f.try(keys, forHelmDocs)
+	var blamed *KeyError
+	if err == nil || errors.As(err, &blamed) {
+		return edited, err
+	}
+	for len(keys) > 1 {
+		half := len(keys) / 2
+		if _, err := f.try(keys[:half], forHelmDocs); err != nil {
+			keys = keys[:half]
+		} else {
+			keys = keys[half:]
+		}
+	}
+	return Edited{}, &KeyError{keys[0].Path, fmt.Sprintf("it cannot be written into %s safely: %v", Name, err)}
+}
+
+func (f *File) try(keys []change.Key, forHelmDocs bool) (Edited, error) {
+	if len(keys) == 0 {
+		return Edited{File: f}, nil
+	}
+	w := &writer{File: f, habits: f.habits(), newline: change.Newline(f.text)}
+	if forHelmDocs && w.habits.dialect == plain {
+		w.habits.dialect, w.habits.marks, w.habits.trailer = helmDocs, "#", false
+	}
+	w.widenAll(keys)
+	added, err := w.declareAll(keys)
+	if err != nil || len(w.edits) == 0 {
+		return Edited{File: f}, err
+	}
+	text, err := change.Apply(f.text, w.edits)
+	if err != nil {
+		return Edited{}, err
+	}
+	after, err := Parse(text)
+	if err != nil {
+		return Edited{}, err
+	}
+	return Edited{change.Sorted(w.edits), after}, f.verify(after, added)
+}
+
+func (f *File) verify(after *File, added *addition) error {
+	old, err := f.Values()
+	if err != nil {
+		return err
+	}
+	got, err := after.Values()
+	if err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(got, added.over(old)) {
+		return errors.New("other values would change")
+	}
+	return nil
+}
+
+// A writer gathers the edits of one file.
+type writer struct {
+	*File
+	habits  habits
+	newline string
+	edits   []change.Edit
+}
+
+func (w *writer) replace(at span, text string) {
+	if w.text[at.start:at.end] != text {
+		w.edits = append(w.edits, change.Edit{File: Name, Start: at.start, End: at.end, Text: text})
+	}
+}
+
+// insertAfter adds lines at the end of line n, which keeps a missing final newline missing.
+func (w *writer) insertAfter(n int, lines []string) {
+	w.replace(span{w.lines[n].end, w.lines[n].end}, w.newline+strings.Join(lines, w.newline))
+}
+
+func (w *writer) insertBefore(n int, lines []string) {
+	if len(lines) > 0 {
+		w.replace(span{w.lines[n].start, w.lines[n].start}, strings.Join(lines, w.newline)+w.newline)
+	}
+}
+
+// An addition is a new key, or a section on the way to some.
+type addition struct {
+	name     string
+	key      change.Key // of a section, its first
+	real     bool       // it is not written commented out
+	children []*addition
+	byName   map[string]*addition
+}
+
+func (a *addition) add(steps change.Path, key change.Key) {
+	for _, step := range steps {
+		a.real = a.real || !key.Commented
+		if a.byName[step] == nil {
+			if a.byName == nil {
+				a.byName = map[string]*addition{}
+			}
+			a.byName[step] = &addition{name: step, key: key}
+			a.children = append(a.children, a.byName[step])
+		}
+		a = a.byName[step]
+	}
+	a.real = a.real || !key.Commented
+	a.key.Commented = !a.real
+}
+
+// over returns old with the addition made.
+func (a *addition) over(old any) any {
+	if len(a.children) == 0 && a.key.Path != nil {
+		var empty any
+		_ = json.Unmarshal([]byte(Empty(a.key)), &empty) // Empty returns valid JSON
+		return empty
+	}
+	section := map[string]any{}
+	if old, ok := old.(map[string]any); ok {
+		maps.Copy(section, old)
+	}
+	for _, child := range a.children {
+		if child.real {
+			section[child.name] = child.over(section[child.name])
+		}
+	}
+	return section
+}
+
+// declareAll writes the keys that the file lacks, and returns them as one tree from the root.
+func (w *writer) declareAll(keys []change.Key) (*addition, error) {
+	all := &addition{}
+	var sections []*entry
+	additions := map[*entry]*addition{}
+	for _, key := range keys {
+		section, rest := w.reach(key.Path)
+		if key.Widened || len(rest) == 0 || slices.Contains(rest, change.Each) {
+			continue
+		}
+		// A real key would stand alone where its whole section is commented out.
+		if (key.Commented || len(rest) > 1) && w.ghostAt(section, rest) != nil {
+			continue
+		}
+		if cause := w.obstacle(section, key.Path[:len(key.Path)-len(rest)]); cause != "" {
+			return nil, &KeyError{key.Path, cause}
+		}
+		if additions[section] == nil {
+			additions[section] = &addition{}
+			sections = append(sections, section)
+		}
+		additions[section].add(rest, key)
+		all.add(key.Path, key)
+	}
+	// Where two sections end on one line, the inner one's keys must come first.
+	slices.SortStableFunc(sections, func(a, b *entry) int { return cmp.Compare(b.column, a.column) })
+	for _, section := range sections {
+		w.declare(section, additions[section])
+	}
+	return all, nil
+}
+
+// obstacle says why no key can be put under the entry that a path leads to.
+func (w *writer) obstacle(section *entry, path change.Path) string {
+	switch {
+	case section.value.Kind == yaml.AliasNode || !section.path().Equal(path):
+		return fmt.Sprintf("its section %s is an alias in %s, so the key would appear under the anchor too", path, Name)
+	case !section.isOpen():
+		return fmt.Sprintf("%s is not a map in %s", cmp.Or(path.String(), "the root"), Name)
+	}
+	for e := section; e != nil; e = e.parent {
+		if w.aliased[e.value] {
+			return fmt.Sprintf("other keys of %s share the anchor &%s, and would get the key too", Name, e.value.Anchor)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,116 @@
+package values
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A style is how the keys of one section are written.
+type style struct {
+	habits
+	spaced  bool   // a blank line stands between keys
+	section string // the `# @section -- Name` of helm-docs
+}
+
+func (w *writer) styleOf(section *entry) style {
+	s := style{habits: w.habits, spaced: section.key == nil}
+	if s.dialect == bitnami && w.isCovered(section) {
+		s.dialect = plain
+	}
+	if len(section.children) == 0 {
+		return s
+	}
+	// New keys have comments, so those with comments are the better models.
+	var spaced, all [2]int
+	for _, child := range section.children[1:] {
+		head := w.head(child)
+		commented := count(head.from < head.to)
+		all[commented]++
+		spaced[commented] += count(w.is(head.from-1, blank))
+	}
+	if model := count(all[1] > 0); all[model] > 0 {
+		s.spaced = 2*spaced[model] >= all[model]
+	}
+	model := neighbourIn(section)
+	for ; model != nil && s.section == ""; model = lastChild(model) {
+		for _, body := range w.bodies(w.head(model)) {
+			if strings.HasPrefix(body, "@section -- ") {
+				s.section = "# " + body
+			}
+		}
+	}
+	return s
+}
+
+func lastChild(e *entry) *entry {
+	if len(e.children) == 0 {
+		return nil
+	}
+	return e.children[len(e.children)-1]
+}
+
+func (s style) list(additions []*addition) []string {
+	var lines []string
+	for i, a := range additions {
+		if i > 0 && s.spaced {
+			lines = append(lines, "")
+		}
+		lines = append(lines, s.lines(a)...)
+	}
+	return lines
+}
+
+func (s style) lines(a *addition) []string {
+	pair := yamlKey(a.name) + ":"
+	if !a.real {
+		pair = "# " + pair
+	}
+	if len(a.children) > 0 {
+		s.spaced = false
+		return append([]string{pair}, indented(s.step, s.list(a.children))...)
+	}
+	pair += " " + Empty(a.key)
+	lines := s.describe(a.key)
+	if len(lines) > 0 && s.section != "" && a.real {
+		lines = append(lines, s.section)
+	}
+	if len(lines) > 0 && s.trailer {
+		lines = append(lines, s.marks)
+	}
+	if !a.real {
+		return append(lines, pair)
+	}
+	above, beside := s.annotate(a.key.Types)
+	return slices.Concat(above, lines, []string{pair + beside})
+}
+
+func indented(column int, lines []string) []string {
+	return mapped(lines, func(line string) string {
+		if line == "" {
+			return ""
+		}
+		return strings.Repeat(" ", column) + line
+	})
+}
+
+func mapped(texts []string, change func(string) string) []string {
+	changed := make([]string, len(texts))
+	for i, text := range texts {
+		changed[i] = change(text)
+	}
+	return changed
+}
+
+var (
+	plainKey  = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
+	notString = regexp.MustCompile(`(?i)^(?:y|n|yes|no|on|off|true|false|null)$`)
+)
+
+func yamlKey(name string) string {
+	if plainKey.MatchString(name) && !notString.MatchString(name) {
+		return name
+	}
+	return strconv.Quote(name)
+}
