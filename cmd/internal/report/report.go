@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path"
@@ -170,7 +171,7 @@ func explanation(f change.Finding) string {
 }
 
 func unpinned(pod change.Pod) string {
-	return fmt.Sprintf("%s cannot be pinned: %s", strings.TrimSpace(pod.Kind+" pod"), pod.Reason)
+	return fmt.Sprintf("this %s cannot be pinned: %s", cmp.Or(pod.Kind, "pod"), pod.Reason)
 }
 
 func location(file string, line, column int) string {
