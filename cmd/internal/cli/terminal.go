@@ -13,7 +13,7 @@ import (
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // a descriptor is an int
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func colour(w io.Writer) report.Colour {

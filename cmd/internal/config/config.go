@@ -72,7 +72,7 @@ func Load(root string, names Names) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
 	if err != nil {
 		return Config{}, err

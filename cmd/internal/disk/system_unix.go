@@ -15,7 +15,7 @@ func lock(root *os.Root) (unlock func()) {
 	if err != nil {
 		return func() {}
 	}
-	_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX) //nolint:gosec // a descriptor is an int
+	_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX)
 	return func() { _ = dir.Close() }
 }
 

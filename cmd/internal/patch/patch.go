@@ -102,7 +102,7 @@ func compare(before, after []string) []line {
 		encoded := make([]rune, len(lines))
 		for i, text := range lines {
 			if runes[text] == 0 {
-				runes[text] = firstRune + rune(len(runes)) //nolint:gosec // a file has fewer than 2^31 lines
+				runes[text] = firstRune + rune(len(runes))
 			}
 			encoded[i] = runes[text]
 		}

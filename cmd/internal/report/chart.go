@@ -55,7 +55,7 @@ func original(result change.Result, name string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	data, err := io.ReadAll(file)
 	return string(data), err == nil
 }

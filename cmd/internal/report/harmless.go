@@ -59,7 +59,7 @@ func harmlessJSON(data string) string {
 
 // A pull request's body may become a commit message, where code is no shelter
 // from "fixes #1", and the markers in it are looked for in its raw text.
-var reference = regexp.MustCompile(`(?i)(#|\bGH-|/(?:issues|pulls?|merge_requests|work_items)/)(\d)|(<!)(--)`)
+var reference = regexp.MustCompile(`(?i)(#|GH-|/(?:issues|pulls?|merge_requests|work_items)/)(\d)|(<!)(--)`)
 
 // defused breaks references with a word joiner, which does not show.
 func defused(text string) string { return reference.ReplaceAllString(text, "$1$3\u2060$2$4") }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -102,9 +103,13 @@ func TestRestLeavesOutWhatTheDiffShows(t *testing.T) {
 
 func TestSARIFIsValid(t *testing.T) {
 	for _, r := range []*Report{sample(), reportOf(), reportOf(hostile("[x](y) {0} \x1b\xff"))} {
-		log, err := sarif.FromString(printed(t, r, "sarif"))
+		// The library validates what it has read, and would drop a misspelt key.
+		text := printed(t, r, "sarif")
+		strict := json.NewDecoder(strings.NewReader(text))
+		strict.DisallowUnknownFields()
+		log, err := sarif.FromString(text)
 		if err == nil {
-			err = log.Validate()
+			err = errors.Join(strict.Decode(new(sarif.Report)), log.Validate())
 		}
 		if err != nil {
 			t.Error(err)

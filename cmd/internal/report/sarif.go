@@ -20,13 +20,16 @@ type (
 		Tool struct {
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
+		Language   string        `json:"language"`
+		Newlines   []string      `json:"newlineSequences"`
 		ColumnKind string        `json:"columnKind"`
 		Results    []sarifResult `json:"results"`
 	}
 	sarifDriver struct {
-		Name    string      `json:"name"`
-		Version string      `json:"version"`
-		Rules   []sarifRule `json:"rules"`
+		Name     string      `json:"name"`
+		Version  string      `json:"version"`
+		Language string      `json:"language"`
+		Rules    []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
 		ID      string    `json:"id"`
@@ -78,7 +81,7 @@ type (
 var sarifMessage = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func asSARIF(r *Report) sarifLog {
-	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	run := sarifRun{Language: "en", Newlines: []string{"\r\n", "\n"}, ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	rules := []sarifRule{}
 	for _, m := range remarks(r) {
 		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == m.rule })
@@ -92,7 +95,7 @@ func asSARIF(r *Report) sarifLog {
 			Locations: []sarifLocation{{at}}, Fixes: fixes(m.chart, m.edits),
 		})
 	}
-	run.Tool.Driver = sarifDriver{Name: "chartmod", Version: r.Version, Rules: rules}
+	run.Tool.Driver = sarifDriver{Name: "chartmod", Version: r.Version, Language: "en", Rules: rules}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 

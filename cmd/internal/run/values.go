@@ -28,7 +28,7 @@ func readValues(name string, open func(string) (*os.File, error)) (valuesFile, e
 	if err != nil {
 		return valuesFile{}, err
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxValuesSize+1))
 	if len(data) > maxValuesSize {
 		err = fmt.Errorf("%s: it is larger than the limit of %d MB", name, maxValuesSize>>20)

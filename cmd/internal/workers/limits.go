@@ -74,5 +74,5 @@ func (l limits) refusal(passed limit, template string) change.Finding {
 func heldMemory() int {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)
-	return int(samples[0].Value.Uint64() - samples[1].Value.Uint64()) //nolint:gosec // far below 2^63
+	return int(samples[0].Value.Uint64() - samples[1].Value.Uint64())
 }

@@ -79,7 +79,7 @@ func (f fake) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	case "error":
 		return result, errors.New("permission denied")
 	case "hang":
-		if conn, err := net.Dial("tcp", f.Address); err == nil { //nolint:noctx // the test's own listener
+		if conn, err := net.Dial("tcp", f.Address); err == nil {
 			_, _ = fmt.Fprintln(conn, "here")
 			_, _ = conn.Read(make([]byte, 1))
 		}

@@ -46,7 +46,7 @@ func start() (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(self, workerFlag)} //nolint:gosec,noctx // this very program; it outlives any one context
+	p := &process{cmd: exec.Command(self, workerFlag)}
 	p.cmd.Stderr = &p.stderr
 	stdin, err := p.cmd.StdinPipe()
 	if err != nil {

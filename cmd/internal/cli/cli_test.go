@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"chartmod/cmd/internal/report"
+	"chartmod/cmd/internal/run"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+)
+
+// call runs a command that needs no worker.
+func call(t *testing.T, args ...string) (code int, stdout, stderr string) {
+	t.Helper()
+	var out, problems strings.Builder
+	return execute(t.Context(), args, &out, &problems), out.String(), problems.String()
+}
+
+func TestBadUsage(t *testing.T) {
+	for args, want := range map[string]string{
+		"chek":                                 `unknown command "chek"`,
+		"check --after x":                      "unknown flag: --after\nchartmod: see `chartmod check --help`",
+		"check --format jsn":                   `--format: unknown format "jsn"; did you mean "json"?`,
+		"diff --only nothing":                  `--only: unknown pattern "nothing"`,
+		"fix --field \x1b":                     `--field: unknown field "\x1b"`,
+		"fix --bump pach":                      `--bump: unknown part "pach"; did you mean "patch"?`,
+		"fix --exclude [":                      `--exclude: "[" is not a valid glob`,
+		"fix --key a.":                         `--key: "a." is not the path of a value`,
+		"fix --kube-version new":               "--kube-version: ",
+		"fix --schema-field mutable":           `"mutable" is not KEY=JSON`,
+		"fix --schema-field category=advanced": `for a string, write 'category="advanced"'`,
+		"explain nothing":                      `unknown pattern "nothing"`,
+
+		"fix --mechanical-only --allow-default-changes": "contradict",
+	} {
+		if code, stdout, stderr := call(t, strings.Fields(args)...); code != 2 || stdout != "" || !strings.Contains(stderr, want) {
+			t.Errorf("%q: exit %d, %q, %q; want %q", args, code, stdout, stderr, want)
+		}
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	names := run.Names()
+	for args, want := range map[string][]string{
+		"explain ":          names.Patterns,
+		"check --skip ":     names.Patterns,
+		"fix --field ":      names.Fields,
+		"diff --format ":    report.Formats,
+		"fix --bump m":      {"minor", "major"},
+		"fix --bump none,p": {"none,patch"},
+	} {
+		_, stdout, _ := call(t, strings.Split("__complete "+args, " ")...)
+		if got := strings.Fields(stdout); !slices.Equal(got[:len(got)-1], want) {
+			t.Errorf("%q: got %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestExplain(t *testing.T) {
+	all := []*rewrite.Pattern{{Name: "short", Doc: "Mends `a | b`.\n\nAt length.\n"}, {Name: "much-longer", Doc: "\nMends more.\n"}}
+	if got, want := patternList(all), "short        Mends `a | b`.\nmuch-longer  Mends more.\n"; got != want {
+		t.Errorf("got %q", got)
+	}
+	want := "| [`short`](#short) | Mends `a \\| b`. |\n| [`much-longer`](#much-longer) | Mends more. |\n\n" +
+		"## short\n\nMends `a | b`.\n\nAt length.\n\n## much-longer\n\nMends more.\n"
+	if got := patternPage(all); !strings.HasSuffix(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestVerdict(t *testing.T) {
+	with := func(failed bool, findings ...change.Finding) []report.Chart {
+		return []report.Chart{{Path: "web", Failed: failed, Result: change.Result{Findings: findings, Warnings: []change.Warning{{}}}}}
+	}
+	fixed, unfixed := change.Finding{Fixed: true}, change.Finding{Message: "no space"}
+	for i, c := range []struct {
+		report report.Report
+		want   string
+	}{
+		{report.Report{}, ""},
+		{report.Report{Charts: with(false)}, ""},
+		{report.Report{Charts: with(false, fixed)}, errFindings.Error()},
+		{report.Report{Charts: with(false, fixed), Written: true}, ""},
+		{report.Report{Charts: with(false, fixed, unfixed), Written: true}, errFindings.Error()},
+		{report.Report{Charts: with(true, unfixed), Written: true}, "web: no space"},
+	} {
+		if err := verdict(&c.report); (err == nil) != (c.want == "") || err != nil && err.Error() != c.want {
+			t.Errorf("case %d: got %v, want %q", i, err, c.want)
+		}
+	}
+}
