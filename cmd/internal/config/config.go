@@ -26,6 +26,7 @@ const Name = ".chartmod.yaml"
 const (
 	formatVersion = 1
 	maxSize       = 1 << 20
+	maxItems      = 2000 // in a list; aliases could otherwise multiply a small file
 )
 
 // Bumps are the words that say how a changed chart's version grows.

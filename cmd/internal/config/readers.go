@@ -69,6 +69,9 @@ func list(read reader) reader {
 		if node.Kind != yaml.SequenceNode {
 			return fault(node, "expected a list, such as [a, b]")
 		}
+		if len(node.Content) > maxItems {
+			return fault(node, "the list is longer than the limit of %d items", maxItems)
+		}
 		for _, item := range node.Content {
 			if err := read(followed(item)); err != nil {
 				return err

@@ -52,8 +52,9 @@ func openRepository(root string, charts *selection, settings Settings, flagValue
 		dirs[i] = chart.Dir
 	}
 	repo.releases = release.Open(root, dirs)
+	reader := valuesReader{open: func(name string) (*os.File, error) { return os.OpenInRoot(root, name) }}
 	for _, values := range loaded.Values {
-		read, err := readValues(values.File, func(name string) (*os.File, error) { return os.OpenInRoot(root, name) })
+		read, err := reader.read(values.File)
 		if err != nil {
 			return nil, fmt.Errorf("%s: values: %w", file, err)
 		}

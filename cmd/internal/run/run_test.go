@@ -214,6 +214,10 @@ func TestValues(t *testing.T) {
 	if _, err := tryPlan(t, Request{Settings: Settings{ValueFiles: []string{"bad.yaml"}}}); err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("got %v", err)
 	}
+	testtool.Write(t, dir, map[string]string{"big.yaml": strings.Repeat("#", maxValuesSize/2+1)})
+	if _, err := tryPlan(t, Request{Settings: Settings{ValueFiles: []string{"big.yaml", "big.yaml"}}}); err == nil || !strings.Contains(err.Error(), "limit of 5 MB") {
+		t.Errorf("got %v", err)
+	}
 	symlink(t, filepath.Join(testtool.Tree(t, map[string]string{"secret.yaml": "a: 1"}), "secret.yaml"), "two.yaml")
 	if _, err := tryPlan(t, Request{}); err == nil {
 		t.Error("the config had a file outside the repository read")

@@ -13,8 +13,8 @@ import (
 	"chartmod/rewrite"
 )
 
-// maxValuesSize bounds a file of the user's values, which this process parses
-// outside any worker's limits.
+// maxValuesSize bounds the files of -f together, and those of a config: this
+// process parses them outside any worker's limits.
 const maxValuesSize = 5 << 20
 
 // A valuesFile is parsed anew for each set that it is in, as --set changes maps in place.
@@ -23,15 +23,20 @@ type valuesFile struct {
 	data []byte
 }
 
-func readValues(name string, open func(string) (*os.File, error)) (valuesFile, error) {
-	file, err := open(name)
+type valuesReader struct {
+	open func(string) (*os.File, error)
+	size int // of what it has read
+}
+
+func (r *valuesReader) read(name string) (valuesFile, error) {
+	file, err := r.open(name)
 	if err != nil {
 		return valuesFile{}, err
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxValuesSize+1))
-	if len(data) > maxValuesSize {
-		err = fmt.Errorf("%s: it is larger than the limit of %d MB", name, maxValuesSize>>20)
+	if r.size += len(data); r.size > maxValuesSize {
+		err = fmt.Errorf("%s: the values files are larger than the limit of %d MB", name, maxValuesSize>>20)
 	}
 	return valuesFile{name, data}, err
 }
@@ -41,8 +46,9 @@ func readValues(name string, open func(string) (*os.File, error)) (valuesFile, e
 func (s Settings) flagValues() ([]rewrite.ValueSet, error) {
 	var files []valuesFile
 	var groups [][]valuesFile
+	reader := valuesReader{open: os.Open}
 	for _, name := range s.ValueFiles {
-		file, err := readValues(name, os.Open)
+		file, err := reader.read(name)
 		if err != nil {
 			return nil, fmt.Errorf("--values: %w", err)
 		}

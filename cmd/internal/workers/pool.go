@@ -33,6 +33,9 @@ type Pool struct {
 
 	mu   sync.Mutex
 	idle []*process
+	// The memory is shared among as many workers as there have ever been jobs at
+	// once, so that a lone chart on a large machine has room to be fast.
+	jobs, peak int
 }
 
 // New returns a pool, which must be closed.
@@ -65,6 +68,8 @@ func (p *Pool) Close() {
 func (p *Pool) Run(ctx context.Context, tree []rewrite.Chart, jobs []Job, done func(int, change.Result, error)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	p.count(len(jobs))
+	defer p.count(-len(jobs))
 	order := make([]int, len(jobs))
 	for i := range order {
 		order[i] = i
@@ -94,8 +99,17 @@ func (p *Pool) Run(ctx context.Context, tree []rewrite.Chart, jobs []Job, done f
 	return context.Cause(ctx)
 }
 
+// count adds to the jobs under way, and returns how many workers share the memory.
+func (p *Pool) count(jobs int) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.jobs += jobs
+	p.peak = max(p.peak, p.jobs)
+	return min(p.peak, cap(p.busy))
+}
+
 func (p *Pool) run(ctx context.Context, job Job, tree *[]rewrite.Chart) (reply, error) {
-	share := p.limits.shared(cap(p.busy))
+	share := p.limits.shared(p.count(0))
 	got, err := p.attempt(ctx, p.alone.RLocker(), job, tree, share)
 	if dead := asDeath(err); dead != nil && dead.passed == memory && share.Memory < p.limits.Memory {
 		got, err = p.attempt(ctx, &p.alone, job, tree, p.limits)
