@@ -1,0 +1,60 @@
+name: chartmod
+description: Check or mend Helm charts, and prove each rewrite by rendering it.
+
+inputs:
+  command:
+    description: check, diff or fix.
+    default: check
+  paths:
+    description: Charts, or folders of charts, one a line.
+    default: .
+  flags:
+    description: Flags, one a line, each as --name or --name=value.
+    default: --format=github
+
+runs:
+  using: composite
+  steps:
+    - id: sources
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        hash=$(find . -type f -not -path './.git/*' | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "hash=$hash" >> "$GITHUB_OUTPUT"
+
+    # Building Helm's engine takes minutes.
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/chartmod-bin
+        key: chartmod-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.hash }}
+
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+
+    - if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/chartmod-bin/" ./cmd/chartmod
+
+    # Saved now, as a finding fails the job.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/chartmod-bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    # Inputs come through the environment, so that the shell reads none of them as code.
+    - shell: bash
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_FLAGS: ${{ inputs.flags }}
+        INPUT_PATHS: ${{ inputs.paths }}
+      run: |
+        args=()
+        while IFS= read -r line; do
+          if [ -n "$line" ]; then args+=("$line"); fi
+        done <<< "$INPUT_COMMAND"$'\n'"$INPUT_FLAGS"$'\n--\n'"$INPUT_PATHS"
+        "$RUNNER_TEMP/chartmod-bin/chartmod" "${args[@]}"

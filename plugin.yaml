@@ -1,0 +1,12 @@
+# One file for Helm 3 and Helm 4, which reads it as a legacy plugin: no apiVersion.
+name: chartmod
+version: 0.1.0
+usage: rewrite Helm charts, and prove each rewrite by rendering it
+description: Finds faults in a chart's templates, mends them in place, and proves that the chart's own values render as before.
+platformCommand:
+  - command: ${HELM_PLUGIN_DIR}/bin/chartmod
+platformHooks:
+  install: &build
+    - command: go
+      args: [build, -C, "${HELM_PLUGIN_DIR}", -o, bin/, ./cmd/chartmod]
+  update: *build
