@@ -10,169 +10,173 @@ import (
 	"chartmod/rewrite/internal/values"
 )
 
-// isBitnami reports whether Bitnami's readme-generator made the tables: one of
-// its form stands under the heading of an @section.
-func (f *File) isBitnami(source *values.File) bool {
-	tables := f.bitnamiTables()
-	return len(tables) > 0 && slices.ContainsFunc(source.BitnamiRows(), func(r values.Row) bool { return tables[r.Section] != nil })
+// A paddedTable is one that Bitnami's readme-generator wrote. It is cut at the
+// header's widths, as the generator escapes neither pipes nor line ends in a cell.
+type paddedTable struct {
+	section heading
+	widths  [3]int
+	rows    []*paddedRow // header and delimiter first
+	edited  bool
 }
 
-// bitnamiTables returns the tables of the generator's form by their headings.
-func (f *File) bitnamiTables() map[string]*table {
-	tables := map[string]*table{}
-	for _, t := range f.tables {
-		if h := t.header; len(h.cells) == 3 && h.cell(0) == "Name" && h.cell(1) == "Description" && h.cell(2) == "Value" {
-			tables[f.headingOver(h.line).title] = t
-		}
-	}
-	return tables
+type paddedRow struct {
+	table       *paddedTable
+	first, last int // lines
+	name        string
+	cells       cells
+	cut         bool    // false for a row of other widths, which was added by hand
+	added       []cells // after it
 }
 
 // cells are the name, description and value of a row.
 type cells [3]string
 
-func bitnamiCells(r *values.Row) cells { return cells{"`" + r.Key + "`", r.Description, r.Default} }
+// units counts as JavaScript does.
+func units(text string) []uint16 { return utf16.Encode([]rune(text)) }
 
-// A tableEdit is what changes in one table, by line.
-type tableEdit struct {
-	changed map[int]cells
-	added   map[int][]cells // after the line
+func (f *File) bitnamiTables() []*paddedTable {
+	var tables []*paddedTable
+	for i, found := range f.tables {
+		h := found.header
+		if len(h.cells) != 3 || h.cell(0) != "Name" || h.cell(1) != "Description" || h.cell(2) != "Value" {
+			continue
+		}
+		t := &paddedTable{section: f.headingOver(h.line)}
+		for i, title := range h.cells {
+			t.widths[i] = max(len(title)-2, 0)
+		}
+		limit := len(f.lines)
+		if i+1 < len(f.tables) {
+			limit = f.tables[i+1].header.line
+		}
+		for n := h.line; n < limit && strings.HasPrefix(f.textOf(n), "|"); n = t.rows[len(t.rows)-1].last + 1 {
+			t.rows = append(t.rows, f.cutRow(t, n, limit))
+		}
+		if len(t.rows) > 1 && t.rows[0].cut {
+			tables = append(tables, t)
+		}
+	}
+	return tables
 }
 
-func (p *page) editBitnami(c Change) Edited {
+func (f *File) cutRow(t *paddedTable, n, limit int) *paddedRow {
+	r := &paddedRow{table: t, first: n, last: n, name: strings.Trim(splitRow(f.textOf(n)).cell(0), "`")}
+	length := len("|  |  |  |") + t.widths[0] + t.widths[1] + t.widths[2]
+	text, last := units(f.textOf(n)), n
+	for len(text) < length && last+1 < limit && !strings.HasPrefix(f.textOf(last+1), "| `") {
+		last++
+		text = append(text, units("\n"+f.textOf(last))...)
+	}
+	if len(text) != length {
+		return r
+	}
+	for i, width := range t.widths {
+		if text[0] != '|' || text[width+3] != '|' {
+			return r
+		}
+		r.cells[i], text = strings.TrimRight(string(utf16.Decode(text[2:width+2])), " "), text[width+3:]
+	}
+	r.last, r.cut = last, true
+	return r
+}
+
+// isBitnami reports whether a table of the generator's form stands under the heading of an @section.
+func isBitnami(tables []*paddedTable, source *values.File) bool {
+	titles := map[string]bool{}
+	for _, t := range tables {
+		titles[t.section.title] = true
+	}
+	return len(tables) > 0 && slices.ContainsFunc(source.BitnamiRows(), func(r values.Row) bool { return titles[r.Section] })
+}
+
+func (p *page) editBitnami(tables []*paddedTable, c Change) Edited {
 	var done Edited
-	byName := map[[2]string]*row{}
-	for _, t := range p.tables {
-		for _, r := range t.rows {
-			name := strings.Trim(r.cell(0), "`")
-			byName[[2]string{p.headingOver(r.line).title, name}], byName[[2]string{"", name}] = r, r
+	listed, named := map[[2]string]*paddedRow{}, map[string]bool{}
+	for _, t := range tables {
+		for _, r := range slices.Backward(t.rows[2:]) {
+			listed[[2]string{t.section.title, r.name}], named[r.name] = r, true
 		}
 	}
-	find := func(r values.Row) *row { return byName[[2]string{r.Section, r.Key}] }
-	after, tables := c.After.BitnamiRows(), p.bitnamiTables()
+	find := func(r values.Row) *paddedRow { return listed[[2]string{r.Section, r.Key}] }
+	after := c.After.BitnamiRows()
 	previous, next := nearestRows(after, find)
-	edits := map[*table]*tableEdit{}
-	editOf := func(t *table) *tableEdit {
-		if edits[t] == nil {
-			edits[t] = &tableEdit{map[int]cells{}, map[int][]cells{}}
-		}
-		return edits[t]
-	}
-	for _, ch := range changedRows(c.Before.BitnamiRows(), after, c.Keys, func(key string) bool { return byName[[2]string{"", key}] != nil }) {
+	for _, ch := range changedRows(c.Before.BitnamiRows(), after, c.Keys, func(key string) bool { return named[key] }) {
 		if ch.now == nil {
 			continue // no edit removes an @param
 		}
-		near := cmp.Or(previous[ch.index], next[ch.index])
-		switch own := find(*ch.now); {
+		now := cells{"`" + ch.now.Key + "`", ch.now.Description, ch.now.Default}
+		switch own, follows := find(*ch.now), previous[ch.index]; {
 		case own != nil:
-			now := bitnamiCells(ch.now)
-			if old, ok := p.cellsOf(own.table, own.line); ok && ch.old != nil && ch.old.Default == ch.now.Default {
-				now[2] = old[2]
+			if own.cut && ch.old != nil && ch.old.Default == ch.now.Default {
+				now[2] = own.cells[2]
 			}
-			editOf(own.table).changed[own.line] = now
-		case near != nil:
-			line := near.line
-			if previous[ch.index] == nil {
-				line--
+			own.table.shrink(own.cells, now)
+			own.cells, own.cut, own.table.edited = now, true, true
+		case follows != nil || next[ch.index] != nil:
+			if follows == nil {
+				follows = next[ch.index].table.rows[1]
 			}
-			editOf(near.table).added[line] = append(editOf(near.table).added[line], bitnamiCells(ch.now))
+			follows.added, follows.table.edited = append(follows.added, now), true
 		default:
 			done.Skipped = append(done.Skipped, fmt.Sprintf("%s has no row for %s, as it has no table for %q. Run readme-generator.", p.name, ch.now.Key, ch.now.Section))
 		}
 	}
-	for _, t := range p.tables {
-		if edits[t] != nil {
-			p.repad(t, edits[t])
+	for _, t := range tables {
+		if t.edited {
+			p.repad(t)
 		}
 	}
 	if note := p.unsaid(c.Note); note != "" {
-		p.noteBeforeParameters(tables, cmp.Or(c.Note.Title, "Notes on the values"), note)
+		p.noteBeforeParameters(tables[0].section, cmp.Or(c.Note.Title, "Notes on the values"), note)
 	}
 	return done
 }
 
-// units counts as JavaScript does.
-func units(text string) []uint16 { return utf16.Encode([]rune(text)) }
-
-// cellsOf cuts a line at the header's pipes, as the generator does not escape
-// those in a cell. It fails on a line that the generator did not pad.
-func (f *File) cellsOf(t *table, n int) (cut cells, ok bool) {
-	line := units(f.textOf(n))
-	if len(t.header.cells) != len(cut) || len(line) != len(units(f.textOf(t.header.line))) {
-		return cut, false
-	}
-	at := 0
-	for i, title := range t.header.cells {
-		end := at + 1 + len(units(title))
-		if end >= len(line) || line[at] != '|' || line[end] != '|' {
-			return cut, false
+// shrink frees the width of a column whose longest cell gets shorter. Any other
+// keeps its width at least, which a cell's own trailing spaces may have set.
+func (t *paddedTable) shrink(old, now cells) {
+	for i, width := range t.widths {
+		if len(units(old[i])) == width && len(units(now[i])) < width {
+			t.widths[i] = 0
 		}
-		cut[i], at = strings.TrimSpace(string(utf16.Decode(line[at+1:end]))), end
 	}
-	return cut, true
 }
 
-// repad makes a table's edits, and pads each column to its longest cell as the generator does.
-func (p *page) repad(t *table, edit *tableEdit) {
-	first, last := t.header.line, t.lastLine()
-	rows := map[int]cells{}
-	var widths [3]int
-	measure := func(row cells) {
-		for i, cell := range row {
-			widths[i] = max(widths[i], len(units(cell)))
+// repad writes a table's changes, with each column padded to its longest cell as the generator pads it.
+func (p *page) repad(t *paddedTable) {
+	delimiter := t.rows[1]
+	delimiter.cells = cells{}
+	for _, r := range t.rows {
+		for _, row := range append([]cells{r.cells}, r.added...) {
+			for i, cell := range row {
+				t.widths[i] = max(t.widths[i], len(units(cell)))
+			}
 		}
 	}
-	for n := first; n <= last; n++ {
-		for _, added := range edit.added[n] {
-			measure(added)
-		}
-		row, ok := edit.changed[n]
-		if !ok {
-			row, ok = p.cellsOf(t, n)
-		}
-		if ok && n != first+1 {
-			rows[n] = row
-			measure(row)
-		}
-	}
-	// A column keeps its width unless an edit shortens a cell: a cell's own trailing spaces count.
-	for i := range min(len(widths), len(t.header.cells)) {
-		old := len(units(t.header.cells[i])) - 2
-		shortened := false
-		for n, row := range edit.changed {
-			was, ok := p.cellsOf(t, n)
-			shortened = shortened || ok && len(units(was[i])) == old && len(units(row[i])) < old
-		}
-		if !shortened {
-			widths[i] = max(widths[i], old)
-		}
+	for i, width := range t.widths {
+		delimiter.cells[i] = strings.Repeat("-", width)
 	}
 	format := func(row cells) string {
 		for i, cell := range row {
-			row[i] = cell + strings.Repeat(" ", widths[i]-len(units(cell)))
+			row[i] = strings.ReplaceAll(cell, "\n", p.newline) + strings.Repeat(" ", t.widths[i]-len(units(cell)))
 		}
 		return "| " + strings.Join(row[:], " | ") + " |"
 	}
-	if _, ok := p.cellsOf(t, first+1); ok {
-		rows[first+1] = cells{strings.Repeat("-", widths[0]), strings.Repeat("-", widths[1]), strings.Repeat("-", widths[2])}
-	}
-	for n := first; n <= last; n++ {
-		if row, ok := rows[n]; ok {
-			p.setLine(n, format(row))
+	for _, r := range t.rows {
+		if r.cut {
+			p.replace(p.lines[r.first].start, p.lines[r.last].end, format(r.cells))
 		}
-		for _, added := range edit.added[n] {
-			p.insertAfter(n, format(added))
+		for _, row := range r.added {
+			p.insertAfter(r.last, format(row))
 		}
 	}
 }
 
 // noteBeforeParameters gives a note a section of its own, as the generator rewrites all of the one that holds the tables.
-func (p *page) noteBeforeParameters(tables map[string]*table, title, note string) {
-	first := p.tables[slices.IndexFunc(p.tables, func(t *table) bool { return tables[p.headingOver(t.header.line).title] == t })]
-	section := p.headingOver(first.header.line)
-	parameters, before := section, heading{}
+func (p *page) noteBeforeParameters(first heading, title, note string) {
+	parameters, before := first, heading{}
 	for i, h := range p.headings {
-		if i > 0 && h.line < section.line && h.level < section.level {
+		if i > 0 && h.line < first.line && h.level < first.level {
 			parameters, before = h, p.headings[i-1]
 		}
 	}

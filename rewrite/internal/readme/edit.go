@@ -42,9 +42,9 @@ var generatedMark = regexp.MustCompile(`(?i)<!--[^>]*(?:do not (?:edit|modify)|a
 func (f *File) Edit(c Change) Edited {
 	p := &page{File: f}
 	var done Edited
-	switch {
-	case f.isBitnami(c.Before):
-		done = p.editBitnami(c)
+	switch tables := f.bitnamiTables(); {
+	case isBitnami(tables, c.Before):
+		done = p.editBitnami(tables, c)
 	case f.IsHelmDocs(c.Generator):
 		done = p.editHelmDocs(c)
 	case c.Generator.Template != nil:
@@ -106,7 +106,7 @@ type rowChange struct {
 // new where the README lacks it, whether or not values.yaml changed.
 func changedRows(before, after []values.Row, keys []change.Key, has func(key string) bool) []rowChange {
 	old := map[string]*values.Row{}
-	for i := range before {
+	for i := range slices.Backward(before) { // of a key's rows, the first counts
 		old[before[i].Key] = &before[i]
 	}
 	wanted := map[string]bool{}
@@ -133,9 +133,9 @@ func changedRows(before, after []values.Row, keys []change.Key, has func(key str
 
 // nearestRows returns, for each of a generator's rows, the README's rows of the
 // nearest before and after it in its section that the README has.
-func nearestRows(rows []values.Row, find func(values.Row) *row) (previous, next []*row) {
-	previous, next = make([]*row, len(rows)), make([]*row, len(rows))
-	last := map[string]*row{}
+func nearestRows[R any](rows []values.Row, find func(values.Row) *R) (previous, next []*R) {
+	previous, next = make([]*R, len(rows)), make([]*R, len(rows))
+	last := map[string]*R{}
 	for i, r := range rows {
 		previous[i] = last[r.Section]
 		last[r.Section] = cmp.Or(find(r), previous[i])

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -166,17 +165,6 @@ func (p *page) inert(text string) string {
 	return text
 }
 
-// setLine replaces line n, or rather the part of it that differs.
-func (p *page) setLine(n int, text string) {
-	old, l := p.textOf(n), p.lines[n]
-	same := 0
-	for same < len(old) && same < len(text) && old[same] == text[same] {
-		same++
-	}
-	for same > 0 && same < len(old) && !utf8.RuneStart(old[same]) {
-		same--
-	}
-	p.replace(l.start+same, l.end, text[same:])
-}
+func (p *page) setLine(n int, text string) { p.replace(p.lines[n].start, p.lines[n].end, text) }
 
 func (p *page) deleteLine(n int) { p.replace(p.lines[n-1].end, p.lines[n].end, "") }

@@ -118,7 +118,7 @@ func (p *page) editTables(tables []*table, c Change) *table {
 		if value, ok := values.Get(defaults, key.Path); ok {
 			fallback = values.JSON(value)
 		}
-		added[after] = append(added[after], m.row(key, fallback))
+		added[after] = append(added[after], m.row(key, fallback, after))
 		noted = cmp.Or(noted, t)
 	}
 	for _, after := range slices.Sorted(maps.Keys(added)) {

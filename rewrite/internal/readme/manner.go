@@ -78,12 +78,12 @@ func learnManner(t *table) *manner {
 		return r.cell(t.required), slices.Contains([]string{"no", "n", "false", "optional", "-"}, strings.ToLower(strings.Trim(r.cell(t.required), "`")))
 	})
 	for i := range t.header.cells {
-		m.columns = append(m.columns, learnColumn(rows, i))
+		m.columns = append(m.columns, learnColumn(rows, i, width(t.header.cells[i])))
 	}
 	return m
 }
 
-func learnColumn(rows []*row, i int) column {
+func learnColumn(rows []*row, i, titleWidth int) column {
 	var c column
 	most := func(is func(cell string) bool) bool {
 		answer, _ := usual(rows, func(r *row) (bool, bool) { return r.cell(i) != "" && is(r.cells[i]), r.cell(i) != "" })
@@ -103,6 +103,8 @@ func learnColumn(rows []*row, i int) column {
 	})
 	if padded > 1 && 5*padded > len(rows) || most(func(cell string) bool { return strings.HasSuffix(cell, "  ") }) {
 		c.width = wide
+	} else if len(rows) > 2 && most(func(cell string) bool { return width(cell) == titleWidth }) {
+		c.width = titleWidth
 	}
 	return c
 }
@@ -116,8 +118,8 @@ func padded(text string, to int, spaced bool) string {
 	return text + strings.Repeat(" ", max(to-width(text), 0))
 }
 
-// row returns the row of a new key.
-func (m *manner) row(key change.Key, fallback string) *row {
+// row returns the row of a new key, which follows line after.
+func (m *manner) row(key change.Key, fallback string, after int) *row {
 	t := m.table
 	r := &row{table: t, open: m.open, close: m.close, keys: []string{rowKey(key.Path)}}
 	for i, c := range m.columns {
@@ -135,6 +137,10 @@ func (m *manner) row(key change.Key, fallback string) *row {
 			if text = escape(key.Description); m.unstopped {
 				text = sentence.Unstopped(text)
 			}
+		}
+		// Widths often drift down a long table.
+		if n := after - t.header.line - 2; n >= 0 && c.width > 0 && i < len(t.rows[n].cells) && strings.HasSuffix(t.rows[n].cells[i], "  ") {
+			c.width = width(t.rows[n].cells[i])
 		}
 		if i == len(m.columns)-1 && m.close == "" {
 			c.width, c.spaced = 0, false

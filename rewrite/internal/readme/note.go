@@ -154,7 +154,11 @@ func (p *page) addSection(c Change) {
 			if i+1 < len(p.headings) {
 				end = p.headings[i+1].line
 			}
-			p.paragraphAfter(p.lastTextBefore(end), body...)
+			if last := p.lastTextBefore(end); strings.HasPrefix(p.textOf(last), bullet) && strings.HasPrefix(body[0], bullet) {
+				p.insertAfter(last, body...)
+			} else {
+				p.paragraphAfter(last, body...)
+			}
 			return
 		}
 		if i > 0 && h.level == next.level && h.line < next.line && closingTitle.MatchString(h.title) {

@@ -2,6 +2,7 @@ package readme
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -84,6 +85,10 @@ func (f *File) findTables() {
 		}
 		f.tables = append(f.tables, t)
 		for _, r := range t.rows {
+			// Pipes that their author did not escape are most likely in the description.
+			if extra, at := len(r.cells)-len(t.header.cells), t.description; extra > 0 && at >= 0 && r.cell(len(r.cells)-1) != "" {
+				r.cells = slices.Replace(r.cells, at, at+extra+1, strings.Join(r.cells[at:at+extra+1], "|"))
+			}
 			r.keys = keysIn(r.cell(t.key))
 			for _, key := range r.keys {
 				f.rows[key] = append(f.rows[key], r)

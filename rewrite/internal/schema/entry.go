@@ -226,7 +226,7 @@ func (e *editor) keywordsOf(key change.Key) []piece {
 	}
 	members := []piece{}
 	if len(types) > 0 {
-		members = append(members, piece{name: "type", json: typeJSON(types)})
+		members = append(members, piece{name: "type", json: e.typeJSON(types)})
 	}
 	if text := sentence.OneLine(key.Description); text != "" {
 		members = append(members, piece{name: "description", json: values.JSON(text)})
@@ -256,9 +256,9 @@ func typeOf(value any) string {
 	return "null"
 }
 
-func typeJSON(names []string) string {
+func (e *editor) typeJSON(names []string) string {
 	if len(names) == 1 {
 		return values.JSON(names[0])
 	}
-	return strings.ReplaceAll(values.JSON(names), ",", ", ")
+	return strings.ReplaceAll(values.JSON(names), ",", e.layoutOf(e.root).comma)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tailscale/hujson"
+
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/values"
@@ -23,7 +25,7 @@ func (e *editor) allows(schema *node, name string, known map[*node]bool) bool {
 	known[schema] = true
 	allows := func(part *node) bool { return e.allows(part, name, known) }
 	branches := schema.branches().items()
-	known[schema] = schema.takes(name) && allows(e.target(schema)) &&
+	known[schema] = schema.takes(name) && schema.lists(name) && allows(e.target(schema)) &&
 		!slices.ContainsFunc(schema.get("allOf").items(), func(part *node) bool { return !allows(part) }) &&
 		(len(branches) == 0 || slices.ContainsFunc(branches, allows))
 	return known[schema]
@@ -35,6 +37,16 @@ func (n *node) branches() *node { return cmp.Or(n.get("anyOf"), n.get("oneOf")) 
 func (n *node) takes(name string) bool {
 	own := n.types()
 	return len(own) == 0 || slices.Contains(own, name) || name == "integer" && slices.Contains(own, "number")
+}
+
+// lists reports whether a schema that has an enum or const has a value of a type there.
+func (n *node) lists(name string) bool {
+	listed := n.get("enum").items()
+	if only := n.get("const"); only != nil {
+		listed = []*node{only}
+	}
+	kind, known := map[string]hujson.Kind{"string": '"', "object": '{', "array": '['}[name]
+	return len(listed) == 0 || !known || slices.ContainsFunc(listed, func(value *node) bool { return value.is(kind) })
 }
 
 // widen makes one schema of a key take the key's types.
@@ -106,7 +118,7 @@ func (e *editor) writeTypes(schema *node, types []string) {
 			}
 			e.insert(declared, len(declared.children), items, layout{})
 		} else {
-			e.replace(declared.start, declared.end, typeJSON(append(schema.types(), missing...)))
+			e.replace(declared.start, declared.end, e.typeJSON(append(schema.types(), missing...)))
 		}
 	}
 	missing := types
@@ -114,14 +126,14 @@ func (e *editor) writeTypes(schema *node, types []string) {
 		missing = e.refused(branch, missing)
 	}
 	if branches := schema.branches(); len(branches.items()) > 0 && len(missing) > 0 {
-		branch := piece{members: []piece{{name: "type", json: typeJSON(missing)}}}
+		branch := piece{members: []piece{{name: "type", json: e.typeJSON(missing)}}}
 		e.insert(branches, len(branches.children), []piece{branch}, e.layoutOf(branches.children[0]))
 	}
 	// A definition that others share stays as it is, and becomes one of two choices.
 	if target := e.target(schema); target != nil && e.isShared(target, nil) {
 		if missing := e.refused(target, types); len(missing) > 0 {
 			ref := schema.get("$ref")
-			e.replace(ref.nameStart, ref.end, fmt.Sprintf(`"anyOf": [{"$ref": %s}, {"type": %s}]`, e.source(ref), typeJSON(missing)))
+			e.replace(ref.nameStart, ref.end, fmt.Sprintf(`"anyOf": [{"$ref": %s}, {"type": %s}]`, e.source(ref), e.typeJSON(missing)))
 		}
 	}
 }

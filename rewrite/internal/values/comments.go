@@ -32,9 +32,20 @@ func (l line) key() (name, value string, ok bool) {
 	return strings.Trim(match[1], `"'`), match[2], true
 }
 
+// commentedKey returns the name of a comment that is a key, and not prose with a colon.
+func (l line) commentedKey() (string, bool) {
+	name, value, isKey := l.key()
+	cited := label.MatchString(name) && (strings.Contains(value, "://") || value != "" && name != strings.ToLower(name))
+	return name, isKey && !cited && !readsAsProse(value) && !l.isLeadIn()
+}
+
 func (l line) isItem() bool { return l.body == "-" || strings.HasPrefix(l.body, "- ") }
 
-func (l line) isLeadIn() bool { return leadIn.MatchString(l.body) }
+func (l line) isLeadIn() bool {
+	const longest = 60 // of the words that leadIn matches
+	short := len(l.body) <= len("for examples:")
+	return (short || strings.ContainsAny(l.body[len(l.body)-1:], ":,g") || strings.HasSuffix(l.body, "g.")) && leadIn.MatchString(l.body[max(len(l.body)-longest, 0):])
+}
 
 // isUnder reports whether a comment is indented as a part of the key at column.
 func (l line) isUnder(column int) bool { return l.indent > column || l.depth >= column+2 }
@@ -107,6 +118,19 @@ func (f *File) head(e *entry) block {
 		}
 	}
 	return block{from, e.line}
+}
+
+// ownHead is head less any commented-out neighbour, and that neighbour's description.
+func (f *File) ownHead(e *entry) block {
+	head := f.head(e)
+	for n := head.from; n < head.to && !f.lines[n].isLeadIn(); n++ {
+		if name, ok := f.lines[n].commentedKey(); ok {
+			if n = f.extent(n).to - 1; name != e.name && n+1 < head.to && f.lines[n+1].isSentence() {
+				head.from = n + 1
+			}
+		}
+	}
+	return head
 }
 
 // beside returns the comment at the end of an entry's first line, with its #.

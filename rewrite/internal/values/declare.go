@@ -37,27 +37,48 @@ func (w *writer) declare(section *entry, added *addition) {
 		w.open(section)
 	}
 	after, nearness := w.placeIn(section)
-	var rest []*addition
+	var keys, sections []*addition
 	for _, a := range added.children {
-		if end, ok := w.revive(section, a, column, style); !ok {
-			rest = append(rest, a)
+		if len(a.children) > 0 && nearness > 0 {
+			sections = append(sections, a)
+		} else if end, ok := w.revive(section, a, column, style); !ok {
+			keys = append(keys, a)
 		} else if nearness < Nearness(a.name) || nearness == Nearness(a.name) && end > after {
 			after, nearness = end, Nearness(a.name)
 		}
 	}
-	if len(rest) == 0 {
+	if len(sections) > 0 {
+		end := w.endOf(section)
+		if end > after {
+			w.write(section, sections, end, column, style)
+		} else {
+			keys = append(keys, sections...)
+		}
+	}
+	// Keys that follow a paragraph of other matter make one of their own.
+	style.apart = nearness <= Nearness("resources") && len(section.children) > 0 && w.is(after+1, blank) && after+1 < w.endOf(section)
+	w.write(section, keys, after, column, style)
+}
+
+// write puts additions after a line.
+func (w *writer) write(section *entry, additions []*addition, after, column int, style style) {
+	if len(additions) == 0 {
 		return
 	}
-	lines := indented(column, style.list(rest))
-	if style.spaced && !w.lines[after].keeps && (section.key == nil || after != section.line) {
+	lines := indented(column, style.list(additions))
+	if (style.spaced || style.apart) && !w.lines[after].keeps && (section.key == nil || after != section.line) {
 		lines = slices.Insert(lines, 0, "")
 	}
 	// A commented-out key must not read as the comment of the next.
-	if follows := w.is(after+1, comment) || w.heads(after+1); follows && (style.spaced && w.lines[after+1].indent >= column || !added.real) {
+	follows := w.is(after+1, comment) || w.heads(after+1)
+	if follows && (style.spaced && w.lines[after+1].indent >= column || !additions[len(additions)-1].real) {
 		lines = append(lines, "")
 	}
 	w.insertAfter(after, lines)
 }
+
+// endOf returns the last line of a section that has keys, its closing comments included.
+func (w *writer) endOf(section *entry) int { return w.tail(lastChild(section), true).to - 1 }
 
 // placeIn returns the line that new keys of a section follow, and the nearness of the key there.
 func (w *writer) placeIn(section *entry) (line, nearness int) {
@@ -156,7 +177,7 @@ func (w *writer) revive(section *entry, a *addition, column int, style style) (e
 		lines = style.lines(&described)
 	}
 	lines = indented(column, lines)
-	if _, value, _ := w.lines[g.line].key(); value == Empty(a.key) {
+	if _, value, _ := w.lines[g.line].key(); !strings.Contains(w.lines[g.line].body, "#") && (value == Empty(a.key) || value == "" && example.to == g.line+1) {
 		w.replace(w.lines[g.line].span, strings.Join(lines, w.newline))
 		return example.to - 1, true
 	}

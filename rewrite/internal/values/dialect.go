@@ -64,11 +64,11 @@ func (f *File) describes(head block, e *entry) (int, dialect) {
 }
 
 func (f *File) learnHabits() habits {
-	h := habits{marks: "#", typeLabel: "type: ", gap: "  "}
+	h := habits{typeLabel: "type: ", gap: "  "}
 	var dialects [bitnami + 1]int
 	var annotations [schemaBeside + 1]int
 	var steps [9]int
-	commented, doubled, trailed, stopped := 0, 0, 0, 0
+	var heads []block
 	for _, e := range f.entries {
 		if step := e.column - e.parent.column; e.parent.key != nil && !e.inFlow && step > 0 && step < len(steps) {
 			steps[step]++
@@ -88,10 +88,7 @@ func (f *File) learnHabits() habits {
 		}
 		n, spoken := f.describes(head, e)
 		dialects[spoken]++
-		commented++
-		doubled += count(f.lines[n].marks == 2)
-		trailed += count(f.lines[head.to-1].body == "")
-		stopped += count(strings.HasSuffix(f.lines[n].body, "."))
+		heads = append(heads, block{n, head.to})
 	}
 	// A generator's dialect wins from a few keys on: it fails on a key without
 	// it, or leaves the description empty.
@@ -99,14 +96,22 @@ func (f *File) learnHabits() habits {
 	h.dialect = dialect(commonest(dialects[:]))
 	h.annotation = annotation(commonest(annotations[:]))
 	h.step = cmp.Or(commonest(steps[:]), 2)
-	if h.dialect != helmDocs && h.dialect != helmDocsPath {
-		h.trailer = 2*trailed > commented
-		if 2*doubled > commented {
-			h.marks = "##"
-		}
+	h.marks, h.trailer, h.unstopped = f.plainHabits(heads)
+	if h.dialect == helmDocs || h.dialect == helmDocsPath {
+		h.marks, h.trailer = "#", false
 	}
-	h.unstopped = 3*stopped < commented
 	return h
+}
+
+// plainHabits returns how most of some comments start and end.
+func (f *File) plainHabits(heads []block) (marks string, trailer, unstopped bool) {
+	doubled, trailed, stopped := 0, 0, 0
+	for _, head := range heads {
+		doubled += count(f.lines[head.from].marks == 2)
+		trailed += count(f.lines[head.to-1].body == "")
+		stopped += count(strings.HasSuffix(f.lines[head.from].body, "."))
+	}
+	return strings.Repeat("#", 1+count(2*doubled > len(heads))), 2*trailed > len(heads), 3*stopped < len(heads)
 }
 
 func count(is bool) int {

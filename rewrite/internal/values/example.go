@@ -51,17 +51,22 @@ func (f *File) aboutItem(collection, steps change.Path) change.About {
 }
 
 func (f *File) comment(e *entry) string {
-	bodies := f.bodies(f.head(e))
+	bodies := f.bodies(f.ownHead(e))
+	// One comment may hold the @param of each key in a section.
+	if p, ok := f.params()[strings.Join(e.path(), ".")]; ok {
+		bodies = slices.DeleteFunc(bodies, func(body string) bool { return strings.HasPrefix(body, "@param ") })
+		bodies = slices.Insert(bodies, 0, p.description)
+	}
 	if beside := strings.TrimLeft(f.beside(e), "# \t"); beside != "" {
 		bodies = append(bodies, beside)
 	}
 	return unmarked(append(bodies, f.bodies(f.below(e))...))
 }
 
-var generatorMark = regexp.MustCompile(`(?m)^(?:(?:\S+ )?-- |@(?:param|extra) +\S+ *)`)
+var generatorMark = regexp.MustCompile(`^(?:(?:\S+ )?-- |@(?:param|extra) +\S+ *)`)
 
 func unmarked(bodies []string) string {
-	return generatorMark.ReplaceAllString(strings.Join(bodies, "\n"), "")
+	return strings.Join(mapped(bodies, func(body string) string { return body[len(generatorMark.FindString(body)):] }), "\n")
 }
 
 // example returns the first value that the comments around an entry show for it.
@@ -69,13 +74,18 @@ func (f *File) example(e *entry) any {
 	if e.key == nil {
 		return nil
 	}
-	head, below := f.head(e), f.below(e)
+	head, below := f.ownHead(e), f.below(e)
 	for _, b := range []block{head, below} {
 		for n := b.from; n < b.to; n++ {
-			if name, _, _ := f.lines[n].key(); name == e.name {
+			name, isKey := f.lines[n].commentedKey()
+			if isKey && name == e.name {
 				if value := f.namedExample(n); value != nil {
 					return value
 				}
+			}
+			// Deeper in another example, the name is a coincidence; unless that example spells out the key's section.
+			if f.lines[n].isItem() || isKey && (name == e.name || !slices.Contains(e.path(), name)) {
+				n = f.extent(n).to - 1
 			}
 		}
 	}
@@ -140,7 +150,11 @@ func (f *File) unnamedExample(e *entry, comments block, below bool) any {
 		b := f.siblings(n, comments.to)
 		node, value := decode(f.uncomment(b))
 		if node != nil && node.Kind != yaml.ScalarNode && !isEmpty(node) && !isProse(node) {
-			if announced && fits(e, node) || below && illustrates(e, node, l, afterProse) {
+			itemised := e.value.Kind == yaml.SequenceNode && node.Kind == yaml.SequenceNode && node.Content[0].Kind == yaml.MappingNode
+			shown := itemised || announced && fits(e, node) || below && illustrates(e, node, l, afterProse)
+			if shown && e.value.Style&yaml.LiteralStyle != 0 { // under `key: |`, it is the text of a string
+				return f.uncomment(b)
+			} else if shown {
 				return value
 			}
 		}
@@ -150,18 +164,17 @@ func (f *File) unnamedExample(e *entry, comments block, below bool) any {
 }
 
 // fits refuses an example that was copied from another key with that key's
-// name: a map of one list or block string, where the default is no map.
+// name: a map of one entry, where the default is no map.
 func fits(e *entry, example *yaml.Node) bool {
 	if example.Kind != yaml.MappingNode || e.value.Kind == yaml.MappingNode {
-		return true
+		return isEmpty(e.value) || e.value.Kind != yaml.ScalarNode
 	}
-	wraps := len(example.Content) == 2 && (example.Content[1].Kind == yaml.SequenceNode || example.Content[1].Style&yaml.LiteralStyle != 0)
-	return isEmpty(e.value) && e.value.Kind != yaml.SequenceNode && (!wraps || isNull(e.value))
+	return isNull(e.value) || e.value.Kind == yaml.ScalarNode && isEmpty(e.value) && len(example.Content) > 2
 }
 
 // illustrates reports whether YAML that nothing announces, below an entry, is a value for it.
 func illustrates(e *entry, example *yaml.Node, first line, afterProse bool) bool {
-	if e.value.Kind == yaml.ScalarNode && !isEmpty(e.value) {
+	if !isEmpty(e.value) && e.value.Kind != example.Kind {
 		return false
 	}
 	if example.Kind == yaml.SequenceNode {

@@ -101,7 +101,7 @@ func (f *File) BitnamiRows() []Row {
 
 func (f *File) bitnamiDefault(p param) string {
 	text := "nil"
-	if e, rest := f.reach(strings.Split(p.name, ".")); len(rest) == 0 && !isNull(e.value) {
+	if e, rest := f.reach(strings.Split(p.name, ".")); len(rest) == 0 && !isNull(e.value) && len(e.children) == 0 {
 		value := asWritten(e.value)
 		if text = JSON(value); e.value.Tag == "!!str" && value != "" {
 			text = e.value.Value

@@ -54,8 +54,8 @@ func (f *File) findGhosts() map[*entry]*ghost {
 				continue
 			}
 		}
-		name, value, isKey := l.key()
-		if !l.isItem() && (!isKey || label.MatchString(name) && value != "" || l.isLeadIn() || readsAsProse(value)) {
+		name, isKey := l.commentedKey()
+		if !isKey && !l.isItem() {
 			continue
 		}
 		for len(open) > 0 && open[len(open)-1].depth >= l.depth {
@@ -76,7 +76,7 @@ func (f *File) findGhosts() map[*entry]*ghost {
 				sections[section].adopt(name, found)
 			}
 		}
-		if !isKey || value != "" && !strings.HasPrefix(value, "{}") {
+		if _, value, _ := l.key(); !isKey || value != "" && !strings.HasPrefix(value, "{}") {
 			found = nil
 		}
 		open = append(open, frame{l.depth, found})
@@ -134,8 +134,7 @@ func (f *File) ghostHead(g *ghost) block {
 	from := g.line
 	for ; f.is(from-1, comment); from-- {
 		l := f.lines[from-1]
-		name, value, isKey := l.key()
-		if l.isItem() || isKey && !label.MatchString(name) && !readsAsProse(value) {
+		if _, isKey := l.commentedKey(); isKey || l.isItem() {
 			break
 		}
 	}

@@ -11,6 +11,7 @@ import (
 type style struct {
 	habits
 	spaced  bool   // a blank line stands between keys
+	apart   bool   // one stands before the first, at least
 	section string // the `# @section -- Name` of helm-docs
 }
 
@@ -24,6 +25,15 @@ func (w *writer) styleOf(section *entry) style {
 	}
 	// New keys have comments, so those with comments are the better models.
 	var spaced, all [2]int
+	var heads []block
+	for _, child := range section.children {
+		if head := w.head(child); head.from < head.to {
+			heads = append(heads, head)
+		}
+	}
+	if s.dialect == plain && len(heads) > 1 {
+		s.marks, s.trailer, s.unstopped = w.plainHabits(heads)
+	}
 	for _, child := range section.children[1:] {
 		head := w.head(child)
 		commented := count(head.from < head.to)

@@ -72,7 +72,7 @@ func (w *writer) widenAll(keys []change.Key) {
 }
 
 func (r revision) widen(e *entry, key change.Key) {
-	head := r.head(e)
+	head := r.ownHead(e)
 	if key.PlainJSON {
 		r.unescape(head, r.below(e))
 		if beside := r.beside(e); beside != "" {
@@ -86,14 +86,15 @@ func (r revision) widen(e *entry, key change.Key) {
 		return
 	}
 	n, spoken := r.describes(head, e)
-	if p, ok := r.params()[strings.Join(key.Path, ".")]; ok {
+	p, hasParam := r.params()[strings.Join(key.Path, ".")]
+	if hasParam && !p.skip {
 		n, spoken = p.line, bitnami
 	} else if spoken == bitnami { // that of another key
 		n, spoken = head.from, plain
 	}
 	switch {
 	case spoken == bitnami:
-		if p := r.params()[strings.Join(key.Path, ".")]; p.description == "" {
+		if p.description == "" {
 			r.revised[n] = strings.TrimRight(r.get(n), " \t") + " " + h.inert(key.Description)
 		} else {
 			r.revised[n] = sentence.Add(r.get(n), h.inert(key.Description))

@@ -1,0 +1,75 @@
+package document_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"chartmod/rewrite/change"
+)
+
+func TestCheck(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"values.yaml", "a: 1\na: 2\n---\nb: &b {c: no}\nd: *b\n", ""},
+		{"values.yaml", "\ufeff", ""},
+		{"values.yaml", "a: 1\n---\nb:\n\tc: 1\n", "values.yaml:4: found character that cannot start any token"},
+		{"values.yaml", "a:\n  b: 1\n c: 2\n", "values.yaml:3: did not find expected key"},
+		{"values.yaml", "a: 1\nb: *c\n", "values.yaml:2: unknown anchor 'c' referenced"},
+		{"values.yaml", "# a list\n- a\n", "values.yaml:2: the document is not a map of values"},
+		{"values.yaml", "a: 1\n--- b: 2\n", "values.yaml:2: only a comment may follow a document's ---"},
+		{"values.schema.json", "", ""},
+		{"values.schema.json", "{\n\"a\": 1,\n}", "values.schema.json:3: invalid character '}' looking for beginning of object key string"},
+		{"values.schema.json", "{\n\"properties\": {\n\"a\": {\"required\": true}}}", "values.schema.json:3: not a valid schema: properties.a.required: got boolean, want array"},
+		{"values.schema.json", "{\n\"$ref\": \"#/$defs/a\"}", `values.schema.json:2: json-pointer in "#/$defs/a" not found`},
+	} {
+		got := ""
+		if err := (chart{c.name: c.text}).open().Check(); err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestAboutJoinsTheDocuments(t *testing.T) {
+	docs := chart{
+		"values.yaml":        "# -- Variables.\nenv: []\n  # - name: A\n  #   value: {b: no}\n",
+		"values.schema.json": `{"$defs": {"v": {"type": ["string", "null"], "description": "JSON."}}, "properties": {"env": {"items": {"properties": {"value": {"$ref": "#/$defs/v"}}}}}}`,
+		"README.md":          "Name | Description | Default\n-|-|-\n`env[0].value` | A value | none\n",
+	}.open()
+	want := change.About{Commented: true, Example: map[string]any{"b": false}, SchemaTypes: []change.Type{change.String}, Prose: "JSON.\nA value\nnone"}
+	if got := docs.About(change.ParsePath("env.*.value")); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// BenchmarkWrite documents a key in every section of a chart. Ten times the sections should take ten times as long.
+func BenchmarkWrite(b *testing.B) {
+	for _, sections := range []int{100, 1000, 10000} {
+		var values, rows strings.Builder
+		var entries []string
+		var keys []change.Key
+		for i := range sections {
+			name := fmt.Sprint("part", i)
+			fmt.Fprintf(&values, "%s:\n  # Limits.\n  resources: {}\n    # cpu: 1\n\n", name)
+			fmt.Fprintf(&rows, "| `%s.resources` | Limits | `{}` |\n", name)
+			entries = append(entries, fmt.Sprintf(`%q: {"properties": {"resources": {"type": "object"}}}`, name))
+			keys = append(keys, change.Key{Path: change.Path{name, "affinity"}, Types: []change.Type{change.Object}, Description: "Rules."})
+		}
+		files := chart{
+			"values.yaml":        values.String(),
+			"values.schema.json": `{"properties": {` + strings.Join(entries, ",\n") + "}}",
+			"README.md":          "| Key | Description | Default |\n|---|---|---|\n" + rows.String(),
+		}
+		b.Run(fmt.Sprint(sections), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if written, err := files.open().Write(keys, change.Note{}, nil); err != nil || len(written.Edits) != 3*sections {
+					b.Fatal(len(written.Edits), err)
+				}
+			}
+		})
+	}
+}
