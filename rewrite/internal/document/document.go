@@ -83,7 +83,8 @@ func (d *Docs) markdown(name string) *readme.File {
 	return readme.Parse(name, string(data))
 }
 
-// Check returns a *change.Fault where Helm would refuse values.yaml or values.schema.json.
+// Check returns a *change.Fault where Helm would refuse values.yaml or
+// values.schema.json, or where either passes a limit on nesting or expansion.
 func (d *Docs) Check() error {
 	file, err := d.values()
 	if err == nil {

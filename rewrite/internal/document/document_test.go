@@ -33,6 +33,48 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestCheckRefusesWhatPassesALimit(t *testing.T) {
+	nested := func(open, inner, end string, depth int) string {
+		return strings.Repeat(open, depth) + inner + strings.Repeat(end, depth)
+	}
+	// chain has links that each name the one before.
+	chain := func(link string, length int) (text string) {
+		for i := range length {
+			text += fmt.Sprintf(link, i+1, i)
+		}
+		return text
+	}
+	refs := func(length int) string {
+		const link = `, "d%d": {"allOf": [{"$ref": "#/$defs/d%[2]d"}, {"$ref": "#/$defs/d%[2]d"}]}`
+		return fmt.Sprintf("{\n"+`"$ref": "#/$defs/d%d", "$defs": {"d0": {}%s}}`, length, chain(link, length))
+	}
+	long := "a: &a " + strings.Repeat("x", 100_000)
+	for name, c := range map[string]struct{ file, text, want string }{
+		"nested values":     {"values.yaml", nested("{a: ", "1", "}", 200), ""},
+		"too nested values": {"values.yaml", "b: 1\n---\n" + nested("{a: ", "1", "}", 201), "values.yaml:3: values nest deeper than the limit of 200"},
+		"nested by aliases": {"values.yaml", "a0: &a0 1\n" + chain("a%d: &a%[1]d [*a%d]\n", 300), "values.yaml:202: values nest deeper than the limit of 200"},
+		"long aliases":      {"values.yaml", long + "\nb: [" + strings.Repeat("*a,", 10) + "]", ""},
+		"too long aliases":  {"values.yaml", long + "\nb: [" + strings.Repeat("*a,", 1000) + "]", "values.yaml:2: the values, with their aliases expanded, pass the limit of 64 MiB"},
+		"doubling aliases":  {"values.yaml", "a0: &a0 1\n" + chain("a%d: &a%[1]d [*a%[2]d, *a%[2]d]\n", 99), "values.yaml:21: the values, with their aliases expanded, pass the limit of 64 MiB"},
+		"alias of itself":   {"values.yaml", "a: &a [*a]", "values.yaml:1: anchor 'a' value contains itself"},
+		"nested schema":     {"values.schema.json", nested(`{"title": "\"{[", "items": `, "{}", "}", 199), ""},
+		"too nested schema": {"values.schema.json", nested("{\"items\":\n", "{}", "}", 200), "values.schema.json:201: the schema nests deeper than the limit of 200"},
+		"refs":              {"values.schema.json", refs(8), ""},
+		"doubling refs":     {"values.schema.json", refs(70), "values.schema.json:2: this $ref expands to more than the limit of 10000 schemas for one value"},
+	} {
+		docs, got := chart{c.file: c.text}.open(), ""
+		if err := docs.Check(); err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+		if _, err := docs.Write(parseRequest("new k object Text.").keys, change.Note{}, nil); c.want != "" && err == nil {
+			t.Errorf("%s: Write took it", name)
+		}
+	}
+}
+
 func TestAboutJoinsTheDocuments(t *testing.T) {
 	docs := chart{
 		"values.yaml":        "# -- Variables.\nenv: []\n  # - name: A\n  #   value: {b: no}\n",

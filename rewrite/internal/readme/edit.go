@@ -65,10 +65,7 @@ func (p *page) editByHand(c Change) {
 		p.addSection(c)
 		return
 	}
-	noted := p.editTables(tables, c)
-	if note := p.unsaid(c.Note); note != "" {
-		p.paragraphAfter(noted.lastLine(), note)
-	}
+	p.editTables(tables, c)
 }
 
 // editWithTemplate edits a README whose template prints no rows, and the template alike.

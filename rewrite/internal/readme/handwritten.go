@@ -36,6 +36,7 @@ type share struct {
 	direct, within int
 	nearest        *row // the row that a new key follows
 	nearness       int
+	step           string // of the nearest key
 }
 
 // shares indexes tables by section, so that a key finds its place without reading them.
@@ -55,7 +56,9 @@ func shares(tables []*table) map[string][]*share {
 					s.direct++
 				}
 				if nearness := values.Nearness(step); nearness >= s.nearness {
-					s.nearest, s.nearness = r, nearness
+					s.nearest, s.nearness, s.step = r, nearness, step
+				} else if s.nearest.line == r.line-1 && values.Qualifies(step, s.step) {
+					s.nearest = r
 				}
 			}
 		}
@@ -78,8 +81,8 @@ func fittest(shares []*share, isRoot bool) *share {
 	})
 }
 
-// editTables documents keys in handwritten tables, and returns the table that a note should follow.
-func (p *page) editTables(tables []*table, c Change) *table {
+// editTables documents keys in handwritten tables, and puts the note after the first that has one of them.
+func (p *page) editTables(tables []*table, c Change) {
 	index, defaults := shares(tables), c.defaults()
 	manners := map[*table]*manner{}
 	mannerOf := func(t *table) *manner {
@@ -98,6 +101,9 @@ func (p *page) editTables(tables []*table, c Change) *table {
 	var noted *table
 	added := map[int][]*row{} // by the line that they follow
 	written := map[string]bool{}
+	var apart []string // rows that no table fits
+	last := tables[len(tables)-1]
+	next, divided := p.headingAfterParts(tables, index)
 	for _, key := range c.Keys {
 		name := rowKey(key.Path)
 		if key.Widened || written[name] {
@@ -108,15 +114,19 @@ func (p *page) editTables(tables []*table, c Change) *table {
 			noted = cmp.Or(noted, rows[0].table)
 			continue
 		}
+		fallback := values.Empty(key)
+		if value, ok := values.Get(defaults, key.Path); ok {
+			fallback = values.JSON(value)
+		}
+		if divided && (len(key.Path) == 1 || len(index[key.Path[0]]) == 0) {
+			apart = append(apart, mannerOf(last).row(key, fallback, last.lastLine()).String())
+			continue
+		}
 		t, after := place(key.Path, tables, index)
 		m := mannerOf(t)
 		if m.sorted {
 			at, _ := slices.BinarySearchFunc(t.rows, name, func(r *row, name string) int { return compareFolded(r.keys[0], name) })
 			after = t.header.line + 1 + at
-		}
-		fallback := values.Empty(key)
-		if value, ok := values.Get(defaults, key.Path); ok {
-			fallback = values.JSON(value)
 		}
 		added[after] = append(added[after], m.row(key, fallback, after))
 		noted = cmp.Or(noted, t)
@@ -130,7 +140,32 @@ func (p *page) editTables(tables []*table, c Change) *table {
 			p.insertAfter(after, r.String())
 		}
 	}
-	return cmp.Or(noted, tables[len(tables)-1])
+	note := p.unsaid(c.Note)
+	if len(apart) > 0 {
+		body := append([]string{p.textOf(last.header.line), p.textOf(last.header.line + 1)}, apart...)
+		if note != "" {
+			body = append(body, "", note)
+		}
+		p.sectionBefore(next, cmp.Or(c.Note.Title, "Other values"), body...)
+	} else if note != "" {
+		p.paragraphAfter(cmp.Or(noted, last).lastLine(), note)
+	}
+}
+
+// headingAfterParts reports whether each table has a heading and a subject of its
+// own, so that none fits a top-level key. A table for those would go before next.
+func (f *File) headingAfterParts(tables []*table, index map[string][]*share) (next heading, divided bool) {
+	general := func(s *share) bool { return s.direct > 0 || s.nearness > 0 }
+	own := f.headingOver(tables[len(tables)-1].header.line)
+	if own.level < 2 || own == f.headingOver(tables[0].header.line) || slices.ContainsFunc(index[""], general) {
+		return heading{}, false
+	}
+	next = own
+	next.line = len(f.lines)
+	if i := slices.IndexFunc(f.headings, func(h heading) bool { return h.line > own.line && h.level <= own.level }); i >= 0 {
+		next.line = f.headings[i].line
+	}
+	return next, true
 }
 
 // place returns the table for a new key, and the line that its row follows.

@@ -103,7 +103,8 @@ func learnColumn(rows []*row, i, titleWidth int) column {
 	})
 	if padded > 1 && 5*padded > len(rows) || most(func(cell string) bool { return strings.HasSuffix(cell, "  ") }) {
 		c.width = wide
-	} else if len(rows) > 2 && most(func(cell string) bool { return width(cell) == titleWidth }) {
+	} else if len(rows) > 2 && most(func(cell string) bool { return width(cell) == titleWidth }) &&
+		!slices.ContainsFunc(rows, func(r *row) bool { return r.cell(i) != "" && width(r.cells[i]) < titleWidth }) {
 		c.width = titleWidth
 	}
 	return c

@@ -99,6 +99,18 @@ func (f *File) lastTextBefore(n int) int {
 	return n
 }
 
+var linkTarget = regexp.MustCompile(`^\[[^\]]+\]: `)
+
+// beforeLinkTargets returns the last line of text before the link definitions that end at line n, or n.
+func (f *File) beforeLinkTargets(n int) int {
+	for at := n; at >= 0 && !f.lines[at].code && linkTarget.MatchString(f.textOf(at)); at = f.lastTextBefore(at) {
+		if f.isBlank(at - 1) {
+			n = f.lastTextBefore(at)
+		}
+	}
+	return n
+}
+
 // sectionBefore adds a section before a heading, of that heading's level and form.
 func (p *page) sectionBefore(next heading, title string, body ...string) {
 	title = paragraph(title)
@@ -108,6 +120,9 @@ func (p *page) sectionBefore(next heading, title string, body ...string) {
 	}
 	lines = append(lines, body...)
 	after := p.lastTextBefore(next.line)
+	if next.line == len(p.lines) {
+		after = p.beforeLinkTargets(after)
+	}
 	if after > 0 && next.line < len(p.lines) && p.textOf(after) == "---" && p.isBlank(after-1) { // rules stand between the sections
 		lines = append(lines, "", "---")
 	}

@@ -70,6 +70,9 @@ func (e *editor) writeProperties(schema *node, added *addition) {
 				at = i + 1
 			}
 		}
+		for nearest := at - 1; at > 0 && at < len(siblings) && values.Qualifies(siblings[at].name, siblings[nearest].name); {
+			at++
+		}
 		e.insert(properties, at, entries, form)
 	}
 }

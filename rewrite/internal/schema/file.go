@@ -45,7 +45,7 @@ type node struct {
 func checkSyntax(data []byte) error {
 	err := json.Unmarshal(data, new(json.RawMessage))
 	if err == nil {
-		return nil
+		return checkDepth(data)
 	}
 	fault := &change.Fault{File: Name, Cause: err.Error()}
 	var syntax *json.SyntaxError
@@ -71,6 +71,9 @@ func Parse(text string) (*File, error) {
 			f.uses[target]++
 		}
 	})
+	if err := f.checkRefs(); err != nil {
+		return nil, err
+	}
 	return f, nil
 }
 

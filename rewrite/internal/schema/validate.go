@@ -30,6 +30,11 @@ func Compile(data []byte) (*Validator, error) {
 	if err := checkSyntax(data); err != nil {
 		return nil, err
 	}
+	if bytes.Contains(data, []byte(`"$ref"`)) {
+		if _, err := Parse(string(data)); err != nil { // for its limits
+			return nil, err
+		}
+	}
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		return nil, &change.Fault{File: Name, Cause: err.Error()}

@@ -19,6 +19,12 @@ var neighbours = map[string]int{
 // last of its section's nearest, or the section's last where all rank 0.
 func Nearness(name string) int { return neighbours[name] }
 
+// Qualifies reports whether a key is about the one before it, as antiAffinityWeight
+// is about antiAffinity. No new key comes between the two.
+func Qualifies(name, previous string) bool {
+	return Nearness(previous) > 0 && strings.HasPrefix(name, previous)
+}
+
 // declare writes additions under a section.
 func (w *writer) declare(section *entry, added *addition) {
 	style := w.styleOf(section)
@@ -93,7 +99,34 @@ func (w *writer) placeIn(section *entry) (line, nearness int) {
 	}
 	neighbour := neighbourIn(section)
 	nearness = Nearness(neighbour.name)
+	if nearness == 0 && section.key == nil && w.habits.dialect == bitnami {
+		if general := w.lastGeneralKey(section); general != nil && general != neighbour {
+			return w.tail(general, false).to - 1, Nearness("resources")
+		}
+	}
+	name := neighbour.name
+	for _, next := range section.children[slices.Index(section.children, neighbour)+1:] {
+		if !Qualifies(next.name, name) {
+			break
+		}
+		neighbour = next
+	}
 	return w.tail(neighbour, nearness == 0).to - 1, nearness
+}
+
+// lastGeneralKey returns the last top-level key of the @section that has most of
+// them. At the file's end, a new one would be listed among some component's.
+func (w *writer) lastGeneralKey(root *entry) *entry {
+	counts, most := map[string]int{}, 0
+	var last *entry
+	for _, child := range root.children {
+		if p, ok := w.params()[child.name]; ok && p.section != "" && len(child.children) == 0 {
+			if counts[p.section]++; counts[p.section] >= most {
+				last, most = child, counts[p.section]
+			}
+		}
+	}
+	return last
 }
 
 func neighbourIn(section *entry) *entry {

@@ -42,13 +42,17 @@ type habits struct {
 	step       int    // of indentation
 }
 
-var helmDocsLine = regexp.MustCompile(`^(\S+ +)?--(?: +|$)`)
+var (
+	helmDocsLine = regexp.MustCompile(`^(\S+ +)?--(?: +|$)`)
+	// typedParam matches `@param name - string - optional`, which is not for Bitnami's generator.
+	typedParam = regexp.MustCompile(`^@param \S+ - .* - (?:optional|required)\b`)
+)
 
 // describes returns the line of a comment that a generator reads, or else its first, and its dialect.
 func (f *File) describes(head block, e *entry) (int, dialect) {
 	for n := head.to - 1; n >= head.from; n-- {
 		l := f.lines[n]
-		if strings.HasPrefix(l.body, "@param ") {
+		if strings.HasPrefix(l.body, "@param ") && !typedParam.MatchString(l.body) {
 			return n, bitnami
 		}
 		if l.marks != 1 || !strings.Contains(l.body, "--") {

@@ -23,7 +23,8 @@ type File struct {
 	aliased map[*yaml.Node]bool
 	cursor  cursor
 
-	// Values returns what Load makes of the file. Callers must not change it.
+	// Values returns what Load makes of the file, or a *change.Fault where it
+	// passes a limit on nesting or aliases. Callers must not change it.
 	Values func() (map[string]any, error)
 	ghosts func() map[*entry]*ghost
 	habits func() habits
@@ -51,7 +52,13 @@ func Parse(text string) (*File, error) {
 		return nil, err
 	}
 	f := &File{text: text, lines: splitLines(text), byValue: map[*yaml.Node]*entry{}, aliased: map[*yaml.Node]bool{}}
-	f.Values = sync.OnceValues(func() (map[string]any, error) { return Load(text) })
+	limits := scale{anchored: map[*yaml.Node]bulk{}}
+	f.Values = sync.OnceValues(func() (map[string]any, error) {
+		if limits.fault != nil {
+			return nil, limits.fault
+		}
+		return Load(text)
+	})
 	f.ghosts = sync.OnceValue(f.findGhosts)
 	f.habits = sync.OnceValue(f.learnHabits)
 	f.params = sync.OnceValue(f.paramsByName)
@@ -65,6 +72,7 @@ func Parse(text string) (*File, error) {
 		if len(node.Content) > 0 {
 			root.value = node.Content[0]
 			f.place(root.value, first, -1)
+			limits.weigh(root.value)
 		}
 		root.limit = f.documentEnd(root, limit)
 		f.roots = append(f.roots, root)

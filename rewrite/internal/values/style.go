@@ -44,6 +44,12 @@ func (w *writer) styleOf(section *entry) style {
 		s.spaced = 2*spaced[model] >= all[model]
 	}
 	model := neighbourIn(section)
+	// Where a file mixes both ways, a neighbour that is a paragraph of its own decides.
+	if before := w.head(model).from - 1; s.dialect != bitnami && model != section.children[0] && w.is(before, blank) {
+		s.spaced = s.spaced || w.is(w.tail(model, false).to, blank)
+	}
+	// After a nested block, only a blank line shows that the top level goes on.
+	s.spaced = s.spaced || s.dialect != bitnami && section.key == nil && Nearness(model.name) == 0 && len(model.children) > 0 && spaced[0]+spaced[1] > 0
 	for ; model != nil && s.section == ""; model = lastChild(model) {
 		for _, body := range w.bodies(w.head(model)) {
 			if strings.HasPrefix(body, "@section -- ") {
