@@ -124,6 +124,8 @@ func TestBitnamiGeneratorChangesNothing(t *testing.T) {
 ## About the web.
 ## @descriptionEnd
 
+# @section With one mark, this is a comment
+
 web:
   ## @param web.rules JSON rules. e.g. '[{\"a\":1}]'
   ##

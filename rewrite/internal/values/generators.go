@@ -41,9 +41,16 @@ var paramLine = regexp.MustCompile(`^@(param|extra|skip)\s*(\S+)\s*(\[.*?\])?\s*
 
 func (f *File) listParams() []param {
 	var params []param
-	section := ""
+	// The generator reads tags after ## only, or after # only where it is configured so.
+	doubled := 0
+	for _, l := range f.lines {
+		if l.kind == comment && strings.HasPrefix(l.body, "@param") {
+			doubled += count(l.marks == 2) - count(l.marks == 1)
+		}
+	}
+	section, marks := "", 1+count(doubled >= 0)
 	for n, l := range f.lines {
-		if l.kind != comment || !strings.HasPrefix(l.body, "@") {
+		if l.kind != comment || l.marks != marks || !strings.HasPrefix(l.body, "@") {
 			continue
 		}
 		if name, ok := strings.CutPrefix(l.body, "@section"); ok {
