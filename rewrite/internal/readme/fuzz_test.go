@@ -13,6 +13,7 @@ func FuzzEdit(f *testing.F) {
 	for _, text := range []string{
 		"", "\ufeffDemo\r\n====\r\n\r\nLicense\r\n---\r\n", "Key | Type | Description | Default\n-|-|-|-\n`w` | string | A `a|b` | x\n`a.b`",
 		"## Parameters\n\n### S\n\n| Name  | Description | Value |\n| ----- | ----------- | ----- |\n| `a.b` | B           | `1`   |\n| `w`   | W           | `\"\"`  |\n",
+		"# D\n## A\nKey|Default\n-|-\nw.a|1\n\n## B\nKey  |Default\n-|-\nw.b|1\n\n[l]: l.md\n",
 		helmDocsHeader + "\n| a.b | int | `1` |  |\n| w | string | `\"\"` | W |\n\n## License\n",
 	} {
 		f.Add(text, "", "Text.")

@@ -119,7 +119,7 @@ func (p *page) editTables(tables []*table, c Change) {
 			fallback = values.JSON(value)
 		}
 		if divided && (len(key.Path) == 1 || len(index[key.Path[0]]) == 0) {
-			apart = append(apart, mannerOf(last).row(key, fallback, last.lastLine()).String())
+			apart = append(apart, mannerOf(last).underHeader().row(key, fallback, last.header.line).String())
 			continue
 		}
 		t, after := place(key.Path, tables, index)
@@ -146,7 +146,11 @@ func (p *page) editTables(tables []*table, c Change) {
 		if note != "" {
 			body = append(body, "", note)
 		}
-		p.sectionBefore(next, cmp.Or(c.Note.Title, "Other values"), body...)
+		title := c.Note.Title
+		if title == "" || slices.ContainsFunc(p.headings, func(h heading) bool { return strings.EqualFold(h.title, paragraph(title)) }) {
+			title = "General values"
+		}
+		p.sectionBefore(next, title, body...)
 	} else if note != "" {
 		p.paragraphAfter(cmp.Or(noted, last).lastLine(), note)
 	}
@@ -155,7 +159,9 @@ func (p *page) editTables(tables []*table, c Change) {
 // headingAfterParts reports whether each table has a heading and a subject of its
 // own, so that none fits a top-level key. A table for those would go before next.
 func (f *File) headingAfterParts(tables []*table, index map[string][]*share) (next heading, divided bool) {
-	general := func(s *share) bool { return s.direct > 0 || s.nearness > 0 }
+	general := func(s *share) bool {
+		return s.direct > 1 || s.direct > 0 && s.table == tables[0] || s.nearness > values.Nearness("resources")
+	}
 	own := f.headingOver(tables[len(tables)-1].header.line)
 	if own.level < 2 || own == f.headingOver(tables[0].header.line) || slices.ContainsFunc(index[""], general) {
 		return heading{}, false

@@ -110,6 +110,18 @@ func learnColumn(rows []*row, i, titleWidth int) column {
 	return c
 }
 
+// underHeader returns the manner of a new table with the same header, whose padding it follows.
+func (m *manner) underHeader() *manner {
+	fresh := *m
+	fresh.columns = slices.Clone(m.columns)
+	for i, title := range m.table.header.cells {
+		if strings.HasSuffix(title, "  ") {
+			fresh.columns[i].width = width(title)
+		}
+	}
+	return &fresh
+}
+
 func width(text string) int { return utf8.RuneCountInString(text) }
 
 func padded(text string, to int, spaced bool) string {

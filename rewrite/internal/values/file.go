@@ -225,11 +225,3 @@ func (f *File) reach(path change.Path) (*entry, change.Path) {
 	}
 	return best, rest
 }
-
-// Line returns the line of a key, from 1; or 0 where the file does not declare it.
-func (f *File) Line(path change.Path) int {
-	if e, rest := f.reach(path); len(rest) == 0 && e.parent != nil {
-		return e.line + 1
-	}
-	return 0
-}
