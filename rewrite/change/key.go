@@ -54,3 +54,24 @@ type Note struct {
 	// Sentences are plain text, in which only `code spans` are markup.
 	Sentences []string
 }
+
+// TypeOf returns the type of a decoded value, or "" for nil.
+func TypeOf(value any) Type {
+	switch value.(type) {
+	case nil:
+		return ""
+	case map[string]any:
+		return Object
+	case []any:
+		return Array
+	case string:
+		return String
+	case bool:
+		return Boolean
+	default:
+		return Number
+	}
+}
+
+// Collection reports whether the type is a map or a list.
+func (t Type) Collection() bool { return t == Object || t == Array }

@@ -1,0 +1,144 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"chartmod/rewrite/tmpl"
+)
+
+// A Helper is a named template.
+type Helper struct {
+	Name string
+	File *tmpl.File
+	Node *tmpl.Node
+	Own  bool // the chart's own, not a subchart's
+
+	outline *Outline
+	traits  *traits
+}
+
+type traits struct {
+	funcs      map[string]bool
+	structured bool
+	firstKey   string
+}
+
+var keyLine = regexp.MustCompile(`(?m)^[ \t]*(?:- |([\w./-]*)["']?:(?:\s|$))`)
+
+func (h *Helper) body() []*tmpl.Node { return h.Node.Branches[0].Body }
+
+// Uses reports whether the helper, or one that it includes, calls one of the functions.
+func (h *Helper) Uses(funcs ...string) bool {
+	return slices.ContainsFunc(funcs, func(name string) bool { return h.learn().funcs[name] })
+}
+
+// Structured reports whether the helper writes YAML of its own, rather than a
+// scalar or just the value that it is given.
+func (h *Helper) Structured() bool { return h.learn().structured }
+
+// FirstKey returns the first key that the helper writes, "-" for an item, or "".
+func (h *Helper) FirstKey() string { return h.learn().firstKey }
+
+func (h *Helper) learn() *traits {
+	if h.traits != nil {
+		return h.traits
+	}
+	t := &traits{funcs: map[string]bool{}}
+	h.traits = t // set first: helpers may include each other
+	text := func(text string) {
+		if m := keyLine.FindStringSubmatch(text); m != nil && !t.structured {
+			t.structured, t.firstKey = true, m[1]
+			if strings.HasSuffix(m[0], "- ") {
+				t.firstKey = "-"
+			}
+		}
+	}
+	for node := range tmpl.Walk(h.body()) {
+		prints := node.Kind == tmpl.Template || node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) == 0
+		switch node.Kind {
+		case tmpl.Text:
+			text(h.File.Source(node.Kept))
+		case tmpl.Template:
+			t.absorb(h.outline.Helper(node.Name), true)
+		}
+		for _, pipe := range node.Pipes() {
+			for command := range tmpl.Commands(pipe) {
+				function, named := command.Args[0].(*parse.IdentifierNode)
+				if !named {
+					continue
+				}
+				t.funcs[function.Ident] = true
+				if len(command.Args) < 2 {
+					continue
+				}
+				if literal, ok := command.Args[1].(*parse.StringNode); ok && function.Ident == "include" {
+					t.absorb(h.outline.Helper(literal.Text), prints)
+				} else if ok && prints && function.Ident == "printf" {
+					text(literal.Text)
+				}
+			}
+		}
+	}
+	// Two dumps in a row make a mapping, though no key is written.
+	t.structured = t.structured || t.funcs["nindent"] || t.funcs["indent"] || t.funcs["toYaml"] && mostPrints(h.body()) > 1
+	return t
+}
+
+func (t *traits) absorb(other *Helper, printed bool) {
+	if other == nil {
+		return
+	}
+	theirs := other.learn()
+	for name := range theirs.funcs {
+		t.funcs[name] = true
+	}
+	if printed && theirs.structured && !t.structured {
+		t.structured, t.firstKey = true, theirs.firstKey
+	}
+}
+
+// mostPrints counts the actions that can print in one run through the nodes.
+func mostPrints(nodes []*tmpl.Node) int {
+	count := 0
+	for _, node := range nodes {
+		most := 0
+		if node.Kind == tmpl.Template || node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) == 0 {
+			most = 1
+		}
+		for _, branch := range node.Branches {
+			most = max(most, mostPrints(branch.Body))
+		}
+		count += most
+	}
+	return count
+}
+
+// An Expansion is what a call of a helper may print, and what it reads.
+type Expansion struct {
+	Outputs []Option // each piece of text or action, with its conditions inside the helper
+	Reads   []*Read
+}
+
+// Expand returns the expansion of an include, or nil where its helper is not known.
+// Unlike the outline itself, it also follows the helpers of subcharts.
+func (o *Outline) Expand(include *Expr) *Expansion {
+	name, _ := include.Included()
+	helper := o.Helper(name)
+	if helper == nil {
+		return nil
+	}
+	key := name + " " + include.Args[1].identity()
+	if known, ok := o.expansions[key]; ok {
+		return known
+	}
+	aside := &Outline{helpers: o.helpers, library: o.library}
+	w := newWalker(aside, "")
+	w.expansion, w.foreign = &Expansion{}, true
+	w.detach(helper, include.Args[1], frame{})
+	w.expansion.Reads = aside.Reads
+	o.expansions[key] = w.expansion
+	return w.expansion
+}

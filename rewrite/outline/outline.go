@@ -1,0 +1,148 @@
+package outline
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/tmpl"
+)
+
+// MaxSites is how many sites a chart may have, with its helpers expanded.
+const MaxSites = 1_000_000
+
+// An Outline is the outline of one chart's own templates.
+type Outline struct {
+	Files     []*tmpl.File
+	Sites     []*Site
+	Documents []*Document
+	Reads     []*Read
+	Demands   []Demand
+
+	spent int // nodes and lines walked
+	helpers    map[string]*Helper
+	library    []*tmpl.File
+	expansions map[string]*Expansion
+	readsOf    map[string][]*Read
+	readsBelow map[string][]*Read
+	printsOf   map[string][]*Site
+}
+
+// A Read is one use of a value.
+type Read struct {
+	Path   change.Path
+	Use    Use
+	Doc    *Document
+	Guards *Guard
+	File   *tmpl.File
+	Expr   *Expr
+}
+
+// A Use is what a template does with a value that it reads.
+type Use int
+
+// The uses.
+const (
+	Passed   Use = iota // bound, or handed to a function that is none of the below
+	Tested              // a condition asks whether it is empty
+	Compared            // with a word
+	Probed              // hasKey asks for it
+	Ranged              // its items are read
+	Paired              // its keys and entries are read
+	Dumped              // it is printed or encoded whole
+)
+
+// A Demand is a call of required or fail.
+type Demand struct {
+	Template string
+	Guards   *Guard
+	Needs    *Expr // what must not be empty; nil for fail
+}
+
+// IsPartial reports whether Helm reads a template only for its helpers.
+func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
+
+// New outlines a chart's templates. The library holds the templates of its
+// subcharts, whose helpers it may call.
+func New(files, library []*tmpl.File) (*Outline, error) {
+	o := &Outline{
+		Files: files, library: library, helpers: map[string]*Helper{}, expansions: map[string]*Expansion{},
+		readsOf: map[string][]*Read{}, readsBelow: map[string][]*Read{}, printsOf: map[string][]*Site{},
+	}
+	// Of two helpers with one name, Helm keeps that of the shallowest and then first file.
+	byRank := slices.Clone(files)
+	slices.SortStableFunc(byRank, func(a, b *tmpl.File) int { return strings.Count(a.Name, "/") - strings.Count(b.Name, "/") })
+	for i, file := range slices.Concat(byRank, library) {
+		for _, node := range file.Defines {
+			if o.helpers[node.Name] == nil {
+				o.helpers[node.Name] = &Helper{Name: node.Name, File: file, Node: node, Own: i < len(files), outline: o}
+			}
+		}
+	}
+	for _, file := range files {
+		if IsPartial(file.Name) {
+			continue
+		}
+		w := newWalker(o, file.Name)
+		w.startDocument(file, strings.HasSuffix(file.Name, "NOTES.txt"))
+		w.nodes(file.Nodes, frame{file: file, scope: newScope(&Expr{Op: Context})})
+		w.endLine()
+		if o.spent > MaxSites {
+			return nil, &change.Fault{File: file.Name, Cause: fmt.Sprintf("with its helpers expanded, the chart passes the limit of %d lines and actions", MaxSites)}
+		}
+	}
+	o.index()
+	return o, nil
+}
+
+func (o *Outline) index() {
+	for _, read := range o.Reads {
+		key := pathKey(read.Path)
+		o.readsOf[key] = append(o.readsOf[key], read)
+		for i, step := range read.Path {
+			end := len(pathKey(read.Path[:i]))
+			if step != "" {
+				o.readsBelow[key[:end]] = append(o.readsBelow[key[:end]], read)
+			}
+		}
+		read.Doc.Reads = append(read.Doc.Reads, read)
+	}
+	for _, site := range o.Sites {
+		if site.Print != nil && site.Print.Value != nil {
+			key := pathKey(site.Print.Path())
+			o.printsOf[key] = append(o.printsOf[key], site)
+		}
+	}
+}
+
+func pathKey(path change.Path) string { return strings.Join(path, "\x00") }
+
+// Helper returns the named template, or nil.
+func (o *Outline) Helper(name string) *Helper { return o.helpers[name] }
+
+// ReadsOf returns the reads of exactly that value.
+func (o *Outline) ReadsOf(path change.Path) []*Read { return o.readsOf[pathKey(path)] }
+
+// ReadsBelow returns the reads of the value's entries and items, at any depth.
+func (o *Outline) ReadsBelow(path change.Path) []*Read { return o.readsBelow[pathKey(path)] }
+
+// PrintsOf returns the actions that print that value.
+func (o *Outline) PrintsOf(path change.Path) []*Site { return o.printsOf[pathKey(path)] }
+
+// Used reports whether a template puts the value to one of those uses.
+func (o *Outline) Used(path change.Path, uses ...Use) bool {
+	return slices.ContainsFunc(o.ReadsOf(path), func(read *Read) bool { return slices.Contains(uses, read.Use) })
+}
+
+// Exposed reports whether a key at path would show in the render even while it
+// is empty: hasKey asks for it, or a section above it is used whole.
+func (o *Outline) Exposed(path change.Path) bool {
+	for i := range path {
+		if o.Used(path[:i], Dumped) || o.Used(path[:i+1], Probed) && i == len(path)-1 {
+			return true
+		}
+	}
+	return o.Used(path.Parent(), Ranged, Paired)
+}
