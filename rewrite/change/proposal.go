@@ -66,6 +66,6 @@ const (
 	Printed                 // the same for what the site prints, which may be more or less than the value
 	JSON                    // the field is a string that holds it as JSON
 	YAML                    // the field is a string that holds it as YAML
-	Text                    // the field is a string that holds the printed lines, all at one depth
+	Text                    // the field is a string that holds its lines, all at one depth
 	Base64                  // the field is its text in base64
 )

@@ -20,7 +20,9 @@ type PodPlace struct {
 }
 
 // Takes reports whether the place has that field of a pod spec.
-func (p PodPlace) Takes(field string) bool { return p.Fields == nil || slices.Contains(p.Fields, field) }
+func (p PodPlace) Takes(field string) bool {
+	return p.Fields == nil || slices.Contains(p.Fields, field)
+}
 
 // In reports whether an object of that apiVersion is the one that the place belongs to.
 func (p PodPlace) In(apiVersion string) bool {

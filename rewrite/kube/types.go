@@ -109,7 +109,9 @@ func (t Type) Closed() bool {
 func (t Type) Free() bool { return t.of != nil && t.of.Kind() == reflect.Map }
 
 // Has reports whether the type is a struct with that field.
-func (t Type) Has(field string) bool { return !t.Free() && field != change.Each && t.Field(field).Known() }
+func (t Type) Has(field string) bool {
+	return !t.Free() && field != change.Each && t.Field(field).Known()
+}
 
 // Field returns the type of a field, of a map's entry, or, for change.Each, of a list's item.
 func (t Type) Field(name string) Type {

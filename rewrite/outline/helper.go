@@ -134,7 +134,7 @@ func (o *Outline) Expand(include *Expr) *Expansion {
 	if known, ok := o.expansions[key]; ok {
 		return known
 	}
-	aside := &Outline{helpers: o.helpers, library: o.library}
+	aside := &Outline{helpers: o.helpers, Demands: map[string][]Demand{}}
 	w := newWalker(aside, "")
 	w.expansion, w.foreign = &Expansion{}, true
 	w.detach(helper, include.Args[1], frame{})

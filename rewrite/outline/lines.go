@@ -45,6 +45,7 @@ func (w *walker) startDocument(file *tmpl.File, detached bool) {
 	if !detached || w.home == nil {
 		w.home, w.seen = doc, map[string]bool{}
 	}
+	doc.Home = w.home
 }
 
 // join goes on after a control structure, from where its first branch that prints has ended.

@@ -15,18 +15,20 @@ const MaxSites = 1_000_000
 
 // An Outline is the outline of one chart's own templates.
 type Outline struct {
-	Files     []*tmpl.File
-	Sites     []*Site
-	Documents []*Document
-	Reads     []*Read
-	Demands   []Demand
+	Files          []*tmpl.File
+	Sites          []*Site
+	Documents      []*Document
+	Reads          []*Read
+	Missing        []string            // helpers that are called, and that nothing defines
+	AsksForUpgrade bool                // some template reads .Release.IsUpgrade or IsInstall
+	Demands        map[string][]Demand // by template
 
-	spent int // nodes and lines walked
+	spent      int // nodes and lines walked
 	helpers    map[string]*Helper
-	library    []*tmpl.File
 	expansions map[string]*Expansion
 	readsOf    map[string][]*Read
 	readsBelow map[string][]*Read
+	readsIn    map[string][]*Read
 	printsOf   map[string][]*Site
 }
 
@@ -56,9 +58,8 @@ const (
 
 // A Demand is a call of required or fail.
 type Demand struct {
-	Template string
-	Guards   *Guard
-	Needs    *Expr // what must not be empty; nil for fail
+	Guards *Guard
+	Needs  *Expr // what must not be empty; nil for fail
 }
 
 // IsPartial reports whether Helm reads a template only for its helpers.
@@ -68,7 +69,8 @@ func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_"
 // subcharts, whose helpers it may call.
 func New(files, library []*tmpl.File) (*Outline, error) {
 	o := &Outline{
-		Files: files, library: library, helpers: map[string]*Helper{}, expansions: map[string]*Expansion{},
+		Files: files, helpers: map[string]*Helper{}, expansions: map[string]*Expansion{},
+		Demands: map[string][]Demand{}, readsIn: map[string][]*Read{},
 		readsOf: map[string][]*Read{}, readsBelow: map[string][]*Read{}, printsOf: map[string][]*Site{},
 	}
 	// Of two helpers with one name, Helm keeps that of the shallowest and then first file.
@@ -101,12 +103,12 @@ func (o *Outline) index() {
 	for _, read := range o.Reads {
 		key := pathKey(read.Path)
 		o.readsOf[key] = append(o.readsOf[key], read)
+		end := 0
 		for i, step := range read.Path {
-			end := len(pathKey(read.Path[:i]))
-			if step != "" {
-				o.readsBelow[key[:end]] = append(o.readsBelow[key[:end]], read)
-			}
+			o.readsBelow[key[:end]] = append(o.readsBelow[key[:end]], read)
+			end += min(i, 1) + len(step)
 		}
+		o.readsIn[read.Doc.Template] = append(o.readsIn[read.Doc.Template], read)
 		read.Doc.Reads = append(read.Doc.Reads, read)
 	}
 	for _, site := range o.Sites {
@@ -124,6 +126,9 @@ func (o *Outline) Helper(name string) *Helper { return o.helpers[name] }
 
 // ReadsOf returns the reads of exactly that value.
 func (o *Outline) ReadsOf(path change.Path) []*Read { return o.readsOf[pathKey(path)] }
+
+// ReadsIn returns the reads that a template's render makes, those in helpers too.
+func (o *Outline) ReadsIn(template string) []*Read { return o.readsIn[template] }
 
 // ReadsBelow returns the reads of the value's entries and items, at any depth.
 func (o *Outline) ReadsBelow(path change.Path) []*Read { return o.readsBelow[pathKey(path)] }

@@ -61,10 +61,11 @@ type Document struct {
 	Template string // the file whose render prints it
 	Root     *Site
 	Sites    []*Site
-	Reads []*Read
+	Reads    []*Read
 	// Detached marks the output of a helper that is not printed as it is, but
 	// goes through fromYaml, a hash or the like.
 	Detached bool
+	Home     *Document // the document that a detached one is made for, or else itself
 }
 
 // A Guard is a condition around a site, and those around that.

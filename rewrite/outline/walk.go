@@ -197,6 +197,9 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 		w.note(e, use, f)
 		return
 	}
+	if e.Op == Context && strings.HasPrefix(e.Path.Last(), "Is") && e.Path[0] == "Release" {
+		w.AsksForUpgrade = true
+	}
 	if e.Borrowed || e.Op != Call {
 		// Its reads were recorded where it was bound; only this use of them is new.
 		if p := w.describe(e); use != Passed && p.Value != nil && p.Helper == nil {
@@ -213,12 +216,15 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 			w.note(probed, Probed, f)
 		}
 	case e.Is("fail"):
-		w.Demands = append(w.Demands, Demand{w.template, f.guards, nil})
+		w.Demands[w.template] = append(w.Demands[w.template], Demand{f.guards, nil})
 	case e.Is("required") && len(e.Args) == 2:
-		w.Demands = append(w.Demands, Demand{w.template, f.guards, e.Args[1]})
+		w.Demands[w.template] = append(w.Demands[w.template], Demand{f.guards, e.Args[1]})
 	case e != inlined:
-		if name, ok := e.Included(); ok && w.Helper(name) != nil && w.follows(w.Helper(name)) {
-			w.detach(w.Helper(name), e.Args[1], f)
+		name, ok := e.Included()
+		if h := w.Helper(name); ok && h != nil && w.follows(h) {
+			w.detach(h, e.Args[1], f)
+		} else if ok && h == nil && !strings.Contains(name, "/templates/") && !slices.Contains(w.Missing, name) {
+			w.Missing = append(w.Missing, name)
 		}
 	}
 }

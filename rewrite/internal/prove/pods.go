@@ -1,0 +1,290 @@
+package prove
+
+import (
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+)
+
+// A Pod is a pod template, with what renders have shown of it.
+type Pod struct {
+	outline.Pod
+	Place kube.PodPlace
+	Hook  bool
+	// Unreached says why nothing is known of its fields. Foreign is set where
+	// that is because its kind is not a known one.
+	Unreached string
+	Foreign   bool
+	Fields    map[string]Field
+
+	base      reach.State
+	locations []location // of its specs in the template's output for base; nil until needed
+}
+
+// A Field is one field of a pod's spec.
+type Field struct {
+	Takes   []change.Path // the values that arrive in it
+	Gated   bool          // they do only under conditions of their own
+	Present bool          // it is rendered even without them
+}
+
+type survey struct {
+	marked   *render.Source
+	pods     []*Pod
+	bySite   map[*outline.Site]*Pod
+	declared map[string][]change.Path // the keys of the defaults, by field
+}
+
+// Pods returns the chart's pod templates, one for each caller where a helper holds one.
+func (p *Prover) Pods() []*Pod {
+	if p.survey != nil {
+		return p.survey.pods
+	}
+	places := p.Outline.Pods()
+	var anchors []*outline.Site
+	for _, place := range places {
+		if place.Spec != nil {
+			anchors = append(anchors, place.Site)
+		}
+	}
+	p.survey = &survey{marked: p.marked(anchors), bySite: map[*outline.Site]*Pod{}}
+	for _, place := range places {
+		pod := &Pod{Pod: place, Fields: map[string]Field{}}
+		if p.quickLook(pod) || p.closeLook(pod) {
+			p.survey.pods, p.survey.bySite[pod.Site] = append(p.survey.pods, pod), pod
+		}
+	}
+	return p.survey.pods
+}
+
+func (p *Prover) showing(pod *Pod) func(reach.State) *render.Output {
+	return p.in(p.survey.marked, pod.Site.Doc.Template)
+}
+
+// locate finds the pod's specs in an output of the marked source, and notes the kind of their object.
+func (pod *Pod) locate(out *render.Output) []location {
+	var found []location
+	for _, object := range slices.Concat(everywhere(nil).hits(out), everywhere(change.Path{"items", change.Each}).hits(out)) {
+		kind, _ := reach.Get(object.value, change.Path{"kind"}).(string)
+		apiVersion, _ := reach.Get(object.value, change.Path{"apiVersion"}).(string)
+		for _, place := range kube.PodsOf(kind) {
+			for _, spec := range descend(object, everywhere(place.Path).steps) {
+				if fields, ok := spec.value.(map[string]any); ok && place.In(apiVersion) && pod.marks(fields) {
+					if len(found) == 0 {
+						pod.Kind, pod.Place = kind, place
+						pod.Hook = reach.Get(object.value, change.Path{"metadata", "annotations", "helm.sh/hook"}) != nil
+					}
+					found = append(found, spec.location)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// marks reports whether a spec is this pod's. A pod that is not spelled out has those without a mark.
+func (pod *Pod) marks(spec map[string]any) bool {
+	if pod.Spec != nil {
+		_, marked := spec[pod.Site.Key+mark(pod.Site)]
+		return marked
+	}
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(spec)), func(key string) bool { return strings.Contains(key, markPrefix) })
+}
+
+// quickLook settles in one render a pod that takes all its fields, as most in a well-kept chart do.
+func (p *Prover) quickLook(pod *Pod) bool {
+	state, likely := p.Defaults, map[string][]change.Path{}
+	for _, field := range p.config.Fields {
+		if likely[field] = p.likelyKeys(pod, field); len(likely[field]) == 0 {
+			return false
+		}
+		state = p.withSamples(state, field, likely[field])
+	}
+	_, out, ok := p.find(state, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
+	for _, field := range p.config.Fields {
+		if ok {
+			pod.Fields[field] = Field{Takes: pod.arrivals(out, field, likely[field])}
+			ok = len(pod.Fields[field].Takes) > 0
+		}
+	}
+	return ok
+}
+
+// closeLook tries each field and each key on its own. It reports whether the place is a pod.
+func (p *Prover) closeLook(pod *Pod) bool {
+	clear(pod.Fields)
+	out := p.reachPod(pod)
+	if len(pod.locations) == 0 {
+		ran := out != nil && out.Failure() == nil && (pod.Spec == nil || strings.Contains(out.Text, mark(pod.Site)))
+		switch kinds, _ := pod.Site.Object(); {
+		case pod.Kind == "" && len(kinds) > 0 && !slices.Contains(kinds, outline.Hole):
+			pod.Kind, pod.Foreign = kinds[0], true
+			pod.Unreached = "chartmod does not know the kind " + pod.Kind
+		case ran && pod.Kind != "":
+			pod.Unreached = "its pod spec is not where Kubernetes looks for it"
+		case ran, pod.Kind == "" && (pod.Site.Doc.Detached || pod.Spec == nil && (out == nil || out.Failure() == nil || len(p.Outline.Missing) == 0)):
+			return false
+		default:
+			pod.Unreached = p.unreached(out)
+		}
+		return true
+	}
+	for _, name := range p.config.Fields {
+		if pod.Place.Takes(name) {
+			field := p.lookAt(pod, name)
+			field.Present = slices.ContainsFunc(pod.locations, func(l location) bool { return len(l.child(name).hits(out)) > 0 })
+			pod.Fields[name] = field
+		}
+	}
+	return true
+}
+
+// reachPod finds the values with which the pod renders.
+func (p *Prover) reachPod(pod *Pod) *render.Output {
+	state, out, ok := p.find(p.Defaults, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
+	if ok {
+		pod.base, pod.locations = state, pod.locate(out)
+	}
+	return out
+}
+
+func (p *Prover) lookAt(pod *Pod, field string) Field {
+	run, likely := p.showing(pod), p.likelyKeys(pod, field)
+	for _, path := range likely {
+		if takes := pod.arrivals(run(p.withSamples(pod.base, field, []change.Path{path})), field, likely); len(takes) > 0 {
+			return Field{Takes: takes}
+		}
+	}
+	for _, path := range likely {
+		one := []change.Path{path}
+		for _, read := range p.Outline.ReadsOf(path) {
+			if read.Doc != pod.Site.Doc.Home || read.Use == outline.Tested {
+				continue
+			}
+			arrives := func(out *render.Output) bool { return len(pod.arrivals(out, field, one)) > 0 }
+			if _, _, ok := p.find(p.withSamples(pod.base, field, one), read.Doc.Template, run, arrives, pod.Site.Guards, read.Guards); ok {
+				return Field{Takes: one, Gated: true}
+			}
+		}
+	}
+	// A helper or a dump may print keys that the text does not show.
+	if pod.Site.Key != "containers" || pod.Site.Doc.Detached || slices.ContainsFunc(pod.Site.Doc.Sites, func(s *outline.Site) bool {
+		return s.Parent == pod.Spec && (s.Print != nil || strings.Contains(s.Key, outline.Hole))
+	}) {
+		others := p.declaredKeys(field)
+		for _, site := range pod.Site.Doc.Sites {
+			if _, path := site.Object(); pod.Site.Key != "containers" && site.Print.Path() != nil && pod.Place.Path.Within(path) && site.Print.Dumps() {
+				others = append(slices.Clip(others), site.Print.Path().Child(pod.Place.Path[len(path):]...).Child(field))
+			}
+		}
+		return Field{Takes: pod.arrivals(run(p.withSamples(pod.base, field, others)), field, others)}
+	}
+	return Field{}
+}
+
+func tagOf(path change.Path) string {
+	return fmt.Sprintf("%s%04x", render.Placeholder, crc32.ChecksumIEEE([]byte(path.String()))&0xffff)
+}
+
+func (p *Prover) withSamples(state reach.State, field string, paths []change.Path) reach.State {
+	for _, path := range paths {
+		if sample := reach.PodField(field, tagOf(path)); p.TextOnly(path) && change.TypeOf(sample).Collection() {
+			state = p.With(state, path, reach.YAML(sample))
+		} else {
+			state = p.With(state, path, sample)
+		}
+	}
+	return state
+}
+
+// TextOnly reports whether the templates print a value only as the text that it is.
+func (p *Prover) TextOnly(path change.Path) bool {
+	prints := p.Outline.PrintsOf(path)
+	return len(prints) > 0 && !slices.ContainsFunc(prints, func(s *outline.Site) bool { return s.Print.Dumps() || s.Print.Uses("toJson") })
+}
+
+// arrivals returns the paths whose sample is in the pod's field.
+func (pod *Pod) arrivals(out *render.Output, field string, paths []change.Path) []change.Path {
+	if out.Err != nil {
+		return nil
+	}
+	var fields []hit
+	for _, l := range pod.locate(out) {
+		fields = append(fields, l.child(field).hits(out)...)
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path change.Path) bool {
+		sample := reach.PodField(field, tagOf(path))
+		return !slices.ContainsFunc(fields, func(h hit) bool { return contains(h.value, sample) })
+	})
+}
+
+var partOfAffinity = regexp.MustCompile(`(?i)(anti|node|pod|session)_?affinity$`)
+
+// likelyKeys returns the values that the text suggests for a field: those that
+// the pod's manifest reads and that are named like it, and those printed under its key.
+func (p *Prover) likelyKeys(pod *Pod, field string) []change.Path {
+	var paths []change.Path
+	add := func(path change.Path) {
+		now := change.TypeOf(reach.Get(p.Defaults.Values, path))
+		isWord := p.Outline.Used(path, outline.Compared) && len(p.Outline.PrintsOf(path)) == 0 || now == change.Boolean
+		if len(path) > 0 && (!isWord || !kube.PodSpec().Field(field).Shape().Collection()) && !slices.ContainsFunc(paths, path.Equal) {
+			paths = append(paths, path)
+		}
+	}
+	for _, read := range pod.Site.Doc.Home.Reads {
+		for i, step := range read.Path {
+			if len(step) >= len(field) && strings.EqualFold(step[len(step)-len(field):], field) && !partOfAffinity.MatchString(step) {
+				add(read.Path[: i+1 : i+1])
+			}
+		}
+	}
+	if pod.Spec == nil {
+		return paths
+	}
+	for _, key := range pod.Spec.Keys(field) {
+		for _, child := range key.Children {
+			if child.Kind == outline.Action && child.Print.Position != outline.InKey {
+				add(child.Print.Path())
+			}
+			for _, guard := range child.Guards.Beyond(key.Guards) {
+				if guard.Expr.Op == outline.Value && p.Outline.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
+					add(guard.Expr.Path)
+				}
+			}
+		}
+	}
+	// A section that is set as a whole would take the place of its own keys.
+	return slices.DeleteFunc(paths, func(path change.Path) bool {
+		return slices.ContainsFunc(paths, func(inner change.Path) bool { return len(inner) > len(path) && inner.Within(path) })
+	})
+}
+
+// declaredKeys returns the keys of the defaults that have a field's name.
+func (p *Prover) declaredKeys(field string) []change.Path {
+	if p.survey.declared == nil {
+		p.survey.declared = map[string][]change.Path{}
+		var walk func(section map[string]any, path change.Path)
+		walk = func(section map[string]any, path change.Path) {
+			for _, key := range slices.Sorted(maps.Keys(section)) {
+				if inner, ok := section[key].(map[string]any); slices.Contains(p.config.Fields, key) {
+					if !p.Outline.Used(path.Child(key), outline.Compared) {
+						p.survey.declared[key] = append(p.survey.declared[key], path.Child(key))
+					}
+				} else if ok {
+					walk(inner, path.Child(key))
+				}
+			}
+		}
+		walk(p.chart.Defaults(), nil)
+	}
+	return p.survey.declared[field]
+}

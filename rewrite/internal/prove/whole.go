@@ -1,0 +1,219 @@
+package prove
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/outline"
+)
+
+// A Difference is a template that one of the chart's or the user's sets of values renders otherwise.
+type Difference struct {
+	Template string // "" where the render itself fails
+	Reason   string
+}
+
+func (d *Difference) Error() string { return d.Reason }
+
+// A Coverage says what the last proof has and has not seen.
+type Coverage struct{ Sets, Untested []string }
+
+// NewDefaults loads the new values.yaml, which must be the old one plus exactly the new keys, all empty.
+func (p *Prover) NewDefaults(text string, keys []change.Key) (map[string]any, error) {
+	values, err := chart.LoadValues(chart.ValuesFile, text)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		if !key.Widened && !key.Commented && !p.About(key.Path).Commented && !declares(values, key.Path) {
+			return nil, fmt.Errorf("helm does not see the new key %s in %s", key.Path, chart.ValuesFile)
+		}
+	}
+	if path := strayChange(p.chart.Defaults(), values, nil, keys); path != nil {
+		return nil, fmt.Errorf("%s in %s would change", path, chart.ValuesFile)
+	}
+	return values, nil
+}
+
+func declares(values map[string]any, path change.Path) bool {
+	section, _ := reach.Get(values, path.Parent()).(map[string]any)
+	_, declared := section[path.Last()]
+	return declared
+}
+
+func strayChange(old, now map[string]any, at change.Path, keys []change.Key) change.Path {
+	for _, name := range slices.Sorted(maps.Keys(old)) {
+		if _, kept := now[name]; !kept {
+			return at.Child(name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		before, had := old[name]
+		if had && reflect.DeepEqual(before, now[name]) {
+			continue
+		}
+		path := at.Child(name)
+		i := slices.IndexFunc(keys, func(key change.Key) bool { return key.Path.Within(path) })
+		oldSection, wasSection := before.(map[string]any)
+		section, isSection := now[name].(map[string]any)
+		switch {
+		case i >= 0 && keys[i].Path.Equal(path) && !had && !reach.Truthy(now[name]):
+		case i >= 0 && isSection && (wasSection || before == nil):
+			if stray := strayChange(oldSection, section, path, keys); stray != nil {
+				return stray
+			}
+		default:
+			return path
+		}
+	}
+	return nil
+}
+
+// Whole is the last proof: plain renders of the whole chart as it was read, and
+// with its files as they will be written. Where some edit is meant to change the
+// defaults, the new templates with the old values.yaml take the place of the former.
+func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changesDefaults bool) (Coverage, error) {
+	var coverage Coverage
+	var old map[string]string
+	oldSource := p.original
+	if changesDefaults {
+		old, oldSource = maps.Clone(texts), p.source
+	}
+	bypassed := false
+	for _, set := range p.sets {
+		user := set.Values
+		before, refusals, err := p.engine.Whole(old, nil, user, p.config.Cluster)
+		if err != nil {
+			user = p.repairWhole(set.Name)
+			before, refusals, err = p.engine.Whole(old, nil, user, p.config.Cluster)
+			bypassed = true
+		}
+		if err != nil {
+			coverage.Untested = append(coverage.Untested, fmt.Sprintf("With %s the whole chart does not render (%v), so its templates were compared one by one.", set.Name, err))
+			if err := p.piecemeal(set.Name, oldSource, defaults); err != nil {
+				return coverage, err
+			}
+			continue
+		}
+		after, newRefusals, err := p.engine.Whole(texts, defaults, user, p.config.Cluster)
+		if err != nil {
+			return coverage, &Difference{Reason: fmt.Sprintf("with %s, the chart no longer renders: %v", set.Name, err)}
+		}
+		if !slices.Equal(refusals, newRefusals) {
+			return coverage, &Difference{Reason: fmt.Sprintf("with %s, the chart's own checks refuse the values in another way", set.Name)}
+		}
+		if err := compareWhole(set.Name, before, after); err != nil {
+			return coverage, err
+		}
+		coverage.Sets, bypassed = append(coverage.Sets, set.Name), bypassed || len(refusals) > 0
+	}
+	if bypassed {
+		coverage.Untested = append(coverage.Untested, "The chart demands values that it does not give; placeholders stood in for them on both sides.")
+	}
+	for _, d := range p.chart.Dependencies {
+		switch {
+		case d.Origin == chart.Absent:
+			coverage.Untested = append(coverage.Untested, fmt.Sprintf("The dependency %s is not vendored; the chart was rendered without it.", d.Section))
+		case d.Origin == chart.Namesake:
+			coverage.Untested = append(coverage.Untested, fmt.Sprintf("The dependency %s is not vendored; the helpers and defaults of the chart of that name in this tree stood in for version %s.", d.Section, d.Version))
+		}
+	}
+	return coverage, nil
+}
+
+func compareWhole(set string, before, after map[string]*render.Output) error {
+	var first error
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		old, now := before[name], after[name]
+		if old == nil || old.Text == now.Text || strings.HasSuffix(name, "NOTES.txt") {
+			continue
+		}
+		if old.Failure() != nil && now.Failure() == nil {
+			return nil // nobody could install the chart with these values
+		}
+		if why := differs(old, now); why != "" && first == nil {
+			first = &Difference{name, fmt.Sprintf("with %s, the whole chart %s", set, why)}
+		}
+	}
+	if first == nil && !slices.Equal(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))) {
+		return &Difference{Reason: fmt.Sprintf("with %s, other templates render", set)}
+	}
+	return first
+}
+
+func (p *Prover) setNamed(name string) valueSet {
+	sets := p.ownSets()
+	return sets[slices.IndexFunc(sets, func(set valueSet) bool { return set.Name == name })]
+}
+
+func (p *Prover) manifestTemplates() []string {
+	names := slices.DeleteFunc(p.source.Names(), outline.IsPartial)
+	p.source.Expect(names...)
+	return names
+}
+
+// repairWhole returns a set's values with those that its templates cannot do without.
+func (p *Prover) repairWhole(name string) map[string]any {
+	set := p.setNamed(name)
+	state := set.state
+	for _, template := range p.manifestTemplates() {
+		if run := p.in(p.source, template); run(state).Err != nil {
+			state, _ = p.Repair(state, template, run)
+		}
+	}
+	return overlay(set.Values, reach.Over(set.state.Values, state.Values))
+}
+
+func overlay(base, top map[string]any) map[string]any {
+	out := map[string]any{}
+	maps.Copy(out, base)
+	for key, value := range top {
+		below, _ := out[key].(map[string]any)
+		if section, ok := value.(map[string]any); ok {
+			value = overlay(below, section)
+		}
+		out[key] = value
+	}
+	return out
+}
+
+// piecemeal compares each of the chart's own templates, with the old defaults before and the new after.
+func (p *Prover) piecemeal(name string, old *render.Source, defaults map[string]any) error {
+	set := p.setNamed(name)
+	for _, template := range p.manifestTemplates() {
+		state, _ := p.Repair(set.state, template, p.in(p.source, template))
+		renewed := state
+		if defaults != nil {
+			renewed.Values, renewed.Key = overlay(reach.Over(p.chart.Defaults(), defaults), state.Values), state.Key+"\nnew defaults"+reach.YAML(reach.Over(p.chart.Defaults(), defaults))
+		}
+		if why := differs(p.in(old, template)(state), p.in(p.source, template)(renewed)); why != "" && !strings.HasSuffix(template, "NOTES.txt") {
+			return &Difference{template, fmt.Sprintf("with %s, the chart %s", name, why)}
+		}
+	}
+	return nil
+}
+
+// Merged returns the defaults with a witness's values laid over them.
+func Merged(defaults, values map[string]any) map[string]any {
+	merged := overlay(defaults, values)
+	var prune func(map[string]any) map[string]any
+	prune = func(section map[string]any) map[string]any {
+		section = maps.Clone(section)
+		for key, value := range section {
+			if inner, ok := value.(map[string]any); ok {
+				section[key] = prune(inner)
+			} else if value == nil {
+				delete(section, key)
+			}
+		}
+		return section
+	}
+	return prune(merged)
+}

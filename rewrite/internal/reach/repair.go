@@ -1,0 +1,137 @@
+package reach
+
+import (
+	"errors"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// maxRepairs is how many errors of one template are repaired in a row.
+const maxRepairs = 12
+
+// YAML writes a sample as a user would.
+func YAML(value any) string {
+	text, _ := yaml.Marshal(value) // samples are plain data
+	return string(text)
+}
+
+// Repair adds the values that a template needs before it renders at all: those
+// of `required`, nil parents, words that the YAML cannot do without. It keeps
+// the guards, and returns the best state that it found, with its output.
+func (s *Solver) Repair(state State, template string, run func(State) *render.Output, keep ...*outline.Guard) (State, *render.Output) {
+	out := run(state)
+	for range maxRepairs {
+		failure, ok := errors.AsType[*render.Failure](out.Err)
+		if !ok {
+			break
+		}
+		next := s.fillAt(state, template, failure)
+		if next.Key == state.Key {
+			return state, out
+		}
+		state, out = next, run(next)
+	}
+	better := func(next State, score func(*render.Output) int) {
+		for _, guards := range keep {
+			if holds, _ := s.Holds(guards, next); !holds {
+				return
+			}
+		}
+		if again := run(next); again.Err == nil && score(again) < score(out) && again.Broken() <= out.Broken() {
+			state, out = next, again
+		}
+	}
+	if out.Err == nil && len(out.Bypassed) > 0 {
+		better(s.satisfy(state, template, keep), func(o *render.Output) int { return len(o.Bypassed) })
+	}
+	if out.Err == nil && out.Broken() > 0 {
+		better(s.fillWords(state, template), (*render.Output).Broken)
+	}
+	return state, out
+}
+
+// fillAt sets the values that are missing on the innermost line of an error that reads any.
+func (s *Solver) fillAt(state State, template string, failure *render.Failure) State {
+	for i := len(failure.Trail) - 1; i >= 0; i-- {
+		next, lines := state, map[*tmpl.File]tmpl.Span{}
+		for _, read := range s.Outline.ReadsIn(template) {
+			if read.File.Name != failure.Trail[i].File || read.Expr.Node == nil {
+				continue
+			}
+			line, known := lines[read.File]
+			if !known {
+				for range failure.Trail[i].Line {
+					line = tmpl.Span{Start: line.End, End: read.File.NextLine(line.End)}
+				}
+				lines[read.File] = line
+			}
+			if line.Holds(int(read.Expr.Node.Position())) && Get(next.Values, read.Path) == nil {
+				next = s.supply(next, read, failure.Cause)
+			}
+		}
+		if next.Key != state.Key {
+			return next
+		}
+	}
+	return state
+}
+
+func (s *Solver) supply(state State, read *outline.Read, cause string) State {
+	switch parent := read.Path.Parent(); {
+	case !strings.Contains(cause, "nil pointer"):
+		return s.With(state, read.Path, s.Fill(read.Path, state))
+	case len(parent) > 0 && Get(state.Values, parent) == nil:
+		return s.With(state, parent, map[string]any{})
+	default:
+		return state
+	}
+}
+
+// satisfy meets the template's calls of required and fail.
+func (s *Solver) satisfy(state State, template string, keep []*outline.Guard) State {
+	for _, demand := range s.Outline.Demands[template] {
+		if holds, known := s.Holds(demand.Guards, state); !holds || !known && demand.Needs == nil {
+			continue
+		}
+		search := s.search()
+		way := search.avoid(demand.Guards)
+		if demand.Needs != nil {
+			way = search.truth(demand.Needs, true)
+		}
+		all(way, all(each(keep, search.guards)...))(state, func(next State) bool {
+			if holds, _ := search.holds(demand.Guards, next); holds && demand.Needs == nil {
+				return false
+			}
+			state = next
+			return true
+		})
+	}
+	return state
+}
+
+// fillWords sets the empty values that the template prints as part of a line.
+func (s *Solver) fillWords(state State, template string) State {
+	next := state
+	for _, read := range s.Outline.ReadsIn(template) {
+		value := Get(next.Values, read.Path)
+		if holds, _ := s.Holds(read.Guards, state); holds && read.Use == outline.Dumped && (value == nil || value == "") && !s.dumpedAsLines(read.Path) {
+			next = s.With(next, read.Path, render.Placeholder)
+		}
+	}
+	return next
+}
+
+func (s *Solver) dumpedAsLines(path change.Path) bool {
+	for _, site := range s.Outline.PrintsOf(path) {
+		if site.Print.Indent != nil || site.Print.Dumps() {
+			return true
+		}
+	}
+	return false
+}

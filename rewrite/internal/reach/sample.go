@@ -1,0 +1,224 @@
+package reach
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+)
+
+// A Spec says what a sample is for.
+type Spec struct {
+	Type   kube.Type // of the field where it should land
+	Single bool      // one entry or item, on one line where the type allows; else two
+	Tag    string    // in its strings, to tell it from other samples
+}
+
+func (spec Spec) word(suffix string) string { return cmp.Or(spec.Tag, render.Placeholder) + suffix }
+
+func (spec Spec) suffixes() []string {
+	if spec.Single {
+		return []string{"-a"}
+	}
+	return []string{"-a", "-b"}
+}
+
+// Shown returns the types in which the chart shows a value: by its example, a
+// default that is more than an empty string, and its schema.
+func (s *Solver) Shown(path change.Path) []change.Type {
+	about := s.About(path)
+	types := []change.Type{change.TypeOf(about.Example)}
+	if value := Get(s.Defaults.Values, path); value != "" {
+		if Truthy(value) {
+			types = slices.Insert(types, 0, change.TypeOf(value))
+		} else {
+			types = append(types, change.TypeOf(value))
+		}
+	}
+	return slices.DeleteFunc(append(types, about.SchemaTypes...), func(t change.Type) bool { return t == "" || t == "null" })
+}
+
+var switchName = regexp.MustCompile(`^(?i:enabled?|create|install)$|Enabled?$|^(use|enable|create|is)[A-Z]`)
+
+// Fill returns a value for path that is not empty, of the type that the templates expect.
+func (s *Solver) Fill(path change.Path, state State) any {
+	now := change.TypeOf(Get(state.Values, path))
+	if now == change.Boolean && len(s.Outline.PrintsOf(path)) == 0 || now == change.Number {
+		return s.Sample(path, now, Spec{})
+	}
+	shape, at := s.usedAs(path, now)
+	return s.Sample(path, shape, Spec{Type: at, Single: true})
+}
+
+// usedAs guesses a value's type from what the templates do with it, and the type of the field that it fills.
+func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Type) {
+	if s.Outline.Used(path, outline.Ranged, outline.Paired) {
+		return s.container(path, Get(s.Defaults.Values, path)), kube.Type{}
+	}
+	for _, site := range s.Outline.PrintsOf(path) {
+		at := site.Type()
+		switch p := site.Print; {
+		case p.Calls("join"):
+			return change.Array, kube.Type{}
+		case p.Dumps() && at.Shape().Collection(), !p.Dumps() && !at.Shape().Collection() && at.Shape() != "" && p.Position == outline.AfterKey:
+			return at.Shape(), at
+		case p.Uses("toJson") || p.Dumps():
+			if !now.Collection() && (now != change.String || p.Helper == nil) {
+				now = change.Object
+			}
+			return cmp.Or(collection(s.Shown(path)), now), kube.Type{}
+		case at.Shape().Collection() && site.Parent.Opens() && (p.Indent != nil || p.Position == outline.Alone):
+			return change.String, at
+		case !now.Collection() || p.Indent != nil || p.Calls("tpl"):
+			return change.String, kube.Type{}
+		}
+	}
+	switch {
+	case len(s.Outline.ReadsBelow(path)) > 0 && now != change.Array:
+		return change.Object, kube.Type{}
+	case now != "":
+		return now, kube.Type{}
+	case switchName.MatchString(path.Last()):
+		return change.Boolean, kube.Type{}
+	default:
+		return cmp.Or(collection(s.Shown(path)), change.String), kube.Type{}
+	}
+}
+
+func collection(types []change.Type) change.Type {
+	if i := slices.IndexFunc(types, change.Type.Collection); i >= 0 {
+		return types[i]
+	}
+	return ""
+}
+
+// Sample returns a value of a type for path. A string for a field that holds a collection is YAML text.
+func (s *Solver) Sample(path change.Path, shape change.Type, spec Spec) any {
+	switch {
+	case shape == change.String && spec.Type.Shape().Collection():
+		return YAML(OfType(spec.Type, spec))
+	case !shape.Collection():
+		return scalar(shape, spec.word(""))
+	case spec.Type.Shape() == shape:
+		return OfType(spec.Type, spec)
+	}
+	if read := s.fromReads(path, shape, spec); read != nil {
+		return read
+	}
+	object, list := map[string]any{}, []any{}
+	item := Get(s.Defaults.Values, path.Child(change.Each))
+	if shape == change.Array && item == nil {
+		item = Get(s.About(path).Example, change.Path{change.Each})
+	}
+	for _, suffix := range spec.suffixes() {
+		object[spec.word(suffix)] = spec.word("")
+		if change.TypeOf(item) == change.Object {
+			list = append(list, map[string]any{"name": spec.word(suffix)})
+		} else {
+			list = append(list, spec.word(suffix))
+		}
+	}
+	if shape == change.Array {
+		return list
+	}
+	return object
+}
+
+// fromReads builds a value out of the fields that the templates read of it, or returns nil.
+func (s *Solver) fromReads(path change.Path, shape change.Type, spec Spec) any {
+	object, list := map[string]any{}, []any{}
+	for _, read := range s.Outline.ReadsBelow(path) {
+		step := read.Path[len(path)]
+		child := path.Child(step)
+		if _, done := object[step]; done || step != change.Each && s.onlyTested(child) {
+			continue
+		}
+		inner, at := s.usedAs(child, "")
+		if step != change.Each {
+			object[step] = s.Sample(child, inner, Spec{at, true, spec.Tag})
+			continue
+		}
+		for _, suffix := range spec.suffixes() {
+			item := s.Sample(child, inner, Spec{at, true, spec.word(suffix)})
+			object[spec.word(suffix)], list = item, append(list, item)
+		}
+		break
+	}
+	switch {
+	case shape == change.Array && len(list) > 0:
+		return list
+	case shape == change.Object && len(object) > 0:
+		return object
+	}
+	return nil
+}
+
+// onlyTested reports whether a field is optional: a condition asks for it.
+func (s *Solver) onlyTested(path change.Path) bool {
+	return s.Outline.Used(path, outline.Tested, outline.Probed) && !s.Outline.Used(path, outline.Compared)
+}
+
+func scalar(shape change.Type, word string) any {
+	switch shape {
+	case change.Boolean:
+		return true
+	case change.Integer, change.Number:
+		return 1.0
+	default:
+		return word
+	}
+}
+
+// OfType returns a value that fits a Kubernetes type.
+func OfType(t kube.Type, spec Spec) any {
+	object, list := map[string]any{}, []any{}
+	suffixes := spec.suffixes()
+	switch shape := t.Shape(); {
+	case shape == change.Array:
+		for _, suffix := range suffixes {
+			list = append(list, OfType(t.Field(change.Each), Spec{Single: spec.Single, Tag: spec.word(suffix)}))
+		}
+		return list
+	case t.Free():
+		for _, suffix := range suffixes {
+			object[spec.word(suffix)] = OfType(t.Field(suffix), spec)
+		}
+	case shape == change.Object:
+		// Strings first, as they carry the tag; then what leads to strings.
+		fields := slices.SortedStableFunc(slices.Values(t.Fields()), func(a, b string) int { return rank(t.Field(a)) - rank(t.Field(b)) })
+		for _, field := range fields[:min(len(fields), len(suffixes))] {
+			object[field] = OfType(t.Field(field), Spec{Single: true, Tag: spec.Tag})
+		}
+	default:
+		return scalar(shape, spec.word(""))
+	}
+	return object
+}
+
+func rank(t kube.Type) int {
+	return slices.Index([]change.Type{change.String, change.Object, change.Array, change.Integer, change.Boolean, ""}, t.Shape())
+}
+
+// PodField returns a value for a field of a pod spec. Those of the scheduling
+// fields are valid, as people read them in reports and tests.
+func PodField(field, tag string) any {
+	toleration := func(key string) any {
+		return map[string]any{"key": key, "operator": "Equal", "value": tag, "effect": "NoSchedule"}
+	}
+	switch field {
+	case "tolerations":
+		return []any{toleration(tag + "-a"), toleration(tag + "-b")}
+	case "affinity":
+		match := map[string]any{"key": "pool", "operator": "In", "values": []any{tag}}
+		terms := map[string]any{"nodeSelectorTerms": []any{map[string]any{"matchExpressions": []any{match}}}}
+		return map[string]any{"nodeAffinity": map[string]any{"requiredDuringSchedulingIgnoredDuringExecution": terms}}
+	case "topologySpreadConstraints":
+		return []any{map[string]any{"maxSkew": 1.0, "topologyKey": tag, "whenUnsatisfiable": "ScheduleAnyway"}}
+	default:
+		return OfType(kube.PodSpec().Field(field), Spec{Tag: tag})
+	}
+}

@@ -1,0 +1,175 @@
+// Package render renders charts with Helm's engine: offline, the same every
+// time, and nothing twice.
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	helm "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+)
+
+// A Cluster is what a render knows of the cluster and the release.
+type Cluster struct {
+	KubeVersion string
+	APIVersions []string // beside those that Helm assumes
+	Upgrade     bool
+}
+
+// Version returns the version of Kubernetes.
+func (c Cluster) Version() string { return c.capabilities().KubeVersion.Version }
+
+// Has reports whether the cluster serves an API version.
+func (c Cluster) Has(api string) bool {
+	return slices.Contains(c.APIVersions, api) || common.DefaultVersionSet.Has(api)
+}
+
+// Check refuses a version that Helm cannot parse.
+func (c Cluster) Check() error {
+	if c.KubeVersion == "" {
+		return nil
+	}
+	_, err := common.ParseKubeVersion(c.KubeVersion)
+	return err
+}
+
+func (c Cluster) capabilities() *common.Capabilities {
+	capabilities := common.DefaultCapabilities.Copy()
+	if len(c.APIVersions) > 0 {
+		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, c.APIVersions)
+	}
+	if c.KubeVersion != "" {
+		if version, err := common.ParseKubeVersion(c.KubeVersion); err == nil {
+			capabilities.KubeVersion = *version
+		}
+	}
+	return capabilities
+}
+
+func (c Cluster) release() common.ReleaseOptions {
+	options := common.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
+	if c.Upgrade {
+		options.Revision, options.IsInstall, options.IsUpgrade = 2, false, true
+	}
+	return options
+}
+
+// An Engine renders one chart, in any version of its templates.
+type Engine struct {
+	chart   *chart.Chart
+	beat    func(template string)
+	lender  *helm.Chart // every dependency switched on, with only its helpers
+	standIn string      // definitions of the helpers that absent dependencies would bring
+
+	outputs  map[outputKey]*Output
+	parsed   map[string]*Manifest
+	kept     int // bytes in outputs
+	sessions []*session
+}
+
+// New returns an engine, which must be closed. It calls beat before each render.
+// Missing are the helpers that the chart calls and nothing defines.
+func New(c *chart.Chart, missing []string, beat func(template string)) (*Engine, error) {
+	e := &Engine{chart: c, beat: beat, lender: c.Helm(nil, nil), outputs: map[outputKey]*Output{}, parsed: map[string]*Manifest{}}
+	for _, name := range missing {
+		// A word, not nothing: where the helper would print keys, the render must break.
+		e.standIn += "{{ define " + strconv.Quote(name) + " }}" + Placeholder + "{{ end }}"
+	}
+	switchOn(e.lender)
+	if err := chartutil.ProcessDependencies(e.lender, nil); err != nil {
+		return nil, &change.Fault{File: chart.ValuesFile, Cause: err.Error()}
+	}
+	return e, nil
+}
+
+func switchOn(c *helm.Chart) {
+	for _, dependency := range c.Metadata.Dependencies {
+		dependency.Condition, dependency.Tags = "", nil
+	}
+	for _, sub := range c.Dependencies() {
+		sub.Templates = slices.DeleteFunc(slices.Clone(sub.Templates), func(f *common.File) bool { return !isShared(f.Name, string(f.Data)) })
+		switchOn(sub)
+	}
+}
+
+// Values returns a user's values merged with the defaults of the chart and its subcharts.
+func (e *Engine) Values(user map[string]any) (map[string]any, error) {
+	return util.CoalesceValues(e.lender, user)
+}
+
+// Whole is a plain render of the whole chart, as `helm template` makes it, with
+// other texts for some files and, unless nil, other defaults. Its outputs are
+// named relative to the chart; NOTES.txt is among them.
+func (e *Engine) Whole(texts map[string]string, defaults, user map[string]any, cluster Cluster) (map[string]*Output, []string, error) {
+	e.beat("")
+	c := e.chart.Helm(texts, defaults)
+	c.Templates = append(c.Templates, chart.File(standInFile, e.standIn))
+	if err := chartutil.ProcessDependencies(c, user); err != nil {
+		return nil, nil, err
+	}
+	// Helm's own schema check would fetch remote references.
+	values, err := util.ToRenderValuesWithSchemaValidation(c, user, cluster.release(), cluster.capabilities(), true)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &recorder{output: &Output{}}
+	printed, err := engine.Engine{CustomTemplateFuncs: r.stubs()}.Render(c, values)
+	if err != nil {
+		return nil, nil, e.tidy(err)
+	}
+	outputs := make(map[string]*Output, len(printed))
+	for name := range maps.Keys(printed) {
+		outputs[strings.TrimPrefix(name, c.Name()+"/")] = &Output{Text: printed[name], parsed: e.parsed}
+	}
+	return outputs, r.output.Bypassed, nil
+}
+
+// Close ends the engine's sessions.
+func (e *Engine) Close() {
+	for _, s := range e.sessions {
+		s.stop()
+	}
+	e.sessions = nil
+}
+
+// A Failure is a template that stopped with an error.
+type Failure struct {
+	Trail []change.Fault // where, from the outermost call inwards; without causes
+	Cause string
+}
+
+func (f *Failure) Error() string {
+	if len(f.Trail) == 0 {
+		return f.Cause
+	}
+	last := f.Trail[len(f.Trail)-1]
+	return fmt.Sprintf("%s:%d: %s", last.File, last.Line, f.Cause)
+}
+
+// tidy takes the places and the cause from an error of the engine.
+func (e *Engine) tidy(err error) error {
+	message := strings.TrimSpace(err.Error())
+	failure := &Failure{Cause: strings.TrimSpace(message[strings.LastIndexByte(message, '\n')+1:])}
+	for _, m := range place.FindAllStringSubmatchIndex(message, -1) {
+		if file := message[m[2]:m[3]]; file != driverFile {
+			line, _ := strconv.Atoi(message[m[4]:m[5]])
+			failure.Trail = append(failure.Trail, change.Fault{File: file, Line: line})
+		}
+	}
+	if i := strings.LastIndex(failure.Cause, ">: "); i >= 0 {
+		failure.Cause = failure.Cause[i+3:]
+	} else if _, cause, ok := strings.Cut(failure.Cause, "): "); ok && strings.HasPrefix(message, "parse error") {
+		failure.Cause = cause
+	}
+	return failure
+}

@@ -1,0 +1,165 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"chartmod/rewrite/internal/chart"
+)
+
+// Helm's engine parses every template on each call. So a session stays inside
+// one call: its driver, which Helm runs first as it is the deepest file,
+// includes whichever template is asked for next, with the values of that render.
+const (
+	deepFolder  = "templates/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/"
+	driverFile  = deepFolder + "driver"
+	standInFile = deepFolder + "_stand-ins"
+	driver      = `{{ range chartmodJobs . }}{{ include .Template.Name . | chartmodDone }}{{ end }}{{ chartmodStop }}`
+
+	maxSessions = 4
+	maxKept     = 32 << 20
+)
+
+var place = regexp.MustCompile(`[^\s/"(]+/((?:charts|templates)/[^:"\n]+):(\d+)`)
+
+// An Input is all that a render depends on beside the templates.
+type Input struct {
+	Cluster
+	Values map[string]any // merged with the defaults; the render changes only a copy
+	Key    string         // the same for equal Values
+
+	Muted        []string // marks whose action does not run
+	ChartVersion string   // in place of the chart's own
+}
+
+type outputKey struct {
+	source      uint64
+	name, input string
+}
+
+type session struct {
+	source *Source
+	files  map[string]bool
+	name   string
+	input  Input
+	recorder
+	next func() (struct{}, bool)
+	stop func()
+}
+
+// Template renders one of the chart's own templates.
+func (e *Engine) Template(source *Source, name string, in Input) *Output {
+	key := outputKey{source.hash(name), name, in.Key}
+	if in.KubeVersion != "" || in.Upgrade || in.APIVersions != nil || in.Muted != nil || in.ChartVersion != "" {
+		key.input += fmt.Sprint(in.Cluster, in.Muted, in.ChartVersion)
+	}
+	if known, ok := e.outputs[key]; ok {
+		return known
+	}
+	e.beat(name)
+	out := e.run(source, []string{name}, in)
+	if out.Err != nil && strings.Contains(out.Err.Error(), `no template "`+e.chart.Name+"/") {
+		// It includes a file whose name it works out. No key tells what that depends on.
+		return e.run(source, append([]string{name}, source.Names()...), in)
+	}
+	if e.kept += len(out.Text); e.kept > maxKept {
+		clear(e.outputs)
+		clear(e.parsed)
+		e.kept = 0
+	}
+	e.outputs[key] = out
+	return out
+}
+
+// run renders the first of the names, in a session that has them all.
+func (e *Engine) run(source *Source, names []string, in Input) *Output {
+	i := slices.IndexFunc(e.sessions, func(s *session) bool {
+		return s.source == source && !slices.ContainsFunc(names, func(name string) bool { return !s.files[name] })
+	})
+	var s *session
+	if i >= 0 {
+		s = e.sessions[i]
+		e.sessions = slices.Delete(e.sessions, i, i+1)
+	} else {
+		// Only the first session takes all that is expected: an error ends a
+		// session, and parsing them all after each error would be quadratic.
+		s = e.open(source, slices.Concat(names, source.expected))
+		source.expected = nil
+	}
+	out := &Output{parsed: e.parsed}
+	s.name, s.input, s.calls, s.muted, s.output = names[0], in, 0, in.Muted, out
+	if _, alive := s.next(); alive {
+		if e.sessions = append(e.sessions, s); len(e.sessions) > maxSessions {
+			e.sessions[0].stop()
+			e.sessions = e.sessions[1:]
+		}
+	}
+	return out
+}
+
+func (e *Engine) open(source *Source, names []string) *session {
+	s := &session{source: source, files: map[string]bool{}}
+	c := chart.Clone(e.lender)
+	c.Templates = []*common.File{chart.File(driverFile, driver), chart.File(standInFile, e.standIn)}
+	for _, name := range source.Includes(slices.Concat(source.shared, names)...) {
+		s.files[name], c.Templates = true, append(c.Templates, chart.File(name, source.texts[name]))
+	}
+	s.next, s.stop = iter.Pull(func(pause func(struct{}) bool) {
+		stopped := false
+		funcs := s.stubs()
+		funcs["chartmodJobs"] = func(top map[string]any) iter.Seq[map[string]any] {
+			return func(run func(map[string]any) bool) {
+				for !stopped && run(s.context(top, c.Name())) {
+					stopped = !pause(struct{}{})
+				}
+			}
+		}
+		funcs["chartmodDone"] = func(text string) string {
+			s.output.Text = strings.ReplaceAll(text, noValue, "")
+			return ""
+		}
+		funcs["chartmodStop"] = func() (string, error) { return "", errors.ErrUnsupported }
+		_, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(c, common.Values{"Values": common.Values{}})
+		if !stopped {
+			s.output.Err = e.tidy(err)
+		}
+	})
+	return s
+}
+
+// context is the top context that Helm would give the template.
+func (s *session) context(top map[string]any, chartName string) map[string]any {
+	options := s.input.release()
+	release := map[string]any{
+		"Name": options.Name, "Namespace": options.Namespace, "Revision": options.Revision,
+		"IsInstall": options.IsInstall, "IsUpgrade": options.IsUpgrade, "Service": "Helm",
+	}
+	capabilities := s.input.capabilities()
+	var fill func(context, values map[string]any) map[string]any
+	fill = func(context, values map[string]any) map[string]any {
+		context = maps.Clone(context)
+		context["Values"], context["Release"], context["Capabilities"] = common.Values(values), release, capabilities
+		subcharts := maps.Clone(context["Subcharts"].(map[string]any))
+		for name, sub := range subcharts {
+			section, _ := values[name].(map[string]any)
+			subcharts[name] = fill(sub.(map[string]any), section)
+		}
+		context["Subcharts"] = subcharts
+		return context
+	}
+	context := fill(top, Copy(s.input.Values))
+	context["Template"] = common.Values{"Name": chartName + "/" + s.name, "BasePath": chartName + "/templates"}
+	if s.input.ChartVersion != "" {
+		metadata := maps.Clone(context["Chart"].(map[string]any))
+		metadata["Version"], context["Chart"] = s.input.ChartVersion, metadata
+	}
+	return context
+}

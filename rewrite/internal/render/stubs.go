@@ -1,0 +1,134 @@
+package render
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+)
+
+// Placeholder is what stands in for a value that nobody gave.
+const Placeholder = "chartmod"
+
+// The functions that marked templates call. A mark is named by its first argument.
+const (
+	RunsFunc   = "chartmodRuns"   // notes that the mark ran; false where it is muted
+	PrintsFunc = "chartmodPrints" // notes its second argument, and returns it
+)
+
+// A recorder is the state of the stubs during one render.
+type recorder struct {
+	calls  uint64
+	muted  []string
+	output *Output
+}
+
+type certificate struct{ Cert, Key string }
+
+// random differs from call to call, and is the same from render to render.
+func (r *recorder) random() *rand.Rand {
+	r.calls++
+	return rand.New(rand.NewPCG(r.calls, 0x9e3779b97f4a7c15))
+}
+
+func (r *recorder) word(alphabet string) func(int) string {
+	return func(length int) string {
+		random, word := r.random(), make([]byte, max(length, 0))
+		for i := range word {
+			word[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		return string(word)
+	}
+}
+
+const (
+	digits  = "0123456789"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	// Punctuation that would break unquoted YAML only now and then is left out.
+	punctuation = "+./=^_~"
+)
+
+func (r *recorder) pem(label string) string {
+	line := r.word(letters + digits + "+/")
+	return fmt.Sprintf("-----BEGIN %[1]s-----\n%[2]s\n%[3]s\n%[4]s==\n-----END %[1]s-----\n", label, line(64), line(64), line(22))
+}
+
+// stubs replace what is random, slow or ends a render. They keep the shape of
+// the real result, and never hide a difference between two renders.
+func (r *recorder) stubs() template.FuncMap {
+	bcrypt := func(string) string { return "$2a$10$" + r.word(letters+digits+"./")(53) }
+	funcs := template.FuncMap{
+		"randAlphaNum": r.word(letters + digits),
+		"randAlpha":    r.word(letters),
+		"randNumeric":  r.word(digits),
+		"randAscii":    r.word(letters + digits + punctuation),
+		"randBytes":    func(n int) string { return base64.StdEncoding.EncodeToString([]byte(r.word(letters)(n))) },
+		"randInt":      func(low, high int) int { return low + r.random().IntN(high-low) },
+		"shuffle": func(text string) string {
+			runes := []rune(text)
+			r.random().Shuffle(len(runes), func(i, j int) { runes[i], runes[j] = runes[j], runes[i] })
+			return string(runes)
+		},
+		"uuidv4": func() string {
+			hex := r.word("0123456789abcdef")(30)
+			return fmt.Sprintf("%s-%s-4%s-a%s-%s", hex[:8], hex[8:12], hex[12:15], hex[15:18], hex[18:])
+		},
+		"now":            func() time.Time { r.calls++; return time.Date(2025, 1, 2, 3, 4, 5, int(r.calls)*1000, time.UTC) },
+		"bcrypt":         bcrypt,
+		"htpasswd":       func(user, password string) string { return user + ":" + bcrypt(password) },
+		"encryptAES":     func(_, text string) string { return r.word(letters + digits)(44 + len(text)/16*20) },
+		"derivePassword": func(args ...any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, args...)))[:14] },
+		"genPrivateKey":  func(kind string) string { return r.pem(strings.ToUpper(kind) + " PRIVATE KEY") },
+		"buildCustomCert": func(cert, key string) (certificate, error) {
+			c, certErr := base64.StdEncoding.DecodeString(cert)
+			k, keyErr := base64.StdEncoding.DecodeString(key)
+			return certificate{string(c), string(k)}, errors.Join(certErr, keyErr)
+		},
+		"keys": func(dicts ...map[string]any) []string {
+			keys := []string{}
+			for _, dict := range dicts {
+				keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+			}
+			return keys
+		},
+		"values": func(dict map[string]any) []any {
+			values := []any{}
+			for _, key := range slices.Sorted(maps.Keys(dict)) {
+				values = append(values, dict[key])
+			}
+			return values
+		},
+		"required": func(message string, value any) any {
+			if value != nil && value != "" {
+				return value
+			}
+			r.output.Bypassed = append(r.output.Bypassed, message)
+			return Placeholder
+		},
+		"fail": func(message string) string {
+			r.output.Bypassed = append(r.output.Bypassed, message)
+			return ""
+		},
+		RunsFunc: func(mark string) bool {
+			r.output.note(mark, "")
+			return !slices.Contains(r.muted, mark)
+		},
+		PrintsFunc: func(mark string, value any) any {
+			if text, ok := value.(string); ok {
+				r.output.note(mark, strings.ReplaceAll(text, noValue, ""))
+			}
+			return value
+		},
+	}
+	for _, name := range []string{"genCA", "genSelfSignedCert", "genSignedCert"} {
+		generate := func(...any) certificate { return certificate{r.pem("CERTIFICATE"), r.pem("RSA PRIVATE KEY")} }
+		funcs[name], funcs[name+"WithKey"] = generate, generate
+	}
+	return funcs
+}

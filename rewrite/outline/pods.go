@@ -1,0 +1,115 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
+)
+
+// A Pod is a place that may be a pod's spec. Only a render can tell for sure.
+type Pod struct {
+	// Site is a key of the spec, `containers` where it has that. Where the
+	// template does not spell the spec out, it is the kind, or the action that
+	// prints the whole object, and Spec is nil.
+	Site *Site
+	Spec *Site
+	Kind string // "" where the text does not tell
+}
+
+// Pods returns the places that may be pods, in the order of the files.
+func (o *Outline) Pods() []Pod {
+	var pods []Pod
+	for _, doc := range o.Documents {
+		if strings.HasSuffix(doc.Template, "NOTES.txt") {
+			continue
+		}
+		start := len(pods)
+		for _, site := range doc.Sites {
+			if site.Kind == Key && site.Block == nil {
+				pods = append(pods, podsAt(site)...)
+			}
+		}
+		if len(pods) == start && !doc.Detached {
+			pods = append(pods, unwrittenPods(doc)...)
+		}
+	}
+	return pods
+}
+
+func podsAt(key *Site) []Pod {
+	if key.Key != "containers" && len(key.Children) == 0 || key.KeyEnd == 0 {
+		return nil
+	}
+	kinds, path := key.Object()
+	vague := len(kinds) == 0 || slices.Contains(kinds, Hole)
+	for _, kind := range kinds {
+		for _, place := range kube.PodsOf(kind) {
+			switch {
+			case !key.Doc.mayBe(place):
+			case place.Fields == nil && key.Key == "containers" && (place.Group == "" || path.Parent().Equal(place.Path)):
+				return []Pod{{key, key.Parent, kind}}
+			case place.Group != "" && path.Equal(place.Path) && (place.Fields != nil || len(key.Keys("containers")) == 0):
+				if first := anchor(key); first != nil {
+					return []Pod{{first, key, kind}}
+				}
+			}
+		}
+	}
+	templated := len(path) > 2 && path[len(path)-2] == "spec" && strings.HasSuffix(strings.ToLower(path[len(path)-3]), "template")
+	if key.Key == "containers" && (vague || templated) {
+		return []Pod{{Site: key, Spec: key.Parent}}
+	}
+	return nil
+}
+
+// mayBe reports whether the document's apiVersion allows the place.
+func (d *Document) mayBe(place kube.PodPlace) bool {
+	versions := d.Root.Keys("apiVersion")
+	return len(versions) == 0 || len(d.Root.Keys("items")) > 0 || slices.ContainsFunc(versions, func(key *Site) bool {
+		return strings.Contains(key.Text(), Hole) || place.In(key.Text())
+	})
+}
+
+// anchor returns the key of a mapping that has the fewest conditions around it.
+func anchor(mapping *Site) *Site {
+	var best *Site
+	for _, child := range mapping.Children {
+		if child.KeyEnd > 0 && (best == nil || len(child.Guards.All()) < len(best.Guards.All())) {
+			best = child
+		}
+	}
+	return best
+}
+
+// unwrittenPods finds where a value or a subchart's helper may print a pod.
+func unwrittenPods(doc *Document) []Pod {
+	for _, key := range doc.Root.Keys("kind") {
+		if places := kube.PodsOf(key.Text()); len(places) > 0 && places[0].Group == "" && doc.mayBe(places[0]) {
+			if spec := doc.at(places[0].Path); spec != nil && anchor(spec) != nil {
+				return []Pod{{anchor(spec), spec, key.Text()}}
+			}
+			return []Pod{{Site: key, Kind: key.Text()}}
+		}
+	}
+	var pods []Pod
+	for _, site := range doc.Root.Children {
+		if p := site.Print; p != nil && p.Value == nil && p.Calls("include", "tpl", "toYaml") && (p.Helper == nil || p.Helper.Structured()) && len(doc.Root.Keys("kind")) == 0 {
+			pods = append(pods, Pod{Site: site})
+		}
+	}
+	return pods
+}
+
+func (d *Document) at(path change.Path) *Site {
+	site := d.Root
+	for _, step := range path {
+		keys := site.Keys(step)
+		if len(keys) == 0 {
+			return nil
+		}
+		site = keys[0]
+	}
+	return site
+}
