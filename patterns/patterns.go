@@ -1,10 +1,56 @@
 // Package patterns holds the faults that chartmod finds and mends, a file for each.
 package patterns
 
-import "chartmod/rewrite"
+import (
+	"iter"
+	"slices"
+	"strings"
 
-// All returns every pattern, in the order in which they run.
-func All() []*rewrite.Pattern { return nil }
+	"chartmod/rewrite"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
 
-// Fields returns the pod spec fields that Options.Fields may name.
-func Fields() []string { return nil }
+// All returns every pattern, in the order in which they run. Indentation comes
+// first, as no other witness lands through a wrong one; a hardcoded field is
+// opened before its key is given to other pods.
+func All() []*rewrite.Pattern {
+	return []*rewrite.Pattern{nindent, indentDepth, jsonEnv, stringOrObject, affinityOverride, scheduling}
+}
+
+// Fields returns the pod spec fields that Options.Fields may name. They are those
+// for which "not set" is the same as empty, and which neither name the pod's own
+// parts nor widen its privileges.
+func Fields() []string {
+	return []string{
+		"dnsConfig", "dnsPolicy", "hostAliases", "hostname", "imagePullSecrets", "nodeName", "os", "preemptionPolicy", "priorityClassName",
+		"readinessGates", "resourceClaims", "runtimeClassName", "schedulerName", "schedulingGates", "subdomain", "topologySpreadConstraints",
+	}
+}
+
+// actions yields the actions that print into a manifest and that match. Each comes
+// with a site for every caller, of which the first stands for all in an edit.
+func actions(pass *rewrite.Pass, match func(*outline.Site) bool) iter.Seq[[]*outline.Site] {
+	var sites []*outline.Site
+	for _, site := range pass.Sites {
+		if p := site.Print; p != nil && site.Node.Kind == tmpl.Action && !site.Doc.Detached && p.Position < outline.InKey && match(site) {
+			sites = append(sites, site)
+		}
+	}
+	return slices.Values(outline.ByPlace(sites, func(s *outline.Site) *outline.Site { return s }))
+}
+
+// subject names what an action prints.
+func subject(site *outline.Site) string {
+	switch p := site.Print; {
+	case p.Value != nil:
+		return p.Path().String()
+	case p.Helper != nil:
+		return "the helper " + p.Helper.Name
+	default:
+		return "what this action prints"
+	}
+}
+
+// doc lets a doc string, which cannot hold backquotes, write them as ´.
+func doc(text string) string { return strings.ReplaceAll(text, "´", "`") }

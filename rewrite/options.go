@@ -1,6 +1,13 @@
 package rewrite
 
-import "chartmod/rewrite/change"
+import (
+	"slices"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/kube"
+)
 
 // Options are the choices of one run. They hold only plain data, so that they
 // can be sent to a worker process.
@@ -8,6 +15,9 @@ type Options struct {
 	// Files, where not empty, are the only templates to look for faults in;
 	// Exclude are files never to edit. Both are relative to the chart, with slashes.
 	Files, Exclude []string
+
+	// Skipped names the patterns that exist but do not run, whose ignore comments may still be of use.
+	Skipped []string
 
 	Keys                []change.Path // values that may be a string or an object
 	Fields              []string      // pod spec fields to wire beside the three scheduling ones
@@ -45,4 +55,38 @@ type Chart struct {
 	// Next is the version that this run gives the chart if it changes; "" where
 	// no bump was asked for.
 	Next string
+}
+
+// folders maps the names of the charts in the tree to their folders.
+func (o Options) folders() map[string][]string {
+	folders := map[string][]string{}
+	for _, c := range o.Tree {
+		folders[c.Name] = append(folders[c.Name], c.Dir)
+	}
+	return folders
+}
+
+// podFields returns the three scheduling fields and those that were asked for.
+func (o Options) podFields() []string {
+	fields := kube.SchedulingFields()
+	for _, field := range o.Fields {
+		if !slices.Contains(fields, field) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func (o Options) proving(about func(change.Path) change.About) prove.Config {
+	config := prove.Config{
+		Cluster: render.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions},
+		Fields:  o.podFields(), AllowDefaultChanges: o.AllowDefaultChanges, About: about, Beat: Beat,
+	}
+	if Beat == nil {
+		config.Beat = func(string) {}
+	}
+	for _, set := range o.Values {
+		config.Values = append(config.Values, prove.ValueSet(set))
+	}
+	return config
 }

@@ -14,6 +14,10 @@ type Proposal struct {
 	// Suspect marks a guess from the text alone, which is dropped unless a
 	// render shows the fault.
 	Suspect bool
+	// Pods are the sites of the pods that stay unpinned without it.
+	Pods []int
+	// Withheld says why no edit may be made. The driver sets it.
+	Withheld string
 }
 
 // A Candidate is one way to mend a fault. The text of its edits has "\n" for
@@ -40,6 +44,10 @@ type Witness struct {
 	// Replaces is set where the value takes the place of what stood at the
 	// field, rather than joining it.
 	Replaces bool
+	// Fallback is a value that must land at the Field while Value is not set.
+	Fallback Path
+	// Stray is a value that the Field depended on by mistake, and no longer does.
+	Stray Path
 }
 
 // A Form is a way in which a user writes a value.
@@ -62,10 +70,11 @@ type Encoding int
 
 // The encodings.
 const (
-	Spliced Encoding = iota // its entries or items are among those of the field
-	Printed                 // the same for what the site prints, which may be more or less than the value
-	JSON                    // the field is a string that holds it as JSON
-	YAML                    // the field is a string that holds it as YAML
-	Text                    // the field is a string that holds its lines, all at one depth
-	Base64                  // the field is its text in base64
+	Spliced    Encoding = iota // its entries or items are among those of the field
+	Printed                    // the same for what the site prints, which may be more or less than the value
+	JSON                       // the field is a string that holds it as JSON
+	YAML                       // the field is a string that holds it as YAML
+	Text                       // the field is a string that holds its lines, all at one depth
+	Base64                     // the field is its text in base64
+	Base64JSON                 // the field is its JSON in base64
 )

@@ -142,3 +142,45 @@ func (o *Outline) Expand(include *Expr) *Expansion {
 	o.expansions[key] = w.expansion
 	return w.expansion
 }
+
+// Breaks reports whether whatever the helper prints starts with a newline.
+func (h *Helper) Breaks() bool {
+	breaks, _ := h.startsLine(h.body(), maxCalls)
+	return breaks
+}
+
+// startsLine reports whether the first output of the nodes is a newline, and whether there always is one.
+func (h *Helper) startsLine(nodes []*tmpl.Node, calls int) (breaks, prints bool) {
+	for _, node := range nodes {
+		switch node.Kind {
+		case tmpl.Text:
+			if text := h.File.Source(node.Kept); text != "" {
+				return strings.HasPrefix(strings.TrimLeft(text, " \r"), "\n"), true
+			}
+		case tmpl.Action, tmpl.Template:
+			if node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) > 0 {
+				continue
+			}
+			p := h.outline.describe(newScope(unknown).pipe(node.Tag.Pipe))
+			if node.Kind == tmpl.Template {
+				p = &Print{Helper: h.outline.Helper(node.Name)}
+			}
+			if p.Breaks() {
+				return true, true
+			}
+			if p.Helper == nil || calls == 0 || !p.Only("include", "indent") {
+				return false, true
+			}
+			if breaks, prints := p.Helper.startsLine(p.Helper.body(), calls-1); !breaks || prints {
+				return breaks, prints
+			}
+		default:
+			for _, branch := range node.Branches {
+				if breaks, _ := h.startsLine(branch.Body, calls); !breaks {
+					return false, true
+				}
+			}
+		}
+	}
+	return true, false
+}

@@ -31,8 +31,14 @@ func (t Target) Arrived(tree []rewrite.Chart) rewrite.Options {
 
 // Do implements workers.Task.
 func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
-	chosen := slices.DeleteFunc(slices.Clone(patterns.All()), func(pattern *rewrite.Pattern) bool {
-		return !slices.Contains(t.Patterns, pattern.Name)
-	})
-	return rewrite.Run(dir, chosen, t.Arrived(tree))
+	options := t.Arrived(tree)
+	var chosen []*rewrite.Pattern
+	for _, pattern := range patterns.All() {
+		if slices.Contains(t.Patterns, pattern.Name) {
+			chosen = append(chosen, pattern)
+		} else {
+			options.Skipped = append(options.Skipped, pattern.Name)
+		}
+	}
+	return rewrite.Run(dir, chosen, options)
 }

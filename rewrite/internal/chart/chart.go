@@ -39,17 +39,19 @@ type Chart struct {
 	loaded *helm.Chart
 }
 
-// Load reads the chart in dir. The tree maps the names of the charts around it
-// to their folders. A chart that is broken gives a *change.Fault.
-func Load(dir string, tree map[string][]string) (*Chart, error) {
-	f, loaded, err := load(dir, func(string) bool { return true })
+// Open returns the chart in dir, of which only single files can be read until it is loaded.
+func Open(dir string) *Chart { return &Chart{Dir: dir, folder: &folder{}} }
+
+// Load reads the chart as Helm does. The tree maps the names of the charts around
+// it to their folders. A chart that is broken gives a *change.Fault.
+func (c *Chart) Load(tree map[string][]string) error {
+	f, loaded, err := load(c.Dir, func(string) bool { return true })
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &Chart{
-		Dir: dir, Name: loaded.Name(), Version: loaded.Metadata.Version, Library: loaded.Metadata.Type == "library",
-		Dependencies: complete(loaded, []string{dir}, tree), folder: f, loaded: loaded,
-	}, nil
+	c.Name, c.Version, c.Library = loaded.Name(), loaded.Metadata.Version, loaded.Metadata.Type == "library"
+	c.Dependencies, c.folder, c.loaded = complete(loaded, []string{c.Dir}, tree), f, loaded
+	return nil
 }
 
 func load(dir string, keep func(name string) bool) (*folder, *helm.Chart, error) {

@@ -151,6 +151,10 @@ func (b *batch) stage(proposal change.Proposal, verdict *Verdict) []*attempt {
 			attempts = append(attempts, a)
 		}
 	}
+	if proposal.Withheld != "" && len(attempts) > 0 {
+		verdict.Reason = proposal.Withheld
+		return nil
+	}
 	return attempts
 }
 

@@ -57,6 +57,22 @@ func (p *Prover) RestartedByBump() []string {
 	return restarted
 }
 
+// Replaces reports whether a pod has a field by default, and loses what it holds once its value is set.
+func (p *Prover) Replaces(pod *Pod, field string) bool {
+	if pod.locations == nil {
+		p.reachPod(pod)
+	}
+	run := p.showing(pod)
+	set := func(state reach.State) reach.State { return p.withSamples(state, field, pod.Fields[field].Takes) }
+	for _, spec := range pod.locations {
+		before, after := spec.child(field).hits(run(pod.base)), spec.child(field).hits(run(set(pod.base)))
+		if len(before) > 0 && len(after) > 0 && reach.Truthy(before[0].value) && !keeps(after[0].value, before[0].value) {
+			return !slices.ContainsFunc(pod.Fields[field].Takes, func(path change.Path) bool { return p.SetIn(path) == p.sets[0].Name })
+		}
+	}
+	return false
+}
+
 // Unwatched reports whether the chart has pods that keep running, none of which
 // restarts when one of the values gets that of the evidence.
 func (p *Prover) Unwatched(evidence change.Evidence, paths []change.Path) bool {

@@ -103,6 +103,9 @@ func arrives(field, want any, as change.Encoding) bool {
 	switch {
 	case !isText:
 		return false
+	case as == change.Base64JSON:
+		decoded, err := base64.StdEncoding.DecodeString(text)
+		return err == nil && arrives(string(decoded), want, change.JSON)
 	case as == change.JSON:
 		var decoded any
 		return json.Unmarshal([]byte(text), &decoded) == nil && reflect.DeepEqual(decoded, want)

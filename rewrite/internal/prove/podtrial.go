@@ -138,14 +138,36 @@ func (t *podTrial) mended(v *version, proof *Proof) error {
 			proof.raise(change.Values)
 		}
 	}
+	if err := t.fallbacks(v, proof); err != nil {
+		return err
+	}
 	proof.describe(t.subject()+" "+fault.Error(), fmt.Sprintf("lands at %s %s.%s", pod.Kind, pod.locations[0], strings.Join(fields, ", ")))
+	return nil
+}
+
+// fallbacks checks the values that land while the witnesses' own are not set.
+func (t *podTrial) fallbacks(v *version, proof *Proof) error {
+	spare := *t
+	spare.witnesses = nil
+	for _, w := range t.witnesses {
+		if w.Value = w.Fallback; w.Value != nil {
+			spare.witnesses = append(spare.witnesses, w)
+			proof.raise(change.Values)
+		}
+	}
+	if len(spare.witnesses) == 0 {
+		return nil
+	}
+	if _, err := spare.lands(v, t.pod.base, t.pod.locations, t.object); err != nil {
+		return fmt.Errorf("after the edit, %s %w", spare.subject(), err)
+	}
 	return nil
 }
 
 // Known reports whether the chart, as it was read, declares or reads a value.
 func (p *Prover) Known(path change.Path) bool {
 	about := p.About(path)
-	return about.Declared || about.Commented || about.Prose != "" || len(p.first.ReadsOf(path)) > 0
+	return about.Declared || about.Commented || about.Prose != "" || p.WasRead(path)
 }
 
 func (t *podTrial) kept(v *version, proof *Proof) error {
@@ -185,7 +207,11 @@ func (t *podTrial) kept(v *version, proof *Proof) error {
 
 // defaulted reports whether a state sets one of the trial's own values.
 func (t *podTrial) defaulted(state reach.State) bool {
-	return slices.ContainsFunc(t.witnesses, func(w change.Witness) bool { return reach.Truthy(reach.Get(state.Values, w.Value)) })
+	return slices.ContainsFunc(t.witnesses, func(w change.Witness) bool {
+		return slices.ContainsFunc([]change.Path{w.Value, w.Fallback, w.Stray}, func(path change.Path) bool {
+			return path != nil && reach.Truthy(reach.Get(state.Values, path))
+		})
+	})
 }
 
 // touched reports whether a state sets a value that some edit of the template wires, and so is meant to differ.

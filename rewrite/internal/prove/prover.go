@@ -113,6 +113,12 @@ func (p *Prover) Edit(texts map[string]string) error {
 // Text returns a template as edited so far.
 func (p *Prover) Text(name string) string { return p.source.Text(name) }
 
+// Sources returns a template and those whose output it includes.
+func (p *Prover) Sources(template string) []string { return p.source.Includes(template) }
+
+// WasRead reports whether the chart, as it was read, reads a value.
+func (p *Prover) WasRead(path change.Path) bool { return len(p.first.ReadsOf(path)) > 0 }
+
 func (p *Prover) loadSets() error {
 	sets := []ValueSet{{Name: "defaults"}}
 	if on := switchesOn(p.chart.Defaults()); len(on) > 0 {

@@ -1,0 +1,122 @@
+package patterns
+
+import (
+	"slices"
+
+	"chartmod/patterns/internal/depth"
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+)
+
+var indentDepth = &rewrite.Pattern{
+	Name: "indent-depth",
+	Doc: doc(`A value, or its key, is at the wrong depth.
+
+A width that was copied from another place puts a value beside its key, inside the item above it, or at a level that
+nothing else has. Nearly half of these faults render without an error, and Kubernetes ignores the result.
+
+´´´diff
+       securityContext:
+-        {{- toYaml .Values.securityContext | nindent 6 }}
++        {{- toYaml .Values.securityContext | nindent 8 }}
+´´´
+
+The right depth is taken from the key that waits for a value, the value's name, the lines beside it and the field's
+Kubernetes type. Where the width is right and the key is not one that its parent has, the key is moved.
+
+In a custom resource only the YAML itself can show the fault, as the types are not known.`),
+	Find: func(pass *rewrite.Pass) []change.Proposal { return append(findDepths(pass), findStrayKeys(pass)...) },
+}
+
+// isLevel reports whether an action prints whole lines, all at the depth of a literal width.
+func isLevel(site *outline.Site) bool {
+	p := site.Print
+	return p.Indent != nil && !p.OneLine() && site.Block == nil && (p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column)
+}
+
+func findDepths(pass *rewrite.Pass) []change.Proposal {
+	var proposals []change.Proposal
+	for sites := range actions(pass, isLevel) {
+		site := sites[0]
+		level, fault := depth.Meant(pass, site)
+		if fault == "" || level.Column == site.Column || level.Column < site.Shift || stray(site.Parent) != nil || !printsYAML(pass, site, level) {
+			continue
+		}
+		candidate := change.Candidate{Edits: []change.Edit{splice.Width(site, level.Column-site.Shift)}}
+		if margin := len(site.File.Margin(site.Offset)); site.Print.Breaks() && site.File.StartsLine(site.Offset) && margin == site.Print.Indent.Width {
+			candidate.Edits = append(candidate.Edits, splice.Margin(site.File, site.Offset, level.Column-site.Shift))
+		}
+		for _, caller := range sites {
+			level, _ := depth.Meant(pass, caller)
+			candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, caller, level))
+		}
+		proposals = append(proposals, change.Proposal{
+			File: site.File.Name, Offset: site.Offset, Message: subject(site) + " " + fault, Suspect: true, Candidates: []change.Candidate{candidate},
+		})
+	}
+	return proposals
+}
+
+// printsYAML tells entries and items from the lines of a plain scalar, which may be as deep as they like.
+func printsYAML(pass *rewrite.Pass, site *outline.Site, level depth.Level) bool {
+	p := site.Print
+	if p.Value == nil {
+		return p.Dumps() || p.Helper != nil && p.Helper.Structured()
+	}
+	return p.Dumps() || level.Parent.OpensBlock() || site.Parent.Opens() || slices.ContainsFunc(pass.Shown(p.Path()), change.Type.Collection)
+}
+
+// stray returns the mapping above a key that has it as a field, where its own parent has not.
+func stray(key *outline.Site) *outline.Site {
+	if key.Kind != outline.Key || key.KeyEnd == 0 || key.Block != nil || !key.File.StartsLine(key.Offset) {
+		return nil
+	}
+	if t := key.Parent.Type(); t.Shape() == "" || t.Free() || t.Has(key.Key) || t.Shape() == change.Object && !t.Closed() {
+		return nil
+	}
+	for _, tip := range key.After {
+		for at := tip; at != nil; at = at.Parent {
+			if at.Opens() && at.Type().Has(key.Key) && key.Guards.Within(at.Guards) {
+				return at
+			}
+		}
+	}
+	return nil
+}
+
+// findStrayKeys matches a key that prints one value, at a depth where Kubernetes has no such field:
+//
+//	ports:
+//	  - containerPort: 80
+//	    {{- with .Values.resources }}
+//	    resources: {{- toYaml . | nindent 10 }}
+//
+// The scheduling fields are left to their own pattern, which can also move them far.
+func findStrayKeys(pass *rewrite.Pass) []change.Proposal {
+	var proposals []change.Proposal
+	for sites := range actions(pass, func(site *outline.Site) bool {
+		key := site.Parent
+		return isLevel(site) && site.Print.Value != nil && len(key.Children) == 1 && !slices.Contains(kube.SchedulingFields(), key.Key) && stray(key) != nil
+	}) {
+		key := sites[0].Parent
+		home := stray(key)
+		i := slices.IndexFunc(home.Children, func(s *outline.Site) bool { return s.Kind == outline.Key && s != key })
+		if i < 0 || len(home.Keys(key.Key)) > 0 {
+			continue
+		}
+		candidate := change.Candidate{Edits: splice.Shift(key, home.Children[i].Column)}
+		for _, site := range sites {
+			meant := *site.Parent
+			meant.Parent = stray(site.Parent)
+			candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, site, depth.Level{Parent: &meant}))
+		}
+		proposals = append(proposals, change.Proposal{
+			File: key.File.Name, Offset: key.Offset, Message: key.Key + " is at a depth where Kubernetes has no such field",
+			Suspect: true, Candidates: []change.Candidate{candidate},
+		})
+	}
+	return proposals
+}

@@ -1,0 +1,255 @@
+// Package depth works out which key the lines of an action are meant to fill,
+// and at which column they must stand for that.
+package depth
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+)
+
+// A Level is a place for an action's lines.
+type Level struct {
+	Parent *outline.Site
+	Column int
+}
+
+// A guess weighs the levels for one action.
+type guess struct {
+	site  *outline.Site
+	name  string      // of the value or helper, in lower case
+	shape change.Type // of what it prints, where the chart shows that
+	keys  []string    // of what it prints, where the chart shows them
+}
+
+func newGuess(pass *rewrite.Pass, site *outline.Site) guess {
+	g, p := guess{site: site}, site.Print
+	switch {
+	case p.Value != nil:
+		g.name = p.Path().Last()
+		shown := pass.Shown(p.Path())
+		if i := slices.IndexFunc(shown, change.Type.Collection); i >= 0 {
+			g.shape = shown[i]
+		}
+		for _, example := range []any{pass.Default(p.Path()), pass.About(p.Path()).Example} {
+			object, _ := example.(map[string]any)
+			for key := range object {
+				g.keys = append(g.keys, key)
+			}
+		}
+		// Many charts write {} for an empty list, and [] for an empty map.
+		if len(g.keys) == 0 && !hasItems(pass.Default(p.Path())) && !hasItems(pass.About(p.Path()).Example) {
+			g.shape = ""
+		}
+	case p.Helper != nil:
+		g.name = p.Helper.Name[strings.LastIndexByte(p.Helper.Name, '.')+1:]
+		if key := p.Helper.FirstKey(); key == "-" {
+			g.shape = change.Array
+		} else if key != "" {
+			g.shape, g.keys = change.Object, []string{key}
+		}
+	}
+	g.name = strings.ToLower(g.name)
+	return g
+}
+
+func hasItems(value any) bool {
+	list, _ := value.([]any)
+	return len(list) > 0
+}
+
+// Exclusive reports whether two sites are in different branches of one condition.
+func Exclusive(a, b *outline.Site) bool {
+	for g := a.Guards; g != nil; g = g.Outer {
+		for h := b.Guards; h != nil; h = h.Outer {
+			if g.Branch == h.Branch && g.Want != h.Want {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// siblings returns the parent's other children that start a line, and may be printed with the site.
+func siblings(parent, site *outline.Site) []*outline.Site {
+	return slices.DeleteFunc(slices.Clone(parent.Children), func(s *outline.Site) bool {
+		inline := s.Print != nil && !s.Print.Breaks() && s.Print.First(s.Shift) != s.Column
+		return s == site || inline || s.Caller == site || Exclusive(s, site)
+	})
+}
+
+// named reports whether the action's name is that of the nearest key at or above parent.
+func (g guess) named(parent *outline.Site) bool {
+	if parent.Kind == outline.Item {
+		parent = parent.Parent
+	}
+	key := strings.ToLower(parent.Key)
+	return parent.Kind == outline.Key && len(key) > 2 && (strings.HasSuffix(g.name, key) || strings.HasSuffix(g.name, key+"list") || strings.HasSuffix(g.name, key+"s"))
+}
+
+// suits says how well the action's lines suit a type: -1 not, 1 well, 0 unknown.
+func (g guess) suits(t kube.Type) int {
+	switch shape := t.Shape(); {
+	case shape == "":
+		return 0
+	case !shape.Collection(), g.shape != "" && g.shape != shape:
+		return -1
+	case len(g.keys) == 0 || !t.Closed():
+		return 0
+	case slices.ContainsFunc(g.keys, t.Has):
+		return 1
+	default:
+		return -1
+	}
+}
+
+// level returns the column of a parent's children.
+func (g guess) level(parent *outline.Site) Level {
+	others := siblings(parent, g.site)
+	if i := slices.IndexFunc(others, func(s *outline.Site) bool { return s.Print == nil }); i >= 0 {
+		return Level{parent, others[i].Column}
+	}
+	isList := parent.Type().Shape() == change.Array || g.shape == change.Array
+	switch rest, first := g.site.Column, g.site.Print.First(g.site.Shift); {
+	case parent.Kind == outline.Root:
+		return Level{parent, 0}
+	case len(others) > 0 && others[0].ID < g.site.ID && others[0].Column > parent.Column:
+		return Level{parent, others[0].Column}
+	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList:
+		return Level{parent, rest}
+	case first > parent.Column && first <= parent.Column+4:
+		return Level{parent, first}
+	default:
+		return Level{parent, parent.Column + 2}
+	}
+}
+
+// awaits reports whether a key stands just before the site, and has nothing below it yet.
+func awaits(key, site *outline.Site) bool {
+	return key.Kind == outline.Key && (key.Opens() || key.OpensBlock()) && site.Guards.Within(key.Guards) && slices.Contains(site.After, key) &&
+		!slices.ContainsFunc(key.Children, func(s *outline.Site) bool { return s.ID < site.ID && !Exclusive(s, site) })
+}
+
+// open returns what the action's lines could be part of: the sites just before it, and those above them.
+func (g guess) open() []*outline.Site {
+	var parents []*outline.Site
+	for _, tip := range g.site.After {
+		for at := tip; at != nil; at = at.Parent {
+			holds := at.Opens() && at.Block == nil || at.OpensBlock() && awaits(at, g.site) || at.Block != nil && at.Block == g.site.Block && at.Opens()
+			if holds && g.site.Guards.Within(at.Guards) && !slices.Contains(parents, at) {
+				parents = append(parents, at)
+			}
+		}
+	}
+	return parents
+}
+
+// best returns the level that the most signs point to.
+func (g guess) best() (Level, bool) {
+	site := g.site
+	var best Level
+	top := -1
+	for _, parent := range g.open() {
+		level, score := g.level(parent), 0
+		for _, sign := range []struct {
+			holds  bool
+			weight int
+		}{
+			{awaits(parent, site), 8},
+			{g.named(parent) && parent.Kind == outline.Key, 8},
+			{g.suits(parent.Type()) > 0, 8},
+			{site.File.StartsLine(site.Offset) && site.Shift+len(site.File.Margin(site.Offset)) == level.Column, 3},
+			{site.Column == level.Column, 2},
+			{site.Print.First(site.Shift) == level.Column, 2},
+			{!parent.Type().Closed(), 2},
+		} {
+			if sign.holds {
+				score += sign.weight
+			}
+		}
+		if score > top && (g.suits(parent.Type()) >= 0 || parent.OpensBlock()) {
+			best, top = level, score
+		}
+	}
+	return best, top >= 0
+}
+
+// fault says what is wrong with the parent that the action's first line has, or returns "".
+func (g guess) fault() string {
+	site, parent := g.site, g.site.Parent
+	if site.Block != nil {
+		return ""
+	}
+	if parent.Kind != outline.Root && !parent.Opens() && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "[") && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "{") {
+		return "is deeper than the line before it, which has its value already"
+	}
+	for _, key := range g.open() {
+		if key == parent || key.Kind != outline.Key || g.suits(parent.Type()) > 0 || g.suits(key.Type()) < 0 && !key.OpensBlock() {
+			continue
+		}
+		empty := awaits(key, site) && len(siblings(key, site)) == 0 && len(key.Children) == 0
+		if empty || g.named(key) && !g.named(parent) && (parent.Type().Known() && key.Type().Known() || awaits(key, site)) {
+			return "falls outside " + key.Key
+		}
+	}
+	if g.suits(parent.Type()) < 0 {
+		return "lands where Kubernetes has no place for it"
+	}
+	return ""
+}
+
+// Meant returns the level that an action's lines are meant for, and what is
+// wrong with the place of its first line. That is "" where nothing is.
+func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
+	g := newGuess(pass, site)
+	parent, first := site.Parent, site.Print.First(site.Shift)
+	if fault = g.fault(); fault != "" {
+		if best, ok := g.best(); ok && best.Parent != parent {
+			return best, fault
+		}
+	}
+	level = g.level(parent)
+	switch others := siblings(parent, site); {
+	case site.Block != nil:
+		return level, ""
+	case first == parent.Column && parent.Kind == outline.Key && level.Column != first && g.suits(parent.Parent.Type()) <= 0 &&
+		(parent.Type().Shape() == change.Object || g.shape == change.Object && len(others) == 0):
+		return level, "is level with " + parent.Key + ", not below it"
+	case first != level.Column && slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Column == level.Column }):
+		return level, "is not level with the lines beside it"
+	default:
+		return level, ""
+	}
+}
+
+// Witness returns the witness that the lines of an action land at a level.
+func Witness(pass *rewrite.Pass, site *outline.Site, level Level) change.Witness {
+	p := site.Print
+	w := change.Witness{Site: site.ID, Value: p.Path(), Lands: level.Parent.Path(), As: change.Printed}
+	shape := level.Parent.Type().Shape()
+	if !shape.Collection() && p.Value != nil {
+		shown := append(pass.Shown(p.Path()), change.Object)
+		shape = shown[slices.IndexFunc(shown, change.Type.Collection)]
+	}
+	others := siblings(level.Parent, site)
+	if i := slices.IndexFunc(others, func(s *outline.Site) bool { return s.Kind == outline.Item || s.Kind == outline.Key }); i >= 0 {
+		shape = map[outline.Kind]change.Type{outline.Item: change.Array, outline.Key: change.Object}[others[i].Kind]
+	}
+	switch {
+	case p.Value == nil, p.Helper != nil && !p.Dumps():
+		w.Form = change.AsPrinted
+	case p.Dumps():
+		w.Form = map[change.Type]change.Form{change.Object: change.Map, change.Array: change.List}[shape]
+	case site.Block != nil:
+		w.Form = change.Lines
+	case level.Parent.OpensBlock():
+		w.Form, w.As, w.Replaces = change.Lines, change.Text, true
+	default:
+		w.Form = map[change.Type]change.Form{change.Object: change.MapText, change.Array: change.ListText}[shape]
+	}
+	return w
+}

@@ -1,0 +1,258 @@
+package placement
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// A model is a key that prints one value, whose manner new keys copy.
+type model struct {
+	key, action *outline.Site
+	guard       *outline.Guard // its own condition, or nil
+}
+
+func (p *Planner) allModels() []model {
+	if p.models != nil {
+		return p.models
+	}
+	p.models = []model{}
+	for _, site := range p.pass.Sites {
+		key, print := site.Parent, site.Print
+		if print == nil || print.Indent == nil || site.Block != nil || key.KeyEnd == 0 || len(key.Children) != 1 || key.File != site.File || !splice.Editable(site) ||
+			print.First(site.Shift) != site.Column || site.Column < key.Column || site.Guards != key.Guards || !key.File.StartsLine(key.Offset) ||
+			!print.Only("toYaml", "indent", "nindent", "tpl", "include") {
+			continue
+		}
+		m := model{key: key, action: site}
+		if own := key.Guards.Beyond(key.Parent.Guards); len(own) > 0 {
+			if g := own[len(own)-1]; g.Want && g.File == key.File && g.File.StartsLine(g.Branch.Tag.Start) && g.Branch.Kind != tmpl.Range {
+				m.guard = g
+			}
+		}
+		p.models = append(p.models, m)
+	}
+	return p.models
+}
+
+// modelFor returns the block that one for a value should look like, if the chart has any.
+func (p *Planner) modelFor(pod *rewrite.Pod, path change.Path) (best model, found bool) {
+	top := 0
+	for _, m := range p.allModels() {
+		same, print := m.action.Print.Path().Equal(path), m.action.Print
+		// An empty default is a collection, which a slot for text would not take.
+		if !print.Dumps() && (!same || !p.pass.TextOnly(path)) {
+			continue
+		}
+		score := 1
+		for weight, holds := range []bool{
+			m.key.File == pod.Site.File,
+			m.guard != nil,
+			m.key.Parent == pod.Spec,
+			slices.Contains(kube.SchedulingFields(), m.key.Key),
+			same && (!print.Dumps() || print.Uses("tpl")),
+		} {
+			if holds {
+				score += 1 << weight
+			}
+		}
+		if score > top {
+			best, top = m, score
+		}
+	}
+	return best, top > 0
+}
+
+// A Writer writes the lines that read one value into one field of a pod.
+type Writer struct {
+	Field          string
+	Path, Fallback change.Path
+	Operand        string // the value, as it is written here
+	Margin         string // of the tags around the key
+
+	column   int // of the key, in the file
+	fallback string
+	scope    outline.Scope
+	model    model
+	ref      outline.Ref
+}
+
+// Writer returns a writer for a place in a pod's spec: where that site is. It
+// fails where no way is known to get at the value from there.
+func (p *Planner) Writer(pod *rewrite.Pod, at *outline.Site, scope outline.Scope, field string, path, fallback change.Path) (*Writer, bool) {
+	w := &Writer{Field: field, Path: path, Fallback: fallback, scope: scope, column: pod.Site.Column - at.Shift}
+	w.model, _ = p.modelFor(pod, path)
+	w.Margin = splice.Spaces(w.column)
+	if g := w.model.guard; g != nil {
+		margin := len(g.File.Margin(g.Branch.Tag.Start))
+		if w.Margin = splice.Spaces(w.column + margin - w.model.key.Column + w.model.key.Shift); margin == 0 && w.model.key.Column > w.model.key.Shift {
+			w.Margin = ""
+		}
+	}
+	// A helper with several callers gets each one's own section.
+	near := slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
+		return other != pod && other.Site.Place() == pod.Site.Place() && !p.Key(other, field).Equal(path)
+	})
+	var ok bool
+	w.ref, ok = scope.Ref(path, near)
+	w.Operand = w.ref.Operand(p.absent(path))
+	if ref, reachable := scope.Ref(fallback, false); fallback != nil && reachable {
+		w.fallback = ref.Operand(p.absent(fallback))
+	} else {
+		w.Fallback = nil
+	}
+	return w, ok
+}
+
+// absent counts the sections above a value that the old values.yaml lacks.
+func (p *Planner) absent(path change.Path) int {
+	count := 0
+	for section := path.Parent(); len(section) > 0 && !slices.Contains(section, change.Each) && change.TypeOf(p.pass.Default(section)) != change.Object; section = section.Parent() {
+		count++
+	}
+	return count
+}
+
+// Tag returns a line with one control tag.
+func (w *Writer) Tag(text string) string { return w.Margin + "{{- " + text + " }}" }
+
+// Condition returns what is true where the field gets a value.
+func (w *Writer) Condition() string {
+	if w.fallback != "" {
+		return w.Operand + " | default " + w.fallback
+	}
+	return w.Operand
+}
+
+// Block returns the key and its value, under a condition that the value is set.
+func (w *Writer) Block() string {
+	if g := w.model.guard; g == nil || g.Branch.Kind == tmpl.With || w.fallback != "" {
+		if lines, ok := w.key(".", true); ok {
+			return w.Tag("with "+w.Condition()) + "\n" + lines + "\n" + w.Tag("end")
+		}
+	}
+	return w.Tag("if "+w.Condition()) + "\n" + w.Key() + "\n" + w.Tag("end")
+}
+
+// Key returns the key and its value, without a condition.
+func (w *Writer) Key() string {
+	lines, _ := w.key(splice.Argument(w.Condition()), false)
+	return lines
+}
+
+func (w *Writer) key(operand string, inWith bool) (string, bool) {
+	key := splice.Spaces(w.column) + w.Field + ":"
+	if !kube.PodSpec().Field(w.Field).Shape().Collection() {
+		return key + " {{ " + operand + " | quote }}", true
+	}
+	step := 2
+	if m := w.model; m.action != nil && m.action.Column > m.key.Column && m.action.Column <= m.key.Column+4 {
+		step = m.action.Column - m.key.Column
+	}
+	action, ok := w.action(operand, inWith, w.column+step)
+	if m := w.model; m.action != nil && !m.action.File.StartsLine(m.action.Offset) {
+		return key + " " + strings.TrimLeft(action, " "), ok
+	}
+	return key + "\n" + action, ok
+}
+
+// Entries returns the value's entries or items at a column, to stand beside others.
+func (w *Writer) Entries(column int) string {
+	if action, ok := w.action(".", true, column); ok {
+		margin := action[:len(action)-len(strings.TrimLeft(action, " "))]
+		if margin == "" {
+			margin = w.Margin
+		}
+		return margin + "{{- with " + w.Condition() + " }}\n" + action + "\n" + margin + "{{- end }}"
+	}
+	action, _ := w.action(splice.Argument(w.Condition()), false, column)
+	return w.Tag("if "+w.Condition()) + "\n" + action + "\n" + w.Tag("end")
+}
+
+// action returns the line that prints the value at a column. In a `with`, it fails where the model needs a context that is out of reach.
+func (w *Writer) action(operand string, inWith bool, column int) (string, bool) {
+	plain := splice.Spaces(column) + "{{- toYaml " + operand + " | nindent " + strconv.Itoa(column) + " }}"
+	model := w.model.action
+	if model == nil {
+		return plain, true
+	}
+	root := ""
+	if ref, ok := w.scope.Root(); ok {
+		if top, kept := w.scope.FromTop(ref); kept && (inWith || strings.Contains(model.File.Source(model.Node.Span), "$")) {
+			root = top.Operand(0)
+		} else if !inWith {
+			root = ref.Operand(0)
+		}
+	}
+	pipeline, ok := splice.Recast(model, model.Node.Tag.Inner, operand, root, splice.Width(model, column))
+	switch margin := len(model.File.Margin(model.Offset)); {
+	case !ok:
+		return plain, !inWith || model.Print.Only("toYaml", "indent", "nindent")
+	case !model.Print.Breaks():
+		return "{{ " + pipeline + " }}", true
+	case model.File.StartsLine(model.Offset) && margin == model.Print.Indent.Width, !model.File.StartsLine(model.Offset):
+		return splice.Spaces(column) + "{{- " + pipeline + " }}", true
+	case margin == 0:
+		return "{{- " + pipeline + " }}", true
+	default:
+		return splice.Spaces(w.column) + "{{- " + pipeline + " }}", true
+	}
+}
+
+// Witnesses returns those for a pod and the others that share its lines, and the keys that they read.
+func (p *Planner) Witnesses(w *Writer, pods []*rewrite.Pod, replaces bool) (witnesses []change.Witness, keys []change.Key) {
+	for _, pod := range pods {
+		path, ok := pod.Site.Scope.Path(w.ref)
+		if !ok || len(pods) == 1 {
+			path = w.Path
+		}
+		witnesses = append(witnesses, p.Witness(pod, w.Field, path, replaces))
+		witnesses[len(witnesses)-1].Fallback = w.Fallback
+		if !slices.Contains(path, change.Each) && !p.pass.WasRead(path) {
+			keys = append(keys, p.describe(pod, w.Field, path, replaces))
+		}
+	}
+	return witnesses, keys
+}
+
+// Witness returns the witness that a value lands in a field of a pod.
+func (p *Planner) Witness(pod *rewrite.Pod, field string, path change.Path, replaces bool) change.Witness {
+	w := change.Witness{Site: pod.Site.ID, Field: field, Value: path, Form: change.FieldValue, Replaces: replaces}
+	if p.pass.TextOnly(path) && kube.PodSpec().Field(field).Shape().Collection() {
+		w.Form = change.MapText
+	}
+	return w
+}
+
+var descriptions = map[string]string{
+	"nodeSelector": "Node labels", "tolerations": "Tolerations", "affinity": "Affinity rules", "priorityClassName": "Priority class",
+	"topologySpreadConstraints": "Topology spread constraints", "imagePullSecrets": "Image pull secrets", "runtimeClassName": "Runtime class",
+	"schedulerName": "Scheduler", "hostAliases": "Host aliases", "dnsConfig": "DNS settings", "dnsPolicy": "DNS policy",
+}
+
+func (p *Planner) describe(pod *rewrite.Pod, field string, path change.Path, replaces bool) change.Key {
+	what, known := descriptions[field]
+	if !known {
+		what = "The " + field + " field"
+	}
+	whose := "the chart's pods"
+	if s := stemOf(path, field); len(s.section) > 0 || s.prefix != "" {
+		whose = "the " + strings.TrimSpace(strings.Join(s.section, " ")+" "+s.prefix) + " pods"
+	} else if slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
+		return other != pod && len(other.Fields[field].Takes) > 0 && !slices.ContainsFunc(other.Fields[field].Takes, path.Equal)
+	}) {
+		whose = "pods that have no such key of their own"
+	}
+	description := what + " for " + whose + "."
+	if replaces {
+		description += " Replaces the default " + field + "."
+	}
+	return change.Key{Path: path, Types: []change.Type{kube.PodSpec().Field(field).Shape()}, Description: description}
+}

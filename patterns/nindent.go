@@ -1,0 +1,140 @@
+package patterns
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/patterns/internal/depth"
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
+)
+
+var nindent = &rewrite.Pattern{
+	Name: "nindent",
+	Doc: doc(`The first line of a value lands at another depth than the rest.
+
+´indent´ indents every line, the first too. On a line that is indented already, after a key, or glued to the line
+above, the first line lands apart from the others; a bare ´toYaml´ indents none but the first. A value of one line
+hides the fault.
+
+´´´diff
+   annotations:
+-    {{ toYaml .Values.annotations | indent 4 }}
++    {{- toYaml .Values.annotations | nindent 4 }}
+´´´
+
+The width is what the parent key, the siblings and the field's Kubernetes type call for. Where a checksum sees the
+bytes, it is the one that keeps the first line's column.
+
+Left alone: a helper that starts with a newline, base64, ´| trim´ where the columns agree, and text in a block scalar
+that the chart shows as one line, as the indentation may be part of a script.`),
+	Find: findNindents,
+}
+
+func findNindents(pass *rewrite.Pass) []change.Proposal {
+	var proposals []change.Proposal
+	for sites := range actions(pass, func(site *outline.Site) bool { return ragged(site) != "" && printsLines(pass, site) }) {
+		site := sites[0]
+		var witnesses []change.Witness
+		for _, caller := range sites {
+			level, _ := depth.Meant(pass, caller)
+			witnesses = append(witnesses, depth.Witness(pass, caller, level))
+		}
+		proposal := change.Proposal{File: site.File.Name, Offset: site.Offset, Message: subject(site) + " " + ragged(site), Suspect: true}
+		for _, edits := range straighten(pass, site) {
+			proposal.Candidates = append(proposal.Candidates, change.Candidate{Edits: edits, Witnesses: witnesses})
+		}
+		proposals = append(proposals, proposal)
+	}
+	return proposals
+}
+
+// ragged says how an action's first line is set apart from the rest, or returns "".
+func ragged(site *outline.Site) string {
+	p := site.Print
+	switch {
+	case p.Breaks(), p.Indent == nil && (!p.Calls("toYaml", "mustToYaml", "toYamlPretty") && (p.Value == nil || !p.Dumps()) || p.Calls("indent", "nindent")):
+		return ""
+	case p.OneLine(), strings.TrimSpace(p.Rest) != "", p.Helper != nil && p.Helper.Breaks() && !p.Calls("trim"):
+		return ""
+	case p.Position == outline.AfterKey:
+		return "starts on the line of its key"
+	case p.Position == outline.AfterText && site.File.StartsLine(site.Offset):
+		return "is glued to the line above"
+	case p.Position == outline.AfterText, p.First(site.Shift) == site.Column:
+		return ""
+	case p.Indent == nil || p.Indent.Trimmed:
+		return "is indented only on its first line"
+	default:
+		return "is indented twice"
+	}
+}
+
+// printsLines reports whether the chart gives a sign that an action prints more than one line.
+func printsLines(pass *rewrite.Pass, site *outline.Site) bool {
+	p := site.Print
+	if p.Value == nil {
+		return p.Dumps() || p.Helper != nil && p.Helper.Structured() || p.Helper == nil && site.Block != nil && fillsBlock(site)
+	}
+	shown := pass.Shown(p.Path())
+	if slices.ContainsFunc(shown, change.Type.Collection) && p.Dumps() || site.Type().Shape().Collection() && site.Parent.Opens() {
+		return true
+	}
+	isScalar := site.Type().Shape() != "" && site.Parent.Opens() || len(shown) > 0 && !slices.ContainsFunc(shown, change.Type.Collection)
+	if p.Dumps() && (p.Indent != nil || p.Position == outline.Alone) && !isScalar {
+		return true
+	}
+	return p.Indent != nil && (site.Block != nil && fillsBlock(site) || showsLines(pass, p.Path()) || site.Block == nil && !isScalar && p.Position == outline.Alone)
+}
+
+// showsLines reports whether a value's default or example is a string of several lines.
+func showsLines(pass *rewrite.Pass, path change.Path) bool {
+	return slices.ContainsFunc([]any{pass.Default(path), pass.About(path).Example}, func(value any) bool {
+		text, _ := value.(string)
+		return strings.Contains(text, "\n")
+	})
+}
+
+// fillsBlock reports whether an action is all that its block scalar holds.
+func fillsBlock(site *outline.Site) bool {
+	p := site.Print
+	return site.Parent == site.Block && (p.Position == outline.Alone || p.Breaks()) && strings.TrimSpace(p.Rest) == "" &&
+		!slices.ContainsFunc(site.Block.Children, func(other *outline.Site) bool { return other != site && !depth.Exclusive(other, site) })
+}
+
+// straighten returns the ways to put all of an action's lines at one depth, the plainest first.
+func straighten(pass *rewrite.Pass, site *outline.Site) [][]change.Edit {
+	p := site.Print
+	level, fault := depth.Meant(pass, site)
+	width, first := level.Column-site.Shift, p.First(site.Shift)-site.Shift
+	var untrim []change.Edit
+	if p.Indent != nil && p.Indent.Trimmed {
+		// `trim` after the indent takes the line break away again.
+		trim := p.Through[slices.IndexFunc(p.Through, func(e *outline.Expr) bool { return e.Is("trim") })]
+		if edit, ok := splice.Without(site, trim); ok {
+			untrim = append(untrim, edit)
+		}
+	}
+	ways := [][]change.Edit{append(splice.Nindent(site, width), untrim...)}
+	if p.Position == outline.AfterDash || untrim != nil {
+		// - {{ toYaml . | indent 6 | trim }}
+		inPlace := splice.Indent(site, "indent", p.Lead-site.Shift)
+		if untrim == nil {
+			inPlace = append(inPlace, splice.Insert(site.File, site.Node.Tag.Inner.End, " | trim"))
+		}
+		ways = slices.Insert(ways, 0, inPlace)
+	}
+	if p.Position != outline.Alone || fault != "" {
+		return ways
+	}
+	if first != width {
+		ways = append(ways, append(splice.Nindent(site, first), untrim...))
+	}
+	if site.File.StartsLine(site.Offset) && untrim == nil {
+		// A trim marker would take blank lines above it too.
+		ways = append(ways, append(splice.Indent(site, "indent", first), splice.Margin(site.File, site.Offset, 0)))
+	}
+	return ways
+}

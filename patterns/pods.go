@@ -1,0 +1,140 @@
+package patterns
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/patterns/internal/depth"
+	"chartmod/patterns/internal/placement"
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// A spec is the lines of one pod spec. Where a helper holds them, they write a pod for each caller.
+type spec struct {
+	*rewrite.Pod // the first
+	pods         []*rewrite.Pod
+	pass         *rewrite.Pass
+	planner      *placement.Planner
+}
+
+// specs returns the chart's pod specs, those that renders have reached apart from the others.
+func specs(pass *rewrite.Pass) (reached []spec, unreached []*rewrite.Pod) {
+	planner := placement.New(pass)
+	var pods []*rewrite.Pod
+	for _, pod := range pass.Pods() {
+		if pod.Unreached == "" {
+			pods = append(pods, pod)
+		} else {
+			unreached = append(unreached, pod)
+		}
+	}
+	for _, group := range outline.ByPlace(pods, func(pod *rewrite.Pod) *outline.Site { return pod.Site }) {
+		reached = append(reached, spec{group[0], group, pass, planner})
+	}
+	return reached, unreached
+}
+
+// missing returns the fields that no value reaches.
+func (s spec) missing() []string {
+	return slices.DeleteFunc(s.pass.Fields(), func(field string) bool { return !s.Place.Takes(field) || len(s.Fields[field].Takes) > 0 })
+}
+
+// keys returns the spec's keys for a field.
+func (s spec) keys(field string) []*outline.Site {
+	if s.Spec == nil {
+		return nil
+	}
+	return slices.DeleteFunc(s.Spec.Keys(field), func(key *outline.Site) bool { return key.Column != s.Site.Column || depth.Exclusive(key, s.Site) })
+}
+
+// isHardcoded reports whether the spec has a field, and reads no value of that name into it.
+func (s spec) isHardcoded(field string) bool {
+	for _, key := range s.keys(field) {
+		for site := range key.Below() {
+			for _, guard := range site.Guards.Beyond(s.Site.Guards) {
+				if placement.Named(guard.Expr.Path, field) && guard.Expr.Op == outline.Value && s.pass.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
+					return false
+				}
+			}
+			if placement.Named(site.Print.Path(), field) && site.Parent == key && (site.Print.Indent != nil || site.Print.Dumps() || !kube.PodSpec().Field(field).Shape().Collection()) {
+				return false
+			}
+		}
+	}
+	return len(s.keys(field)) > 0
+}
+
+// propose starts a proposal about the spec.
+func (s spec) propose(at *outline.Site, message string) change.Proposal {
+	proposal := change.Proposal{File: at.File.Name, Offset: at.Offset, Message: message}
+	for _, pod := range s.pods {
+		proposal.Pods = append(proposal.Pods, pod.Site.ID)
+	}
+	return proposal
+}
+
+// wire adds a writer's witnesses and keys to a candidate.
+func (s spec) wire(candidate *change.Candidate, w *placement.Writer, replaces bool) {
+	witnesses, keys := s.planner.Witnesses(w, s.pods, replaces)
+	candidate.Witnesses, candidate.Keys = append(candidate.Witnesses, witnesses...), append(candidate.Keys, keys...)
+}
+
+// An opening is a place between two keys of a spec.
+type opening struct {
+	insert func(text string) change.Edit
+}
+
+// openings returns where new keys may go, the best first: beside a field's neighbours, or before the containers.
+func (s spec) openings(field string) []opening {
+	var all []opening
+	add := func(keys []*outline.Site, after bool) {
+		if len(keys) == 0 || keys[0].File != s.Site.File || keys[0].Caller != s.Site.Caller {
+			return
+		}
+		switch lines, ok := splice.Extent(keys, keys[0] != s.Site); {
+		case !ok || lines.Guards != s.Site.Guards:
+		case after:
+			all = append(all, opening{lines.After})
+		default:
+			all = append(all, opening{lines.WithComments().Before})
+		}
+	}
+	fields := s.pass.Fields()
+	at := slices.Index(fields, field)
+	for _, other := range slices.Backward(fields[:at]) {
+		add(s.keys(other), true)
+	}
+	for _, other := range fields[at+1:] {
+		add(s.keys(other), false)
+	}
+	all = all[:min(len(all), 1)]
+	if i := slices.Index(s.Spec.Children, s.Site); i > 0 && s.Spec.Children[i-1].Key == "initContainers" {
+		add(s.keys("initContainers"), false)
+	}
+	file := s.Site.File
+	if start := file.LineStart(s.Site.Offset); file.StartsLine(s.Site.Offset) {
+		all = append(all, opening{splice.Lines{File: file, Span: tmpl.Span{Start: start, End: start}}.WithComments().Before})
+	}
+	return all
+}
+
+// kindWord names a pod by its object.
+func kindWord(pod *rewrite.Pod) string {
+	if pod.Kind == "" {
+		return "this pod"
+	}
+	if pod.Kind == "Pod" {
+		return "this Pod"
+	}
+	return "the pod of this " + pod.Kind
+}
+
+func orList(words []string) string {
+	last := len(words) - 1
+	return strings.TrimPrefix(strings.Join(words[:last], ", ")+" or "+words[last], " or ")
+}

@@ -1,0 +1,150 @@
+package patterns
+
+import (
+	"slices"
+
+	"chartmod/patterns/internal/placement"
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
+)
+
+var scheduling = &rewrite.Pattern{
+	Name: "scheduling",
+	Doc: doc(`A pod does not take nodeSelector, tolerations or affinity.
+
+On a cluster with tainted or dedicated nodes, one forgotten Job stays Pending, and the release never works. Every pod
+counts: workloads, Jobs, CronJobs, hooks, bare and test Pods, in any branch, ´range´ or ´define´, and the pods of
+well-known custom resources. ´--field´ wires other fields of the pod spec in the same way.
+
+´´´diff
+     spec:
++      {{- with .Values.nodeSelector }}
++      nodeSelector:
++        {{- toYaml . | nindent 8 }}
++      {{- end }}
+       containers:
+´´´
+
+New lines copy the form that the chart uses elsewhere. The pattern also wires a key that is declared but never read,
+mends a condition and a body that disagree, and moves a block that sits where Kubernetes ignores it. A pod reads the
+first of these:
+
+1. the key beside those that it reads already, or that its section declares. Where it reads another section's key by
+   mistake, its own wins and the other stays as the fallback;
+2. for a Job, hook or test Pod, or another mode of a workload: the key of the workload that it serves;
+3. where the chart keeps such keys for each component, or with ´--per-component´: the key in the section that holds
+   the pod's ´resources´ or ´image´;
+4. the key at the top level. A DaemonSet beside other workloads gets its own section, as it belongs on every node.
+
+A key with another meaning (´affinity: soft´) is not reused. Nor is one that the chart's own values set for another
+pod, as that would move this one: the pod then gets a section of its own, unless ´--allow-default-changes´ is given.`),
+	Find: findScheduling,
+}
+
+func findScheduling(pass *rewrite.Pass) []change.Proposal {
+	var proposals []change.Proposal
+	reached, unreached := specs(pass)
+	for _, pod := range unreached {
+		proposals = append(proposals, change.Proposal{
+			File: pod.Site.File.Name, Offset: pod.Site.Offset, Message: kindWord(pod) + " may not take the scheduling fields", Reason: pod.Unreached,
+			Remedy: "Give values with which it renders (--values), vendor the chart's dependencies, or check it by hand.",
+		})
+	}
+	for _, s := range reached {
+		proposals = append(proposals, s.schedule()...)
+	}
+	return proposals
+}
+
+func (s spec) schedule() []change.Proposal {
+	if s.Spec == nil {
+		if len(s.missing()) == 0 {
+			return nil
+		}
+		proposal := s.propose(s.Site, kindWord(s.Pod)+" takes no "+orList(s.missing()))
+		proposal.Reason, proposal.Remedy = "a value or a subchart's helper writes its spec", "Add the fields there."
+		return []change.Proposal{proposal}
+	}
+	var proposals []change.Proposal
+	var plain []string
+	for _, field := range s.pass.Fields() {
+		if repair, ok := s.repair(field); ok {
+			proposals = append(proposals, repair)
+		} else if !slices.Contains(s.missing(), field) || s.isHardcoded(field) {
+			continue
+		} else if s.Fields[field].Present || len(s.keys(field)) > 0 {
+			proposal := s.propose(s.Site, kindWord(s.Pod)+" has "+field+", but no value arrives in it whole")
+			proposal.Reason, proposal.Remedy = "the chart builds the field in a way of its own", "Check that it takes what your users need."
+			proposals = append(proposals, proposal)
+		} else if s.pass.InUse(s.planner.Key(s.Pod, field)) {
+			proposals = append(proposals, s.add(field)) // it changes the defaults, and must not hold up the others
+		} else {
+			plain = append(plain, field)
+		}
+	}
+	if len(plain) > 0 {
+		proposals = append(proposals, s.add(plain...))
+	}
+	return proposals
+}
+
+// add proposes new blocks for fields that the spec lacks.
+func (s spec) add(fields ...string) change.Proposal {
+	proposal := s.propose(s.Site, kindWord(s.Pod)+" takes no "+orList(fields))
+	var writers []*placement.Writer
+	for _, field := range fields {
+		w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, s.planner.Key(s.Pod, field), s.planner.Fallback(field))
+		if !ok {
+			proposal.Reason, proposal.Remedy = "the chart's values are out of reach there", "Hand the top context to the helper that writes the pod."
+			return proposal
+		}
+		writers = append(writers, w)
+	}
+	proposal.Candidates = s.insertions(writers...)
+	if len(proposal.Candidates) == 0 {
+		proposal.Reason = "no line of its spec starts with a key"
+	}
+	return proposal
+}
+
+// insertions returns a candidate for each rank of opening.
+func (s spec) insertions(writers ...*placement.Writer) []change.Candidate {
+	var candidates []change.Candidate
+	for rank := range 3 {
+		var candidate change.Candidate
+		fresh := false
+		for _, w := range writers {
+			openings := s.openings(w.Field)
+			if len(openings) == 0 {
+				return nil
+			}
+			fresh = fresh || rank < len(openings)
+			candidate.Edits = append(candidate.Edits, openings[min(rank, len(openings)-1)].insert(w.Block()))
+			s.wire(&candidate, w, false)
+		}
+		if fresh {
+			candidates = append(candidates, candidate)
+		}
+	}
+	return candidates
+}
+
+// repair matches a field that the template means to read, and does not.
+func (s spec) repair(field string) (change.Proposal, bool) {
+	if !s.Place.Takes(field) {
+		return change.Proposal{}, false
+	}
+	for _, action := range s.planner.Prints(s.Pod, field) {
+		if !splice.Editable(action) || action.Print.Indent == nil {
+			continue
+		}
+		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.disagreement, s.misplaced, s.keyless, s.borrowed} {
+			if proposal, ok := match(field, action); ok {
+				return proposal, true
+			}
+		}
+	}
+	return change.Proposal{}, false
+}

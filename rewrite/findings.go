@@ -1,0 +1,102 @@
+package rewrite
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/tmpl"
+)
+
+func badChart(dir string, fault *change.Fault) change.Finding {
+	finding := change.Finding{
+		Pattern: change.BadChart, File: fault.File, Line: fault.Line, Message: fault.Cause,
+		Reason: "the chart cannot be read, so it was left untouched", Remedy: "Mend that file, or leave the chart out with --exclude.",
+	}
+	name := filepath.Join(dir, filepath.FromSlash(fault.File))
+	if info, err := os.Lstat(name); err == nil && fault.Line > 0 && info.Mode().IsRegular() && info.Size() <= chart.MaxFileSize {
+		data, _ := os.ReadFile(name) // the line only illustrates the finding
+		if lines := strings.SplitN(strings.TrimPrefix(string(data), tmpl.BOM), "\n", fault.Line+1); len(lines) >= fault.Line {
+			finding.Source = strings.TrimSuffix(lines[fault.Line-1], "\r")
+		}
+	}
+	return finding
+}
+
+// at returns a finding at an offset of a template as it was read.
+func (j *job) at(file string, offset int) change.Finding {
+	finding := change.Finding{File: file}
+	finding.Line, finding.Column, finding.Source = position(j.original[file], offset)
+	return finding
+}
+
+func (t *try) findings() []change.Finding {
+	findings := t.unusedIgnores()
+	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...)) {
+		findings = append(findings, t.finding(o))
+	}
+	slices.SortStableFunc(findings, func(a, b change.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return findings
+}
+
+func (t *try) finding(o *outcome) change.Finding {
+	f := t.at(o.file, o.offset)
+	f.Pattern, f.Message, f.Fixed = o.pattern, o.message, o.Accepted
+	if proof := o.Proof; proof != nil {
+		f.Effect, f.Before, f.After, f.Proved, f.Evidence, f.Edits = proof.Effect, proof.Before, proof.After, proof.Sets(), proof.Evidence, o.edits
+	}
+	switch {
+	case o.Accepted:
+	case o.Proof == nil:
+		f.Reason, f.Remedy = o.Reason, cmp.Or(o.remedy, "Mend it by hand.")
+	case o.Proof.Effect == change.Defaults && !t.options.AllowDefaultChanges:
+		f.Reason, f.Remedy = "the edit is proved, but "+o.Proof.Changes, "If that is meant, run again with --allow-default-changes."
+	default:
+		f.Reason, f.Remedy = "the edit is proved, but changes behaviour, and only mechanical edits were asked for", "Run `chartmod fix`."
+	}
+	return f
+}
+
+// pods lists the chart's pod templates as the edits leave them.
+func (t *try) pods() []change.Pod {
+	if !t.surveyed {
+		return nil
+	}
+	var pods []change.Pod
+	for _, pod := range t.prover.Pods() {
+		file := pod.Site.File.Name
+		if !t.wanted(change.Proposal{File: file}) {
+			continue
+		}
+		offset, _ := t.history.origin(file, pod.Site.Offset)
+		entry := change.Pod{File: file, Line: t.at(file, offset).Line, Kind: pod.Kind, Reason: pod.Unreached}
+		var missing []string
+		for _, field := range t.options.podFields() {
+			if takes := pod.Fields[field].Takes; len(takes) > 0 {
+				entry.Keys = append(entry.Keys, takes[0])
+			} else if pod.Place.Takes(field) {
+				missing = append(missing, field)
+			}
+		}
+		if entry.Pinned = len(missing) == 0 && entry.Reason == ""; !entry.Pinned && entry.Reason == "" {
+			entry.Reason = "no value sets its " + list(missing, "or") + t.whyUnpinned(pod)
+		}
+		pods = append(pods, entry)
+	}
+	return pods
+}
+
+func (t *try) whyUnpinned(pod *Pod) string {
+	for _, o := range slices.Concat(t.left...) {
+		if slices.Contains(o.pods, pod.Site.ID) {
+			return ": " + t.finding(o).Reason
+		}
+	}
+	return ""
+}

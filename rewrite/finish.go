@@ -1,0 +1,192 @@
+package rewrite
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/document"
+	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/schema"
+)
+
+// A refusal is a failure of the last proof, with the edits that may have caused it.
+type refusal struct {
+	reason   string
+	culprits []*outcome
+}
+
+func (r *refusal) Error() string { return r.reason }
+
+func (t *try) refuse(reason string, guilty func(*outcome) bool) error {
+	return &refusal{reason, slices.DeleteFunc(slices.Clone(t.fixed), func(o *outcome) bool { return !guilty(o) })}
+}
+
+func (t *try) refuseKey(path change.Path, reason string) error {
+	return t.refuse(reason, func(o *outcome) bool {
+		return slices.ContainsFunc(o.Candidate.Keys, func(key change.Key) bool { return key.Path.Within(path) })
+	})
+}
+
+// finish documents the edits, and proves the chart as it will be written.
+func (t *try) finish(result *change.Result) error {
+	keys := t.keys()
+	subcharts := t.subcharts()
+	note := t.note(keys, subcharts)
+	err := t.write(result, keys, note)
+	if _, differs := errors.AsType[*prove.Difference](err); differs && slices.ContainsFunc(keys, t.undeclared) {
+		// Even an empty key shows where the outline has not seen its section used whole.
+		keys = slices.Clone(keys)
+		for i, key := range keys {
+			keys[i].Commented = t.undeclared(key)
+		}
+		err = t.write(result, keys, note)
+	}
+	if difference, ok := errors.AsType[*prove.Difference](err); ok {
+		sources := t.prover.Sources(difference.Template)
+		return t.refuse(difference.Reason, func(o *outcome) bool {
+			return slices.ContainsFunc(o.templates, func(name string) bool { return slices.Contains(sources, name) })
+		})
+	}
+	if err == nil {
+		result.Warnings = append(result.Warnings, t.warnings(subcharts)...)
+	}
+	return err
+}
+
+func (t *try) undeclared(key change.Key) bool {
+	return !key.Widened && !t.docs.About(key.Path).Declared
+}
+
+// keys merges those of the edits: by section, and in a section in the order of the pod's fields.
+func (t *try) keys() []change.Key {
+	var keys []change.Key
+	for _, o := range t.fixed {
+		for _, key := range o.Candidate.Keys {
+			key.Commented = t.undeclared(key) && t.prover.Outline.Exposed(key.Path)
+			i := slices.IndexFunc(keys, func(other change.Key) bool { return other.Path.Equal(key.Path) })
+			if i < 0 {
+				keys = append(keys, key)
+				continue
+			}
+			for _, added := range key.Types {
+				if !slices.Contains(keys[i].Types, added) {
+					keys[i].Types = append(slices.Clip(keys[i].Types), added)
+				}
+			}
+		}
+	}
+	fields := t.options.podFields()
+	rank := func(key change.Key) int {
+		return slices.IndexFunc(fields, func(field string) bool {
+			return strings.HasSuffix(strings.ToLower(key.Path.Last()), strings.ToLower(field))
+		})
+	}
+	slices.SortStableFunc(keys, func(a, b change.Key) int {
+		return cmp.Or(slices.Compare(a.Path.Parent(), b.Path.Parent()), cmp.Compare(rank(a), rank(b)))
+	})
+	return keys
+}
+
+// write fills the result with the files, once they have passed the last proof.
+func (t *try) write(result *change.Result, keys []change.Key, note change.Note) error {
+	var fields []document.Field
+	for _, field := range t.options.SchemaFields {
+		fields = append(fields, document.Field(field))
+	}
+	written, err := t.docs.Write(keys, note, fields)
+	if bad, ok := errors.AsType[*document.KeyError](err); ok {
+		return t.refuseKey(bad.Path, bad.Path.String()+" cannot be documented: "+bad.Cause)
+	} else if err != nil {
+		return err
+	}
+	texts, err := t.texts(written.Edits)
+	if err != nil {
+		return err
+	}
+	var defaults map[string]any
+	if text, changed := texts[chart.ValuesFile]; changed {
+		if defaults, err = t.prover.NewDefaults(text, keys); err != nil {
+			return t.refuseKey(nil, err.Error())
+		}
+	}
+	if err := t.admitted(texts, defaults); err != nil {
+		return err
+	}
+	coverage, err := t.prover.Whole(texts, defaults, slices.ContainsFunc(t.fixed, func(o *outcome) bool { return o.Proof.Effect == change.Defaults }))
+	if err != nil {
+		return err
+	}
+	result.Keys, result.ValueSets, result.Untested = keys, coverage.Sets, append(coverage.Untested, written.Skipped...)
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		before, exists := t.chart.Read(name)
+		result.Files = append(result.Files, change.File{Name: name, Before: before, After: []byte(texts[name]), New: !exists})
+	}
+	for _, field := range written.Undecided {
+		result.Warnings = append(result.Warnings, change.Warning{
+			Kind: change.UndecidedField, File: chart.SchemaFile,
+			Message: "The new entries lack the field " + field + ", on which their siblings do not agree. Give it with --schema-field.",
+		})
+	}
+	return nil
+}
+
+// texts returns all files that change: the templates, and the documents with their edits made.
+func (t *try) texts(edits []change.Edit) (map[string]string, error) {
+	texts := map[string]string{}
+	for name := range t.history {
+		texts[name] = t.prover.Text(name)
+	}
+	byFile := map[string][]change.Edit{}
+	for _, edit := range edits {
+		byFile[edit.File] = append(byFile[edit.File], edit)
+	}
+	for name, list := range byFile {
+		before, _ := t.chart.Read(name) // a missing values.yaml is empty
+		text, err := change.Apply(string(before), list)
+		if err != nil {
+			return nil, t.refuseKey(nil, err.Error())
+		}
+		texts[name] = text
+	}
+	return texts, nil
+}
+
+// admitted checks that the schema, as it will be written, takes each key in the form of its witnesses.
+func (t *try) admitted(texts map[string]string, defaults map[string]any) error {
+	data, exists := t.chart.Read(chart.SchemaFile)
+	if !exists || t.chart.Hidden(chart.SchemaFile) {
+		return nil
+	}
+	if text, changed := texts[chart.SchemaFile]; changed {
+		data = []byte(text)
+	}
+	if defaults == nil {
+		defaults = t.chart.Defaults()
+	}
+	validator, err := schema.Compile(data)
+	if err != nil {
+		return t.refuseKey(nil, err.Error())
+	}
+	old := validator.Violations(defaults)
+	for _, o := range t.fixed {
+		for _, evidence := range o.Proof.Evidence {
+			for _, violation := range validator.Violations(prove.Merged(defaults, evidence.Values)) {
+				at, message, _ := strings.Cut(violation, ": ")
+				for _, key := range o.Candidate.Keys {
+					section := change.ParsePath(at)
+					// What the schema asks of a value's insides is for real values to meet, not for samples.
+					concerns := key.Path.Equal(section) && strings.HasPrefix(message, "got ") || key.Path.Within(section) && strings.HasSuffix(message, "no such key")
+					if concerns && !slices.Contains(old, violation) {
+						return t.refuseKey(key.Path, chart.SchemaFile+" would refuse the value: "+violation)
+					}
+				}
+			}
+		}
+	}
+	return nil
+}

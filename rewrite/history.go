@@ -1,0 +1,41 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/tmpl"
+)
+
+// A history holds, for each file, the sorted edits of each round that changed it.
+type history map[string][][]change.Edit
+
+// origin returns where an offset was in the file as it was read. Inside an
+// edit's text, that is where the edit starts, and kept is false.
+func (h history) origin(file string, offset int) (original int, kept bool) {
+	kept = true
+	for _, edits := range slices.Backward(h[file]) {
+		grown := 0
+		for _, edit := range edits {
+			if start := edit.Start + grown; offset < start {
+				break
+			} else if offset < start+len(edit.Text) {
+				offset, kept = start, false
+				break
+			}
+			grown += len(edit.Text) - (edit.End - edit.Start)
+		}
+		offset -= grown
+	}
+	return offset, kept
+}
+
+// position returns the line and column of an offset, from 1, and that line's text.
+func position(text string, offset int) (line, column int, source string) {
+	file := tmpl.File{Text: text}
+	offset = min(offset, len(text))
+	start := file.LineStart(offset)
+	return 1 + strings.Count(text[:offset], "\n"), 1 + utf8.RuneCountInString(text[start:offset]), text[start:max(start, file.LineEnd(offset))]
+}

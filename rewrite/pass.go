@@ -1,0 +1,71 @@
+package rewrite
+
+import (
+	"slices"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/outline"
+)
+
+// A Pass is what a pattern sees of a chart: the outline of its templates as
+// edited so far and, read-only, what the chart says of its values.
+type Pass struct {
+	*outline.Outline
+	try *try
+}
+
+// A Pod is a pod template, with the values that renders have shown it to take.
+type Pod = prove.Pod
+
+// Pods returns the chart's pod templates.
+func (p *Pass) Pods() []*Pod {
+	p.try.surveyed = true
+	return p.try.prover.Pods()
+}
+
+// Fields returns the pod spec fields that every pod should take.
+func (p *Pass) Fields() []string { return p.try.options.podFields() }
+
+// PerComponent reports whether each workload should get keys of its own.
+func (p *Pass) PerComponent() bool { return p.try.options.PerComponent }
+
+// Asked returns how many steps a value lies below one that the user named with
+// --key, as an entry or a field of an entry: 0, 1 or 2.
+func (p *Pass) Asked(path change.Path) (depth int, asked bool) {
+	for _, key := range p.try.options.Keys {
+		depth = len(path) - len(key)
+		if path.Within(key) && (depth == 0 || depth <= 2 && path[len(key)] == change.Each) {
+			return depth, true
+		}
+	}
+	return 0, false
+}
+
+// About returns what values.yaml, the schema and the README say of a value.
+func (p *Pass) About(path change.Path) change.About { return p.try.docs.About(path) }
+
+// Default returns a value's default, or nil. The caller must not change it.
+func (p *Pass) Default(path change.Path) any { return reach.Get(p.try.prover.Defaults.Values, path) }
+
+// Shown returns the types in which the chart shows a value, the surest first.
+func (p *Pass) Shown(path change.Path) []change.Type { return p.try.prover.Shown(path) }
+
+// InUse reports whether the chart's own values, or the user's, set a value.
+// It is false where the user allows their manifests to change.
+func (p *Pass) InUse(path change.Path) bool {
+	return !p.try.options.AllowDefaultChanges && p.try.prover.SetIn(path) != ""
+}
+
+// WasRead reports whether a template read the value before any edit.
+func (p *Pass) WasRead(path change.Path) bool { return p.try.prover.WasRead(path) }
+
+// TextOnly reports whether the templates print a value only as the text that it is.
+func (p *Pass) TextOnly(path change.Path) bool { return p.try.prover.TextOnly(path) }
+
+// InSubchart reports whether Helm hands a value to a subchart.
+func (p *Pass) InSubchart(path change.Path) bool {
+	return len(path) > 0 && slices.ContainsFunc(p.try.chart.Dependencies, func(d chart.Dependency) bool { return d.Section == path[0] })
+}
