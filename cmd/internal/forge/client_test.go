@@ -1,0 +1,53 @@
+package forge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// New sends nothing, so no address here is contacted.
+func TestAddresses(t *testing.T) {
+	for _, test := range []struct {
+		kind          Kind
+		url, git, api string
+	}{
+		{GitHub, "", "https://github.com", "https://api.github.com"},
+		{GitHub, "https://api.github.com/", "https://github.com", "https://api.github.com"},
+		{GitHub, "https://acme.ghe.com", "https://acme.ghe.com", "https://api.acme.ghe.com"},
+		{GitHub, "https://Forge.example/api/v3/", "https://forge.example", "https://forge.example/api/v3"},
+		{GitLab, "", "https://gitlab.com", "https://gitlab.com/api/v4"},
+		{GitLab, "https://forge.example/gitlab/api/v4", "https://forge.example/gitlab", "https://forge.example/gitlab/api/v4"},
+		{Gitea, "http://forge.example:3000/git/", "http://forge.example:3000/git", "http://forge.example:3000/git/api/v1"},
+	} {
+		client, err := New(Config{Kind: test.kind, URL: test.url})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if git, api := client.GitURL(someRepository), client.transport.api.String(); git != test.git+"/acme/charts.git" || api != test.api {
+			t.Errorf("%s at %q: git at %s, the API at %s", test.kind, test.url, git, api)
+		}
+	}
+}
+
+func TestBadConfigIsRefusedWithoutItsSecret(t *testing.T) {
+	for want, config := range map[string]Config{
+		"choose github, gitlab or gitea":    {Kind: "svn"},
+		"give --url":                        {Kind: Gitea},
+		"must start with https://":          {Kind: Gitea, URL: "secret@forge.example:acme"},
+		"the token comes from GITLAB_TOKEN": {Kind: GitLab, URL: "https://me:secret@forge.example"},
+		"holds a space":                     {Kind: GitHub, Token: "secret\nHost: elsewhere"},
+	} {
+		if _, err := New(config); !strings.Contains(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "secret") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestWithoutTokens(t *testing.T) {
+	got := WithoutTokens([]string{"GITHUB_TOKEN=a", "HOME=/home/me", "GH_TOKEN=b", "GITLAB_TOKEN=c", "GITEA_TOKEN=d"})
+	if !slices.Equal(got, []string{"HOME=/home/me"}) {
+		t.Errorf("got %q", got)
+	}
+}

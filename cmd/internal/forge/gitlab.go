@@ -1,0 +1,251 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
+)
+
+type gitLabForge struct {
+	api   *gitlab.Client
+	sleep func(context.Context, time.Duration) error
+}
+
+// noLimiter replaces the SDK's limiter, as the transport does the waiting.
+type noLimiter struct{}
+
+func (noLimiter) Wait(context.Context) error { return nil }
+
+func newGitLab(api string, client *http.Client, sleep func(context.Context, time.Duration) error) (Forge, error) {
+	// The SDK's own retries would repeat a POST after a 5xx.
+	sdk, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{}, gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)),
+		gitlab.WithBaseURL(api), gitlab.WithHTTPClient(client), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(noLimiter{}))
+	return &gitLabForge{sdk, sleep}, err
+}
+
+var gitLabPage = gitlab.ListOptions{PerPage: 100}
+
+func gitLabError(err error) error {
+	if errors.Is(err, gitlab.ErrNotFound) {
+		return ErrNotFound
+	}
+	return err
+}
+
+func gitLabRepository(project *gitlab.Project) Repository {
+	out := Repository{ID: project.ID, Name: project.PathWithNamespace, DefaultBranch: project.DefaultBranch, Empty: project.EmptyRepo}
+	switch {
+	case project.Archived:
+		out.Unusable = "archived"
+	case project.MergeRequestsAccessLevel == gitlab.DisabledAccessControl:
+		out.Unusable = "merge requests are turned off"
+	}
+	return out
+}
+
+func gitLabPull(request *gitlab.BasicMergeRequest) Pull {
+	out := Pull{
+		Number: request.IID, URL: request.WebURL, State: Open, Body: request.Description,
+		Head: Repository{ID: request.SourceProjectID}, Branch: request.SourceBranch, Base: request.TargetBranch,
+	}
+	out.Title, out.Draft = withoutPrefix(request.Title, "Draft:", "[Draft]", "(Draft)")
+	if request.Author != nil {
+		out.Author = request.Author.Username
+	}
+	switch request.State {
+	case "merged", "locked": // locked while it is being merged
+		out.State = Merged
+	case "closed":
+		out.State = Closed
+	}
+	return out
+}
+
+func gitLabTitle(pull Pull) *string {
+	if pull.Draft {
+		return new("Draft: " + pull.Title)
+	}
+	return &pull.Title
+}
+
+func (g *gitLabForge) User(ctx context.Context) (string, error) {
+	user, _, err := g.api.Users.CurrentUser(gitlab.WithContext(ctx))
+	if err != nil {
+		return "", err
+	}
+	return user.Username, nil
+}
+
+func (g *gitLabForge) Repository(ctx context.Context, name string) (Repository, error) {
+	project, _, err := g.api.Projects.GetProject(name, nil, gitlab.WithContext(ctx))
+	if err != nil {
+		return Repository{}, gitLabError(err)
+	}
+	return gitLabRepository(project), nil
+}
+
+func (g *gitLabForge) Repositories(ctx context.Context, owner string) ([]Repository, error) {
+	projects, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Project, *gitlab.Response, error) {
+		// By default the list also holds others' projects that are shared with the group.
+		return g.api.Groups.ListGroupProjects(owner, &gitlab.ListGroupProjectsOptions{
+			ListOptions: gitLabPage, IncludeSubGroups: new(true), WithShared: new(false), OrderBy: new("id"), Sort: new("asc"),
+		}, page, gitlab.WithContext(ctx))
+	})
+	if errors.Is(err, gitlab.ErrNotFound) {
+		projects, err = gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Project, *gitlab.Response, error) {
+			options := &gitlab.ListProjectsOptions{ListOptions: gitLabPage, OrderBy: new("id"), Sort: new("asc")}
+			return g.api.Projects.ListUserProjects(owner, options, page, gitlab.WithContext(ctx))
+		})
+	}
+	return convert(projects, gitLabRepository), gitLabError(err)
+}
+
+func (g *gitLabForge) Fork(ctx context.Context, repo Repository, user string, create bool) (Repository, error) {
+	forks, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Project, *gitlab.Response, error) {
+		return g.api.Projects.ListProjectForks(repo.ID, &gitlab.ListProjectsOptions{ListOptions: gitLabPage, Owned: new(true)}, page, gitlab.WithContext(ctx))
+	})
+	if err != nil {
+		return Repository{}, err
+	}
+	for _, fork := range forks {
+		if strings.EqualFold(gitLabRepository(fork).Owner(), user) {
+			return g.imported(ctx, fork)
+		}
+	}
+	if !create {
+		return Repository{}, ErrNotFound
+	}
+	fork, response, err := g.api.Projects.ForkProject(repo.ID, &gitlab.ForkProjectOptions{}, gitlab.WithContext(ctx))
+	if response != nil && response.StatusCode == http.StatusConflict {
+		name := repo.longForkName()
+		fork, _, err = g.api.Projects.ForkProject(repo.ID, &gitlab.ForkProjectOptions{Name: &name, Path: &name}, gitlab.WithContext(ctx))
+	}
+	if err != nil {
+		return Repository{}, err
+	}
+	return g.imported(ctx, fork)
+}
+
+// imported waits for the background job that fills a fork.
+func (g *gitLabForge) imported(ctx context.Context, fork *gitlab.Project) (_ Repository, err error) {
+	for wait := time.Second; slices.Contains([]string{"scheduled", "started", "failed"}, fork.ImportStatus); wait *= 2 {
+		if fork.ImportStatus == "failed" || wait > 3*time.Minute {
+			return Repository{}, fmt.Errorf("the fork %s is not ready: its import is %q", fork.PathWithNamespace, fork.ImportStatus)
+		}
+		if err := g.sleep(ctx, wait); err != nil {
+			return Repository{}, err
+		}
+		if fork, _, err = g.api.Projects.GetProject(fork.ID, nil, gitlab.WithContext(ctx)); err != nil {
+			return Repository{}, err
+		}
+	}
+	return gitLabRepository(fork), nil
+}
+
+func (g *gitLabForge) Pulls(ctx context.Context, repo Repository, query Query) ([]Pull, error) {
+	var all []Pull
+	for _, branch := range query.each() {
+		options := &gitlab.ListProjectMergeRequestsOptions{ListOptions: gitLabPage, State: new("opened"), OrderBy: new("created_at"), Sort: new("asc")}
+		if query.Past {
+			options.State = new("all") // "closed" leaves out the merged
+		}
+		if branch != "" {
+			options.SourceBranch = &branch
+		}
+		requests, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.BasicMergeRequest, *gitlab.Response, error) {
+			return g.api.MergeRequests.ListProjectMergeRequests(repo.ID, options, page, gitlab.WithContext(ctx))
+		})
+		if err != nil {
+			return nil, gitLabError(err)
+		}
+		all = append(all, convert(requests, gitLabPull)...)
+	}
+	return slices.DeleteFunc(all, func(pull Pull) bool { return query.Past && pull.State == Open }), nil
+}
+
+func (g *gitLabForge) Files(ctx context.Context, repo Repository, number int64) ([]string, error) {
+	diffs, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.MergeRequestDiff, *gitlab.Response, error) {
+		// The default page size: some releases fail on a page of more than 30 diffs.
+		return g.api.MergeRequests.ListMergeRequestDiffs(repo.ID, number, &gitlab.ListMergeRequestDiffsOptions{}, page, gitlab.WithContext(ctx))
+	})
+	var paths []string
+	for _, diff := range diffs {
+		paths = append(paths, diff.NewPath)
+		if diff.OldPath != diff.NewPath {
+			paths = append(paths, diff.OldPath)
+		}
+	}
+	return paths, gitLabError(err)
+}
+
+func (g *gitLabForge) Conflicts(ctx context.Context, repo Repository, number int64) (bool, error) {
+	request, _, err := g.api.MergeRequests.GetMergeRequest(repo.ID, number, nil, gitlab.WithContext(ctx))
+	if err != nil {
+		return false, err
+	}
+	if slices.Contains([]string{"unchecked", "checking", "preparing"}, request.DetailedMergeStatus) {
+		return false, ErrUndecided
+	}
+	return request.HasConflicts, nil
+}
+
+func (g *gitLabForge) Open(ctx context.Context, repo Repository, pull Pull) (Pull, error) {
+	options := &gitlab.CreateMergeRequestOptions{
+		Title: gitLabTitle(pull), Description: &pull.Body, SourceBranch: &pull.Branch, TargetBranch: &pull.Base, TargetProjectID: &repo.ID,
+	}
+	if pull.Head.ID != repo.ID {
+		options.AllowCollaboration = new(true)
+	}
+	// The request goes to the project that holds the branch.
+	request, _, err := g.api.MergeRequests.CreateMergeRequest(pull.Head.ID, options, gitlab.WithContext(ctx))
+	if err != nil {
+		return Pull{}, err
+	}
+	return gitLabPull(&request.BasicMergeRequest), nil
+}
+
+func (g *gitLabForge) Edit(ctx context.Context, repo Repository, pull Pull) error {
+	options := &gitlab.UpdateMergeRequestOptions{Title: gitLabTitle(pull), Description: &pull.Body}
+	if pull.State == Closed {
+		options.StateEvent = new("close")
+	}
+	_, _, err := g.api.MergeRequests.UpdateMergeRequest(repo.ID, pull.Number, options, gitlab.WithContext(ctx))
+	return err
+}
+
+func (g *gitLabForge) Assign(ctx context.Context, repo Repository, number int64, labels, reviewers []string) error {
+	var options gitlab.UpdateMergeRequestOptions
+	if len(labels) > 0 {
+		options.AddLabels = new(gitlab.LabelOptions(labels))
+	}
+	if len(reviewers) > 0 {
+		// reviewer_ids replaces the reviewers, so it must name those that are there.
+		request, _, err := g.api.MergeRequests.GetMergeRequest(repo.ID, number, nil, gitlab.WithContext(ctx))
+		if err != nil {
+			return err
+		}
+		ids := convert(request.Reviewers, func(user *gitlab.BasicUser) int64 { return user.ID })
+		for _, name := range reviewers {
+			users, _, err := g.api.Users.ListUsers(&gitlab.ListUsersOptions{Username: &name}, gitlab.WithContext(ctx))
+			if err != nil {
+				return err
+			}
+			if len(users) == 0 {
+				return fmt.Errorf("the reviewer %q: %w", name, ErrNotFound)
+			}
+			if !slices.Contains(ids, users[0].ID) {
+				ids = append(ids, users[0].ID)
+			}
+		}
+		options.ReviewerIDs = &ids
+	}
+	_, _, err := g.api.MergeRequests.UpdateMergeRequest(repo.ID, number, &options, gitlab.WithContext(ctx))
+	return err
+}
