@@ -1,0 +1,214 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"chartmod/cmd/internal/forge"
+)
+
+var (
+	errEmpty = errors.New("empty")
+	errMoved = errors.New("someone pushed to the branch during this run")
+)
+
+// verbatim overrides the repository's .gitattributes, which could name a
+// filter for git to run, or make a file's bytes differ from its blob's.
+const verbatim = "* -filter -text -ident -working-tree-encoding\n"
+
+// A clone is a shallow copy of a default branch, in a temporary folder.
+type clone struct {
+	client *forge.Client
+	origin forge.Repository
+	dir    string
+	root   *os.Root
+	base   string   // the commit that was cloned
+	files  []string // its regular files
+	links  []string // its symlinks
+	dirty  bool
+}
+
+// newClone clones repo below temp. It checks nothing out yet.
+func newClone(ctx context.Context, client *forge.Client, repo forge.Repository, temp string) (*clone, error) {
+	if err := checkName(repo.Name); err != nil {
+		return nil, err
+	}
+	url := client.GitURL(repo)
+	isEmpty := func() bool {
+		heads, err := gitCall{dir: temp, args: []string{"ls-remote", "--heads", url}}.remote(ctx, client, url)
+		return err == nil && heads == ""
+	}
+	// Until it has noticed a first push, a forge knows no default branch and takes no pull request.
+	for wait := time.Second; repo.Empty && wait < 30*time.Second; wait *= 2 {
+		if isEmpty() {
+			return nil, errEmpty
+		}
+		err := client.Sleep(ctx, wait)
+		if err == nil {
+			repo, err = client.Repository(ctx, repo.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	c := &clone{client: client, origin: repo, dir: filepath.Join(temp, "clone")}
+	args := []string{"clone", "--quiet", "--depth=1", "--no-tags", "--no-checkout", "--template=", "--branch=" + repo.DefaultBranch, "--", url, c.dir}
+	if _, err := (gitCall{dir: temp, args: args}).remote(ctx, client, url); err != nil {
+		if strings.Contains(err.Error(), "not found in upstream") && isEmpty() {
+			return nil, errEmpty
+		}
+		return nil, err
+	}
+	info := filepath.Join(c.dir, ".git", "info")
+	if err := errors.Join(os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "attributes"), []byte(verbatim), 0o600)); err != nil {
+		return nil, err
+	}
+	var err error
+	if c.base, err = c.git(ctx, "rev-parse", "HEAD"); err != nil {
+		return nil, err
+	}
+	tree, err := c.git(ctx, "ls-tree", "-r", "-z", c.base)
+	if err != nil {
+		return nil, err
+	}
+	for entry := range strings.SplitSeq(tree, "\x00") {
+		switch _, name, _ := strings.Cut(entry, "\t"); {
+		case strings.HasPrefix(entry, "100"):
+			c.files = append(c.files, name)
+		case strings.HasPrefix(entry, "120000"):
+			c.links = append(c.links, name)
+		}
+	}
+	if c.root, err = os.OpenRoot(c.dir); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// git runs a command that needs no network, and so gets no token.
+func (c *clone) git(ctx context.Context, args ...string) (string, error) {
+	return c.gitWith(ctx, "", args...)
+}
+
+func (c *clone) gitWith(ctx context.Context, stdin string, args ...string) (string, error) {
+	out, err := gitCall{dir: c.dir, args: args, stdin: stdin}.run(ctx)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+func (c *clone) remote(ctx context.Context, repo forge.Repository, command []string, refs ...string) (string, error) {
+	if err := checkName(repo.Name); err != nil {
+		return "", err
+	}
+	url := c.client.GitURL(repo)
+	return gitCall{dir: c.dir, args: append(append(command, "--", url), refs...)}.remote(ctx, c.client, url)
+}
+
+// checkout makes the files and the index those of the base.
+func (c *clone) checkout(ctx context.Context) error {
+	if _, err := c.git(ctx, "read-tree", "--reset", "-u", c.base); err != nil {
+		return err
+	}
+	if c.dirty {
+		if _, err := c.git(ctx, "clean", "-qffdx"); err != nil {
+			return err
+		}
+		c.dirty = false
+	}
+	return c.confine(ctx)
+}
+
+// confine breaks the symlinks that lead out of the clone. Helm follows links,
+// so a chart could otherwise print any file of this machine into a pull
+// request. A broken link, unlike a removed one, gets its chart reported.
+func (c *clone) confine(ctx context.Context) error {
+	var broken []string
+	for _, link := range c.links {
+		if _, err := c.root.Stat(link); err == nil {
+			continue
+		}
+		if err := errors.Join(c.root.Remove(link), c.root.Symlink("leads-outside-the-repository", link)); err != nil {
+			return err
+		}
+		broken = append(broken, link)
+	}
+	if len(broken) == 0 {
+		return nil
+	}
+	_, err := c.gitWith(ctx, strings.Join(broken, "\x00"), "update-index", "--skip-worktree", "-z", "--stdin")
+	return err
+}
+
+// tips returns the commit of each ref of repo that matches a pattern.
+func (c *clone) tips(ctx context.Context, repo forge.Repository, patterns ...string) (map[string]string, error) {
+	out, err := c.remote(ctx, repo, []string{"ls-remote"}, patterns...)
+	tips := map[string]string{}
+	for line := range strings.Lines(out) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		tips[ref] = commit
+	}
+	return tips, err
+}
+
+// await waits for a new fork to be filled, which GitHub does in the background.
+func (c *clone) await(ctx context.Context, fork forge.Repository) error {
+	for wait := time.Second; ; wait *= 2 {
+		tips, err := c.tips(ctx, fork, "refs/heads/*")
+		if len(tips) > 0 {
+			return nil
+		}
+		if wait > 3*time.Minute {
+			return errors.Join(fmt.Errorf("the fork %s is not ready", fork.Name), err)
+		}
+		if err := c.client.Sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// A tip is the last commit of a branch on the forge.
+type tip struct {
+	commit string // "" where there is no such branch
+	result string // what its seal says; "" where it is not as chartmod pushed it
+}
+
+func (c *clone) fetchTip(ctx context.Context, repo forge.Repository, branch string) (tip, error) {
+	_, err := c.remote(ctx, repo, []string{"fetch", "--quiet", "--depth=1", "--no-tags"}, "refs/heads/"+branch)
+	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+		return tip{}, nil
+	} else if err != nil {
+		return tip{}, err
+	}
+	// The object's name, type and size come first, on a line of their own.
+	out, err := c.gitWith(ctx, "FETCH_HEAD", "cat-file", "--batch")
+	header, object, _ := strings.Cut(out, "\n")
+	commit, _, _ := strings.Cut(header, " ")
+	return tip{commit, sealedResult(object)}, err
+}
+
+// push moves branch to commit, unless it has moved from expected.
+func (c *clone) push(ctx context.Context, repo forge.Repository, branch, expected, commit string) error {
+	push := func() error {
+		if err := c.client.Pace(ctx); err != nil {
+			return err
+		}
+		ref := "refs/heads/" + branch
+		_, err := c.remote(ctx, repo, []string{"push", "--quiet", "--no-follow-tags", "--force-with-lease=" + ref + ":" + expected}, commit+":"+ref)
+		return err
+	}
+	err := push()
+	if err != nil && strings.Contains(err.Error(), "shallow update not allowed") {
+		// A fork that has fallen behind lacks the history of the base.
+		if _, err = c.remote(ctx, c.origin, []string{"fetch", "--quiet", "--unshallow", "--no-tags"}, "refs/heads/"+c.origin.DefaultBranch); err == nil {
+			err = push()
+		}
+	}
+	if err != nil && strings.Contains(err.Error(), "(stale info)") {
+		return errMoved
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"chartmod/cmd/internal/report"
+)
+
+// The defaults of --branch and --title.
+const (
+	DefaultBranch = "chartmod/fix"
+	DefaultTitle  = "Fix the templates of {{.Charts}} ({{.Patterns}})"
+)
+
+// maxTitle leaves room for a draft's prefix within 255 characters.
+const maxTitle = 240
+
+var (
+	branchPart = regexp.MustCompile(`^\w[\w+-]*(\.[\w+-]+)*$`)
+	notInName  = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
+	notInSlug  = regexp.MustCompile(`[^a-z0-9]+`)
+	// GitHub reads GH-12 as #12.
+	issueAlias = regexp.MustCompile(`(?i)\b(gh)-(\d)`)
+)
+
+func checkBranch(name string) error {
+	for part := range strings.SplitSeq(name, "/") {
+		if !branchPart.MatchString(part) || strings.HasSuffix(part, ".lock") || name == "HEAD" || strings.HasPrefix(name, "refs/") {
+			return fmt.Errorf("--branch %q: want a name such as %s, of letters, digits and . _ + - /", name, DefaultBranch)
+		}
+	}
+	return nil
+}
+
+// chartBranch names a chart's own branch. The hash tells stable/web from
+// incubator/web, whichever of them exist. A slash would clash with the branch
+// of the whole repository, as git keeps refs in folders.
+func chartBranch(branch, chart string) string {
+	if chart == "" {
+		return branch
+	}
+	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(path.Base(chart)), "-"), "-")
+	slug = strings.TrimRight("-"+slug[:min(len(slug), 40)], "-") + "-" + digest(chart)[:6]
+	return branch + issueAlias.ReplaceAllString(slug, "$1$2")
+}
+
+// plainName makes a chart's name fit for a title or a commit message. These
+// have no code spans, so it keeps only what cannot mention, close or skip CI.
+func plainName(name string) string {
+	name = issueAlias.ReplaceAllString(notInName.ReplaceAllString(name, "_"), "${1}_$2")
+	return name[:min(len(name), 64)]
+}
+
+// titleData is what --title may print.
+type titleData struct {
+	Repository string // OWNER/NAME
+	Charts     string // "web", "api, web" or "12 charts"
+	Patterns   string // "nindent, scheduling"
+}
+
+func parseTitle(text string) (*template.Template, error) {
+	title, err := template.New("--title").Parse(text)
+	if err == nil {
+		_, err = renderTitle(title, "owner/name", Change{Names: []string{"web"}, Patterns: []string{"nindent"}})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w (the fields are .Repository, .Charts and .Patterns)", err)
+	}
+	return title, nil
+}
+
+func renderTitle(title *template.Template, repository string, change Change) (string, error) {
+	data := titleData{Repository: repository, Charts: count(len(change.Names), "chart"), Patterns: strings.Join(change.Patterns, ", ")}
+	if len(change.Names) <= 3 {
+		names := make([]string, len(change.Names))
+		for i, name := range change.Names {
+			names[i] = plainName(name)
+		}
+		data.Charts = strings.Join(names, ", ")
+	}
+	var out strings.Builder
+	if err := title.Execute(&out, data); err != nil {
+		return "", err
+	}
+	runes := []rune(oneLine(out.String()))
+	if len(runes) == 0 {
+		return "", errors.New("--title gives an empty title")
+	}
+	return strings.TrimSpace(string(runes[:min(len(runes), maxTitle)])), nil
+}
+
+func oneLine(text string) string { return report.Harmless(strings.Join(strings.Fields(text), " ")) }

@@ -1,0 +1,205 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"chartmod/cmd/internal/forge"
+	"chartmod/rewrite/change"
+)
+
+// maxRelated is how many other pull requests a body links.
+const maxRelated = 50
+
+// publish does whichever of push, open, describe and assign is still to do.
+// Each leaves a trace on the forge, so a run that is killed between two of them
+// is finished by the next.
+func (p *proposal) publish(ctx context.Context, result string, stale bool) error {
+	title, err := renderTitle(p.title, p.repo.Name, p.change)
+	if err != nil {
+		return err
+	}
+	if stale {
+		if err := p.describe(ctx, title, result); err != nil {
+			return err
+		}
+	}
+	if p.DryRun {
+		return p.preview(ctx)
+	}
+	if p.tip.result != result {
+		if err := p.push(ctx, title, result); err != nil {
+			return err
+		}
+	}
+	if p.pull.Number == 0 {
+		err = p.create(ctx)
+	} else if stale {
+		err = p.edit(ctx)
+	}
+	if err != nil || !p.body.Unassigned {
+		return err
+	}
+	if len(p.Labels)+len(p.Reviewers) > 0 {
+		if err := p.repeat(ctx, func() error { return p.forge.Assign(ctx, p.repo, p.pull.Number, p.Labels, p.Reviewers) }); err != nil {
+			return fmt.Errorf("the pull request is open, but without its labels or reviewers: %w", err)
+		}
+	}
+	p.body.Unassigned = false
+	return p.edit(ctx)
+}
+
+// describe writes the title and the body anew, but for what people have changed.
+func (p *proposal) describe(ctx context.Context, title, result string) error {
+	if p.pull.Number == 0 {
+		if err := p.clone.restore(ctx); err != nil {
+			return err
+		}
+		template, err := p.clone.template()
+		if err != nil {
+			return err
+		}
+		if template != "" {
+			p.body.below = "\n\n---\n\n" + template
+		}
+		p.body.Unassigned = len(p.Labels)+len(p.Reviewers) > 0
+	}
+	if p.pull.Number == 0 || p.body.Title == digest(p.pull.Title) {
+		p.pull.Title = title
+	}
+	p.body.marker = marker{Chart: p.change.Chart, Result: result, Title: digest(title), Mends: mendsOf(p.change), Unassigned: p.body.Unassigned}
+	p.body.report = p.related(ctx)
+	room := p.forge.BodyLimit() - len(p.body.String())
+	p.body.report = fit(p.change.Report, room) + p.body.report
+	if text := p.body.String(); p.forge.Redact(text) != text {
+		return errors.New("the pull request's body would hold the token")
+	}
+	return ctx.Err()
+}
+
+// fit returns the report within room bytes. A chart's line that it quotes in a
+// code block must not pass for a marker, nor for one of GitLab's quick actions,
+// which older releases obey in any fence but one of exactly three backticks.
+func fit(report func(limit int) string, room int) string {
+	inert := strings.NewReplacer("<!-- chartmod:", "<!-- chartmod"+gap+":", "\n/", "\n"+gap+"/")
+	for limit := room; limit > 0; {
+		text := inert.Replace(strings.TrimSpace(report(limit)))
+		if len(text) <= room {
+			return text
+		}
+		limit -= len(text) - room
+	}
+	return ""
+}
+
+// related links other people's open pull requests that touch the same files.
+// It gives numbers alone: the forge shows their titles, which are not ours to repeat.
+func (p *proposal) related(ctx context.Context) string {
+	var lines []string
+	for _, pull := range p.open {
+		if p.ours(pull) || len(lines) == maxRelated {
+			continue
+		}
+		files, err := p.files(ctx, pull.Number)
+		shared := 0
+		for _, file := range p.change.Files {
+			if slices.Contains(files, file.Name) {
+				shared++
+			}
+		}
+		if err != nil { // one broken pull request must not block this one for ever
+			lines = append(lines, fmt.Sprintf("- %s (its files could not be read)", p.forge.Link(pull.Number)))
+		} else if shared > 0 {
+			lines = append(lines, fmt.Sprintf("- %s (%s in common)", p.forge.Link(pull.Number), count(shared, "file")))
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "\n\n### Open pull requests that touch the same files\n\n" + strings.Join(lines, "\n")
+}
+
+func (p *proposal) preview(ctx context.Context) error {
+	tree, err := p.clone.stage(ctx, p.change.Files)
+	if err != nil {
+		return err
+	}
+	diff, err := p.clone.git(ctx, "diff-tree", "--patch", "--text", p.clone.base, tree)
+	p.entry.Title, p.entry.Body, p.entry.Diff = oneLine(p.pull.Title), p.body.String(), p.forge.Redact(diff)+"\n"
+	p.countOpened()
+	return err
+}
+
+func (p *proposal) countOpened() {
+	if p.Limit > 0 && p.entry.Outcome == Opened {
+		p.opened++
+	}
+}
+
+func (p *proposal) push(ctx context.Context, title, result string) error {
+	if slices.ContainsFunc(p.change.Files, func(file change.File) bool { return p.forge.Redact(string(file.After)) != string(file.After) }) {
+		return errors.New("a changed file would hold the token")
+	}
+	steps, err := p.clone.steps(ctx, p.change)
+	if err != nil {
+		return err
+	}
+	commit, err := p.clone.commit(ctx, steps, title, result, p.Signoff)
+	if err != nil {
+		return err
+	}
+	return p.clone.push(ctx, p.head, p.branch, p.tip.commit, commit)
+}
+
+// create opens the pull request. After any failure it looks whether that is
+// open all the same: the reply may have been lost, or another run was faster.
+func (p *proposal) create(ctx context.Context) error {
+	p.countOpened()
+	wanted := forge.Pull{Title: p.pull.Title, Body: p.body.String(), Draft: p.Draft, Head: p.head, Branch: p.branch, Base: p.repo.DefaultBranch}
+	return p.repeat(ctx, func() error {
+		pull, err := p.forge.Open(ctx, p.repo, wanted)
+		if err == nil {
+			p.pull = pull
+			return nil
+		}
+		if errors.Is(err, forge.ErrUncertain) { // the forge may still be at it
+			if err := p.forge.Sleep(ctx, 5*time.Second); err != nil {
+				return err
+			}
+		}
+		open, listErr := p.forge.Pulls(ctx, p.repo, forge.Query{Branches: []string{p.branch}, HeadOwner: p.headOwner()})
+		if listErr != nil { // without a look, another try is not safe
+			return fmt.Errorf("opening the pull request: %s; looking for it: %w", err.Error(), listErr)
+		}
+		if open = p.from(open, p.branch); len(open) == 0 {
+			return fmt.Errorf("opening the pull request: %w", err)
+		}
+		p.pull, p.body = open[0], parseBody(open[0].Body)
+		return nil
+	})
+}
+
+func (p *proposal) edit(ctx context.Context) error {
+	p.pull.Body = p.body.String()
+	if err := p.forge.Edit(ctx, p.repo, p.pull); err != nil {
+		return fmt.Errorf("editing the pull request: %w", err)
+	}
+	return nil
+}
+
+// repeat runs a write that is safe to repeat, until its outcome is certain.
+func (c *campaign) repeat(ctx context.Context, write func() error) error {
+	for attempt := 0; ; attempt++ {
+		err := write()
+		if !errors.Is(err, forge.ErrUncertain) || attempt == 3 {
+			return err
+		}
+		if err := c.forge.Sleep(ctx, time.Second<<attempt); err != nil {
+			return err
+		}
+	}
+}
