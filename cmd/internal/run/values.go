@@ -88,3 +88,15 @@ func (s Settings) valueSet(files ...valuesFile) (rewrite.ValueSet, error) {
 	}
 	return rewrite.ValueSet{Name: strings.Join(names, " + "), Values: merged}, nil
 }
+
+// CheckValues reads --values and --set ahead of many plans. Each plan reads
+// them again, so a pipe, which would be empty the second time, is refused.
+func (s Settings) CheckValues() error {
+	for _, name := range s.ValueFiles {
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("--values: %s is no regular file", name)
+		}
+	}
+	_, err := s.flagValues()
+	return err
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chartmod/cmd/internal/fleet"
+	"chartmod/cmd/internal/report"
+	"chartmod/cmd/internal/run"
+	"chartmod/rewrite/change"
+)
+
+// A cloneFixer plans `chartmod fix` in the clones of a fleet.
+type cloneFixer struct {
+	runner   *run.Runner
+	settings run.Settings
+	perChart bool
+	after    string
+	output   io.Writer // of after
+}
+
+func (c cloneFixer) fix(ctx context.Context, dir string) (fleet.Fixes, error) {
+	request := run.Request{Settings: c.settings, Dir: dir}
+	whole, err := c.runner.Plan(ctx, request)
+	if err != nil {
+		return fleet.Fixes{}, err
+	}
+	totals := whole.Totals()
+	fixes := fleet.Fixes{Charts: totals.Charts, Unfixed: totals.Findings - totals.Fixed}
+	if err := verdict(whole); !errors.Is(err, errFindings) {
+		fixes.Failure = err
+	}
+	var changed []string
+	for _, chart := range whole.Charts {
+		if slices.ContainsFunc(chart.Findings, func(f change.Finding) bool { return f.Pattern == change.BadChart }) {
+			fixes.Broken = append(fixes.Broken, chart.Dir)
+		}
+		if len(chart.Patches) > 0 {
+			changed = append(changed, chart.Dir)
+		}
+	}
+	if !c.perChart {
+		changed = []string{""}
+	}
+	for _, chart := range changed {
+		plan := whole
+		if chart != "" { // planned again on its own, as it may be merged on its own
+			request.Paths = []string{chart}
+			if plan, err = c.runner.Plan(ctx, request); err != nil {
+				return fleet.Fixes{}, err
+			}
+		}
+		proposed, err := c.change(request, chart, plan)
+		if err != nil {
+			return fleet.Fixes{}, err
+		}
+		if len(proposed.Files) > 0 {
+			fixes.Changes = append(fixes.Changes, proposed)
+		}
+	}
+	return fixes, nil
+}
+
+func (c cloneFixer) change(request run.Request, chart string, plan *report.Report) (fleet.Change, error) {
+	files, err := patchedFiles(plan)
+	proposed := fleet.Change{Chart: chart, Files: files, Report: func(limit int) string { return report.Markdown(plan, limit) }}
+	var mechanical, behavioural bool
+	for _, chart := range plan.Charts {
+		if len(chart.Patches) == 0 {
+			continue
+		}
+		proposed.Names = append(proposed.Names, cmp.Or(chart.Name, path.Base(chart.Dir)))
+		for _, finding := range chart.Findings {
+			if finding.Fixed {
+				proposed.Patterns = append(proposed.Patterns, finding.Pattern)
+				proposed.Mends = append(proposed.Mends, strings.Join([]string{chart.Dir, finding.File, finding.Pattern, strings.TrimSpace(finding.Source)}, "\n"))
+				mechanical, behavioural = mechanical || finding.Effect == change.None, behavioural || finding.Effect != change.None
+			}
+		}
+		for _, key := range chart.Keys { // the same pod with another --field is another change
+			proposed.Mends = append(proposed.Mends, chart.Dir+"\n"+key.Path.String())
+		}
+	}
+	slices.Sort(proposed.Patterns)
+	proposed.Patterns = slices.Compact(proposed.Patterns)
+	proposed.Commits = func(ctx context.Context) ([]fleet.Commit, error) {
+		last := fleet.Commit{Behavioural: behavioural, Files: files}
+		if !mechanical || !behavioural {
+			return []fleet.Commit{last}, nil
+		}
+		first, err := c.mechanicalFiles(ctx, request)
+		if len(first) == 0 {
+			return []fleet.Commit{last}, err
+		}
+		return []fleet.Commit{{Files: first}, last}, err
+	}
+	if c.after != "" {
+		proposed.After = func(ctx context.Context) error { return run.After(ctx, plan, c.after, request.Dir, c.output) }
+		for i, chart := range plan.Charts { // the body is written before the command has run
+			plan.Charts[i].Warnings = slices.DeleteFunc(chart.Warnings, func(w change.Warning) bool { return w.Kind == change.StaleFile })
+		}
+	}
+	return proposed, err
+}
+
+// mechanicalFiles starts from the base, as the whole plan did. So both commits
+// are proved against the base, a version is bumped once, and the last commit is
+// just what `chartmod fix` writes.
+func (c cloneFixer) mechanicalFiles(ctx context.Context, request run.Request) ([]change.File, error) {
+	request.MechanicalOnly, request.AllowDefaultChanges = true, false
+	plan, err := c.runner.Plan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return patchedFiles(plan)
+}
+
+// patchedFiles returns the files that a plan changes, named from its root,
+// which for a clone is the clone's.
+func patchedFiles(plan *report.Report) ([]change.File, error) {
+	var files []change.File
+	for _, chart := range plan.Charts {
+		for _, patch := range chart.Patches {
+			file := change.File{Name: path.Join(chart.Dir, patch.Name), New: patch.New}
+			var err error
+			if !file.New {
+				file.Before, err = os.ReadFile(filepath.Join(plan.Root, file.Name))
+			}
+			if err == nil {
+				file.After, err = patch.Apply(file.Before)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Name, err)
+			}
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
