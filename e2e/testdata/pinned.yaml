@@ -1,0 +1,6 @@
+nodeSelector:
+  pool: data
+tolerations:
+  - key: pool
+    value: data
+    effect: NoSchedule

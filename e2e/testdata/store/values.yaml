@@ -1,0 +1,2 @@
+# The image of every pod
+image: store:1.0
