@@ -165,7 +165,11 @@ func (r *bumpRun) bump(dir string) bool {
 		return true
 	}
 	maps.Copy(r.files.texts, attempt.texts)
-	r.result(dir).NewVersion = step.version
+	result := r.result(dir)
+	result.NewVersion = step.version
+	if len(result.Files) == 0 {
+		result.Untested = append(slices.Clip(result.Untested), "The chart was bumped for its dependency, and not rendered with the new version: a pod whose template holds the version restarts.")
+	}
 	r.updateReadme(dir, chart.Version, versionMentions(chart.Version, step.version))
 	for _, dependent := range step.followed {
 		if !dependent.changed {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"os"
@@ -22,7 +23,7 @@ type position struct{ line, column int }
 // NewChart keeps of a result what reports and writing need, which is little.
 // It reads the chart in result.Dir; dir and path are the Chart's Dir and Path.
 func NewChart(result change.Result, dir, path string) Chart {
-	chart := Chart{Result: result, Path: path, places: map[place]position{}}
+	chart := Chart{Result: result, Path: path, places: map[place]position{}, examples: map[kind]string{}}
 	chart.Dir, chart.Files, chart.Findings = dir, nil, slices.Clone(result.Findings)
 	for _, file := range result.Files {
 		chart.Patches = append(chart.Patches, patch.Make(file))
@@ -30,6 +31,9 @@ func NewChart(result change.Result, dir, path string) Chart {
 	offsets := map[string]map[int]bool{}
 	for i, finding := range chart.Findings {
 		chart.Findings[i].Evidence = nil
+		if k := kindOf(finding); finding.Fixed && chart.examples[k] == "" {
+			chart.examples[k] = chart.hunkOf(result, finding)
+		}
 		for _, edit := range finding.Edits {
 			if offsets[edit.File] == nil {
 				offsets[edit.File] = map[int]bool{}
@@ -43,6 +47,30 @@ func NewChart(result change.Result, dir, path string) Chart {
 		}
 	}
 	return chart
+}
+
+// A kind of fix gets one example in a pull request.
+type kind struct {
+	pattern string
+	effect  change.Effect
+}
+
+func kindOf(f change.Finding) kind { return kind{f.Pattern, cmp.Or(f.Effect, change.None)} }
+
+// hunkOf shows a finding's edit without those of its neighbours, unless it builds on them.
+func (c *Chart) hunkOf(result change.Result, f change.Finding) string {
+	i := slices.IndexFunc(result.Files, func(file change.File) bool { return file.Name == f.File })
+	if i < 0 {
+		return ""
+	}
+	file := result.Files[i]
+	edits := slices.DeleteFunc(slices.Clone(f.Edits), func(edit change.Edit) bool { return edit.File != f.File })
+	after, err := change.Apply(string(file.Before), edits)
+	if err != nil || len(edits) == 0 || after == string(file.After) {
+		return c.Patches[i].Near(f.Line)
+	}
+	file.After = []byte(after)
+	return patch.Make(file).Near(f.Line)
 }
 
 // original returns a file as it was read. An edit that is proved but not

@@ -122,7 +122,7 @@ func Prose(text string) string {
 		case match[2] != "":
 			flush()
 			out = append(out, match[1]+Code(match[2])+match[3])
-		case plainWord.MatchString(match[0]) && !reference.MatchString(match[0]):
+		case plainWord.MatchString(match[0]) && !reference.MatchString(match[0]) && !inBrackets(odd):
 			flush()
 			out = append(out, match[0])
 		default:
@@ -131,6 +131,12 @@ func Prose(text string) string {
 	}
 	flush()
 	return strings.Join(out, " ")
+}
+
+// inBrackets reports whether words end inside a list or a map, which is then one span.
+func inBrackets(words []string) bool {
+	text := strings.Join(words, "")
+	return strings.Count(text, "[")+strings.Count(text, "{") > strings.Count(text, "]")+strings.Count(text, "}")
 }
 
 // clip cuts text to about n bytes, between runes.

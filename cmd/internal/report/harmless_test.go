@@ -51,6 +51,7 @@ func TestProse(t *testing.T) {
 		"Set `a.b`, or (`c`).":                  "Set `a.b`, or (`c`).",
 		"lands at spec.affinity.":               "lands at `spec.affinity`.",
 		"ask @admin, it fixes #12":              "ask `@admin`, it fixes `#\u206012`",
+		"got [a b c] here":                      "got `[a b c]` here",
 		"a: {b: ...} fails":                     "a: `{b: ...}` fails",
 	} {
 		if got := Prose(text); got != want {

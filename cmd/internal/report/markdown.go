@@ -7,7 +7,6 @@ import (
 	"sort"
 	"strings"
 
-	"chartmod/cmd/internal/patch"
 	"chartmod/rewrite/change"
 )
 
@@ -104,14 +103,13 @@ func opening(r *Report) string {
 }
 
 func sections(r *Report) []section {
-	warnings := section{heading: "## Before you merge"}
 	alone := section{heading: "## Findings left alone", foldable: true}
 	if r.Totals().Fixed == 0 {
 		alone = section{heading: "## Findings"}
 	}
 	pods := section{heading: "## Pods that cannot be pinned", foldable: true}
-	proved := section{heading: "## What was proved\n\nEach edited line was reached by a render, and failed before as it works now. " +
-		"These values render the same manifests before and after:", foldable: true}
+	proved := section{heading: "## What was proved\n\nEach edited line was rendered with values made to reach it: they went wrong before, and work now. " +
+		"These values, too, render the same manifests before and after:", foldable: true}
 	untested := section{heading: "## What was not tested", foldable: true}
 	if r.Totals().Changed > 0 {
 		untested.heading += "\n\nValues other than those above, and anything that needs a cluster: `lookup` found nothing, and nothing was installed."
@@ -119,9 +117,6 @@ func sections(r *Report) []section {
 	charts := section{heading: "## Charts", foldable: true}
 	for _, chart := range r.Charts {
 		name := Code(chart.Dir)
-		for _, warning := range chart.Warnings {
-			warnings.add(Code(chart.file(warning.File)), warning.Message)
-		}
 		for _, finding := range chart.Findings {
 			if !finding.Fixed {
 				alone.items = append(alone.items, findingItem(&chart, finding))
@@ -139,7 +134,7 @@ func sections(r *Report) []section {
 			untested.add(name, sentence)
 		}
 		if len(chart.Patches) > 0 && len(chart.ValueSets) > 0 {
-			proved.items = append(proved.items, item{line: name + ": " + strings.Join(each(chart.ValueSets, Code), ", ")})
+			proved.items = append(proved.items, item{line: name + ": " + strings.Join(each(chart.ValueSets, Prose), ", ")})
 		}
 		if len(chart.Patches)+len(chart.Pods) > 0 {
 			charts.items = append(charts.items, chartItem(&chart))
@@ -150,10 +145,11 @@ func sections(r *Report) []section {
 		skipped.add(Code(skip.Dir), skip.Reason)
 	}
 	all := slices.Concat(
-		warnings.unlessEmpty(),
+		warnings(r, section{heading: "## Before you merge"}, false),
 		changes(r, change.Defaults, "## Changes of behaviour: defaults\n\nManifests change with the chart's own values, so an upgrade may restart pods."),
 		changes(r, change.Values, "## Changes of behaviour: values\n\nManifests change only for those who set a key that was ignored, garbled, or missed a pod."),
 		changes(r, change.None, "## Mechanical changes\n\nManifests change for nobody who follows the chart's docs: the key is new, or the value failed to render."),
+		warnings(r, section{heading: "## Left for you to do", foldable: true}, true),
 		charts.unlessEmpty(), alone.unlessEmpty(), pods.unlessEmpty(), proved.unlessEmpty(),
 	)
 	if r.Totals().Changed > 0 || len(untested.items) > 0 {
@@ -173,13 +169,48 @@ func (s section) unlessEmpty() []section {
 	return []section{s}
 }
 
+// chores are the warnings that concern the repository, and nobody's cluster.
+var chores = []change.WarningKind{change.UndecidedField, change.StaleFile, change.NotBumped, change.NoTest}
+
+// warnings fills a section with the chores or the other warnings. One that holds
+// in several places is said once.
+func warnings(r *Report, s section, ofChores bool) []section {
+	var messages []string
+	places := map[string][]string{}
+	for _, chart := range r.Charts {
+		for _, warning := range chart.Warnings {
+			if slices.Contains(chores, warning.Kind) != ofChores {
+				continue
+			}
+			if _, known := places[warning.Message]; !known {
+				messages, places[warning.Message] = append(messages, warning.Message), nil
+			}
+			if !chart.namesItsFile(warning) {
+				places[warning.Message] = append(places[warning.Message], Code(chart.file(warning.File)))
+			}
+		}
+	}
+	for _, message := range messages {
+		switch where := places[message]; len(where) {
+		case 1:
+			s.add(where[0], message)
+		case 0:
+			s.items = append(s.items, item{line: Prose(clip(message, maxLine))})
+		default:
+			s.add(fmt.Sprintf("In %d places", len(where)), message)
+			s.items[len(s.items)-1].details = where
+		}
+	}
+	return s.unlessEmpty()
+}
+
 // changes returns the fixed findings of one effect, a section for each pattern.
 func changes(r *Report, effect change.Effect, heading string) []section {
 	all := []section{{heading: heading}}
 	index := map[string]int{}
 	for _, chart := range r.Charts {
 		for _, finding := range chart.Findings {
-			if !finding.Fixed || finding.Effect != effect && (finding.Effect != "" || effect != change.None) {
+			if !finding.Fixed || kindOf(finding).effect != effect {
 				continue
 			}
 			if index[finding.Pattern] == 0 {
@@ -198,12 +229,12 @@ func changes(r *Report, effect change.Effect, heading string) []section {
 }
 
 func example(chart *Chart, finding change.Finding) string {
-	i := slices.IndexFunc(chart.Patches, func(file patch.File) bool { return file.Name == finding.File })
-	if i < 0 {
+	hunk := chart.examples[kindOf(finding)]
+	if hunk == "" {
 		return ""
 	}
 	var text strings.Builder
-	for n, line := range slices.Collect(strings.Lines(chart.Patches[i].Near(finding.Line))) {
+	for n, line := range slices.Collect(strings.Lines(hunk)) {
 		if n == maxExample {
 			text.WriteString(" …\n")
 			break

@@ -45,7 +45,8 @@ type Chart struct {
 	Group string
 	Rank  int
 
-	places map[place]position // where the findings' edits start and end
+	places   map[place]position // where the findings' edits start and end
+	examples map[kind]string    // a hunk of the first fix of each kind
 }
 
 // Withdraw drops the chart's changes, and says why in each finding that they fixed.
@@ -109,6 +110,28 @@ func (r *Report) With(charts ...Chart) *Report {
 	return &part
 }
 
+// pressing returns the report without its warnings about a bump that nobody asked
+// for. A pull request keeps them, as its maintainer is about to make one.
+func (r *Report) pressing() *Report {
+	part := *r
+	part.Charts = slices.Clone(r.Charts)
+	for i, chart := range part.Charts {
+		if chart.NewVersion == "" && !slices.ContainsFunc(chart.Warnings, ofKind(change.NotBumped)) {
+			part.Charts[i].Warnings = slices.DeleteFunc(slices.Clone(chart.Warnings), ofKind(change.BumpRestarts))
+		}
+	}
+	return &part
+}
+
+func ofKind(kind change.WarningKind) func(change.Warning) bool {
+	return func(warning change.Warning) bool { return warning.Kind == kind }
+}
+
+// namesItsFile reports whether a warning's message starts with the file's path.
+func (c *Chart) namesItsFile(warning change.Warning) bool {
+	return strings.HasPrefix(warning.Message, c.file(warning.File)+" ")
+}
+
 // Diff returns every change as `git diff` prints it, relative to the report's Root.
 func Diff(r *Report) string {
 	var out strings.Builder
@@ -129,13 +152,13 @@ func Print(w io.Writer, r *Report, format string, colour Colour) error {
 	case "json":
 		return printJSON(w, asJSON(r))
 	case "sarif":
-		return printJSON(w, asSARIF(r))
+		return printJSON(w, asSARIF(r.pressing()))
 	case "markdown":
 		return printString(w, Markdown(r, 0))
 	case "github":
-		return printString(w, annotations(r))
+		return printString(w, annotations(r.pressing()))
 	}
-	return printString(w, text(r, colour, true))
+	return printString(w, text(r.pressing(), colour, true))
 }
 
 func printString(w io.Writer, text string) error {

@@ -33,7 +33,7 @@ func (c Colour) paint(style, text string) string {
 
 // PrintRest writes as text what a diff of the report does not show.
 func PrintRest(w io.Writer, r *Report, colour Colour) error {
-	return printString(w, text(r, colour, false))
+	return printString(w, text(r.pressing(), colour, false))
 }
 
 // PrintDiff writes the report's diff to a terminal, where it is read and not applied.
@@ -121,7 +121,10 @@ func (w *textWriter) chart(chart *Chart, full bool) {
 		}
 	}
 	for _, warning := range chart.Warnings {
-		w.detail(yellow, "warning", strings.TrimPrefix(warning.File+": ", ": ")+warning.Message)
+		if warning.File != "" && !chart.namesItsFile(warning) {
+			warning.Message = warning.File + ": " + warning.Message
+		}
+		w.detail(yellow, "warning", warning.Message)
 	}
 	if full && len(chart.Patches) > 0 {
 		for _, sentence := range chart.Untested {

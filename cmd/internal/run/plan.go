@@ -14,7 +14,6 @@ import (
 
 	"chartmod/cmd/internal/disk"
 	"chartmod/cmd/internal/report"
-	"chartmod/cmd/internal/suite"
 	"chartmod/cmd/internal/workers"
 	"chartmod/rewrite/change"
 )
@@ -91,7 +90,7 @@ func (p *plan) finish(repo *repository, target Target, result change.Result, fai
 	result.Dir = dir
 	result.Name, result.Version = cmp.Or(result.Name, target.Chart.Name), cmp.Or(result.Version, target.Chart.Version)
 	if repo.Tests && failure == nil {
-		result, failure = suite.Add(result)
+		result, failure = repo.suites.Add(result)
 	}
 	refusal := repo.admit(&result)
 	if !repo.bumps() {

@@ -8,6 +8,7 @@ import (
 
 	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/release"
+	"chartmod/cmd/internal/suite"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
@@ -19,6 +20,7 @@ type repository struct {
 	settings Settings
 	tree     []rewrite.Chart
 	releases *release.Repository
+	suites   suite.Writer
 	excluded globs
 	values   []scopedValues
 }
@@ -51,7 +53,7 @@ func openRepository(root string, charts *selection, settings Settings, flagValue
 	for i, chart := range repo.tree {
 		dirs[i] = chart.Dir
 	}
-	repo.releases = release.Open(root, dirs)
+	repo.releases, repo.suites = release.Open(root, dirs), suite.NewWriter(dirs)
 	reader := valuesReader{open: func(name string) (*os.File, error) { return os.OpenInRoot(root, name) }}
 	for _, values := range loaded.Values {
 		read, err := reader.read(values.File)

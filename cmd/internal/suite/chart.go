@@ -22,17 +22,17 @@ const headSize = 64 << 10
 
 // A chart is what a suite needs to know of the files around it.
 type chart struct {
-	dir          string
+	dir, version string
 	templates    string // the text of them all
 	hasSubcharts bool
+	suites       []sample
+	newline      string
 	style        style
 }
 
 func readChart(dir string) (chart, error) {
-	read := chart{dir: dir}
+	read := chart{dir: dir, newline: "\n"}
 	var templates strings.Builder
-	var suites []sample
-	newline := "\n"
 	files := os.DirFS(dir)
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -51,15 +51,15 @@ func readChart(dir string) (chart, error) {
 		case path.Ext(name) == ".yaml" || path.Ext(name) == ".yml":
 			head, err := readHead(files, name)
 			if name == "Chart.yaml" {
-				newline = change.Newline(head)
+				read.newline = change.Newline(head)
 			} else if path.Dir(name) != "." && isSuite(head) {
-				suites = append(suites, sample{name, head})
+				read.suites = append(read.suites, sample{name, head})
 			}
 			return err
 		}
 		return nil
 	})
-	read.templates, read.style = templates.String(), styleOf(suites, newline)
+	read.templates = templates.String()
 	return read, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,10 +25,27 @@ type suite struct {
 	Tests     []test   `yaml:"tests"`
 }
 
+// A Writer makes suites for the charts of one repository. It may be used by
+// several goroutines at once.
+type Writer struct{ house func() style }
+
+// NewWriter takes the folders of the repository's charts. A chart without suites
+// follows theirs, as that is where the repository's CI looks.
+func NewWriter(dirs []string) Writer {
+	return Writer{sync.OnceValue(func() style {
+		var suites []sample
+		for _, dir := range dirs {
+			chart, _ := readChart(dir) // that chart's own run reports it
+			suites = append(suites, chart.suites...)
+		}
+		return styleOf(suites, "\n")
+	})}
+}
+
 // Add returns result with one more new file, which tests each fixed finding's
 // evidence. It never takes the name of a file that exists. Evidence that cannot
 // be a test gives a warning; the error is an I/O failure.
-func Add(result change.Result) (change.Result, error) {
+func (w Writer) Add(result change.Result) (change.Result, error) {
 	findings := slices.DeleteFunc(slices.Clone(result.Findings), func(f change.Finding) bool {
 		return !f.Fixed || len(f.Evidence) == 0
 	})
@@ -37,6 +55,11 @@ func Add(result change.Result) (change.Result, error) {
 	chart, err := readChart(result.Dir)
 	if err != nil {
 		return result, err
+	}
+	chart.version, chart.style = result.Version, styleOf(chart.suites, chart.newline)
+	if len(chart.suites) == 0 {
+		chart.style = w.house()
+		chart.style.newline = chart.newline
 	}
 	warn := func(file, message string) {
 		if warning := (change.Warning{Kind: change.NoTest, File: file, Message: message}); !slices.Contains(result.Warnings, warning) {
@@ -133,5 +156,7 @@ func encode(suites []*suite, style style) ([]byte, error) {
 		errs = append(errs, encoder.Encode(suite))
 	}
 	errs = append(errs, encoder.Close())
-	return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(style.newline)), errors.Join(errs...)
+	// helm-unittest cuts off the line end before a ---, which a block scalar needs.
+	text := bytes.ReplaceAll(out.Bytes(), []byte("\n---\n"), []byte("\n\n---\n"))
+	return bytes.ReplaceAll(text, []byte("\n"), []byte(style.newline)), errors.Join(errs...)
 }

@@ -25,7 +25,7 @@ func steps(keys ...string) []change.Step {
 }
 
 func fixed(dir, pattern string, evidence ...change.Evidence) change.Result {
-	return change.Result{Dir: dir, Findings: []change.Finding{{Pattern: pattern, File: "templates/pod.yaml", Fixed: true, Evidence: evidence}}}
+	return change.Result{Dir: dir, Version: "0.1.0", Findings: []change.Finding{{Pattern: pattern, File: "templates/pod.yaml", Fixed: true, Evidence: evidence}}}
 }
 
 var selector = change.Evidence{
@@ -35,7 +35,7 @@ var selector = change.Evidence{
 
 func add(t *testing.T, result change.Result) change.Result {
 	t.Helper()
-	result, err := Add(result)
+	result, err := NewWriter(nil).Add(result)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,8 +102,17 @@ tests:
 	}
 }
 
+func TestChartWithoutSuitesFollowsItsRepository(t *testing.T) {
+	other := testtool.Tree(t, map[string]string{"unittests/a-b.yaml": "tests:\n  - it: x\n    asserts: []\n"})
+	result, err := NewWriter([]string{other}).Add(fixed(t.TempDir(), "json-env", selector))
+	if err != nil || result.Files[0].Name != "unittests/json-env.yaml" {
+		t.Errorf("got %v, %v", result.Files, err)
+	}
+}
+
 func TestWhatCannotBeTestedIsSaid(t *testing.T) {
-	bypassed, comma := selector, selector
+	bypassed, comma, versioned := selector, selector, selector
+	versioned.Want = "app-0.1.0"
 	bypassed.Bypassed = true
 	comma.Values = map[string]any{"a,b": true}
 	for want, test := range map[string]struct {
@@ -111,6 +120,7 @@ func TestWhatCannotBeTestedIsSaid(t *testing.T) {
 		evidence change.Evidence
 	}{
 		"No test was written for spec.nodeSelector of the Pod in templates/pod.yaml: the chart demands more values": {nil, bypassed},
+		"it holds the chart's version": {nil, versioned},
 		`cannot set the key "a,b"`:     {nil, comma},
 		"tests is not a folder":        {map[string]string{"tests": "a file"}, selector},
 		`Files.Glob "**.yaml" would p`: {map[string]string{"templates/files.yaml": `{{ (.Files.Glob "**.yaml").AsConfig }}`}, selector},

@@ -40,13 +40,6 @@ type capabilities struct {
 	APIVersions []string `yaml:"apiVersions,omitempty"`
 }
 
-type assertion struct {
-	Equal struct {
-		Path  string     `yaml:"path"`
-		Value *yaml.Node `yaml:"value"`
-	} `yaml:"equal"`
-}
-
 func (t test) equal(other test) bool { return reflect.DeepEqual(t, other) }
 
 // newTest's error says why the evidence cannot be a test.
@@ -61,7 +54,6 @@ func newTest(evidence change.Evidence, chart chart) (test, error) {
 		It:            fmt.Sprintf("should render %s of the %s", jsonPath(evidence.Path), cmp.Or(evidence.Kind, "manifest")),
 		Release:       release{Upgrade: evidence.Upgrade},
 		DocumentIndex: evidence.Document,
-		Asserts:       make([]assertion, 1),
 	}
 	var err error
 	if next.Capabilities, err = capabilitiesOf(evidence, chart); err != nil {
@@ -72,8 +64,7 @@ func newTest(evidence change.Evidence, chart chart) (test, error) {
 			return test{}, err
 		}
 	}
-	next.Asserts[0].Equal.Path = jsonPath(evidence.Path)
-	next.Asserts[0].Equal.Value, err = nodeOf(evidence.Want, asCompared)
+	next.Asserts, err = assertionsOf(evidence, chart.version)
 	return next, err
 }
 
@@ -161,8 +152,9 @@ func build(value any, eachString func(string) string) *yaml.Node {
 }
 
 // The library prints a block scalar that starts with white space at the wrong
-// depth, and a plain << is a merge key.
-var needsQuotes = regexp.MustCompile(`^(\s|<<$)|[\x{85}\x{2028}\x{2029}]`)
+// depth, one that keeps blank lines at its end would take the one between two
+// suites, and a plain << is a merge key.
+var needsQuotes = regexp.MustCompile(`^(\s|<<$)|\n\n$|[\x{85}\x{2028}\x{2029}]`)
 
 func text(value string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
