@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"slices"
+	"strings"
 
 	"chartmod/patterns/internal/depth"
 	"chartmod/patterns/internal/splice"
@@ -34,7 +35,7 @@ In a custom resource only the YAML itself can show the fault, as the types are n
 // isLevel reports whether an action prints whole lines, all at the depth of a literal width.
 func isLevel(site *outline.Site) bool {
 	p := site.Print
-	return p.Indent != nil && !p.OneLine() && site.Block == nil && (p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column)
+	return p.Indent != nil && !p.OneLine() && strings.TrimSpace(p.Rest) == "" && site.Block == nil && (p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column)
 }
 
 func findDepths(pass *rewrite.Pass) []change.Proposal {

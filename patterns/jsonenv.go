@@ -66,6 +66,9 @@ func planJSON(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	if !isScalar && !isFile || !passes || p.Uses("toJson", "mustToJson", "toRawJson", "toPrettyJson") || p.Helper != nil && !p.Dumps() {
 		return widening{}, false
 	}
+	if kinds, path := site.Object(); slices.Contains(kinds, "Secret") && path.Within(change.Path{"data"}) && !p.Calls("b64enc") {
+		return widening{}, false // the value is base64 already
+	}
 	if isScalar && !holdsString(site, quote) || !meantAsJSON(pass, site, quote) {
 		return widening{}, false
 	}
@@ -166,7 +169,7 @@ func meantAsJSON(pass *rewrite.Pass, site *outline.Site, quote string) bool {
 	}
 	prose := about.Comment + "\n" + about.Prose
 	said := jsonName.MatchString(path.Last()) || jsonName.MatchString(entry) || jsonWords.MatchString(prose) ||
-		jsonShape(value) != "" || jsonShape(about.Example) != "" ||
+		path.Last() != change.Each && (jsonShape(value) != "" || jsonShape(about.Example) != "") ||
 		slices.ContainsFunc(pass.PrintsOf(path), func(s *outline.Site) bool { return s.Print.Calls("toJson") && s.Print.Calls("quote", "squote") })
 	shown := len(collections(pass.Shown(path))) > 0
 	if site.Print.Dumps() {

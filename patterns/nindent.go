@@ -78,15 +78,20 @@ func printsLines(pass *rewrite.Pass, site *outline.Site) bool {
 	if p.Value == nil {
 		return p.Dumps() || p.Helper != nil && p.Helper.Structured() || p.Helper == nil && site.Block != nil && fillsBlock(site)
 	}
-	shown := pass.Shown(p.Path())
-	if slices.ContainsFunc(shown, change.Type.Collection) && p.Dumps() || site.Type().Shape().Collection() && site.Parent.Opens() {
+	shown, shape := pass.Shown(p.Path()), site.Type().Shape()
+	isScalar := len(shown) > 0 && !slices.ContainsFunc(shown, change.Type.Collection)
+	switch {
+	case shape != "" && p.Position == outline.AfterKey:
+		return shape.Collection() // `file: {{ toYaml .text | indent 2 }}` opens a block scalar, and is sound
+	case shape.Collection() && site.Parent.Opens():
 		return true
+	case p.Dumps():
+		return !isScalar && (len(shown) > 0 || p.Indent != nil || p.Position == outline.Alone)
+	case site.Block != nil:
+		return fillsBlock(site) || showsLines(pass, p.Path())
+	default:
+		return showsLines(pass, p.Path()) || !isScalar && p.Position == outline.Alone
 	}
-	isScalar := site.Type().Shape() != "" && site.Parent.Opens() || len(shown) > 0 && !slices.ContainsFunc(shown, change.Type.Collection)
-	if p.Dumps() && (p.Indent != nil || p.Position == outline.Alone) && !isScalar {
-		return true
-	}
-	return p.Indent != nil && (site.Block != nil && fillsBlock(site) || showsLines(pass, p.Path()) || site.Block == nil && !isScalar && p.Position == outline.Alone)
 }
 
 // showsLines reports whether a value's default or example is a string of several lines.
@@ -125,6 +130,9 @@ func straighten(pass *rewrite.Pass, site *outline.Site) [][]change.Edit {
 			inPlace = append(inPlace, splice.Insert(site.File, site.Node.Tag.Inner.End, " | trim"))
 		}
 		ways = slices.Insert(ways, 0, inPlace)
+	}
+	if level.Column == level.Parent.Column { // an empty list cannot be level with its key
+		ways = append(ways, append(splice.Nindent(site, width+2), untrim...))
 	}
 	if p.Position != outline.Alone || fault != "" {
 		return ways

@@ -48,11 +48,24 @@ func widen(pass *rewrite.Pass, plan func(*outline.Site) (widening, bool)) []chan
 			candidate.Edits = append(candidate.Edits, first.ways[min(rank, len(first.ways)-1)]...)
 			for _, caller := range sites {
 				candidate.Witnesses = append(candidate.Witnesses, plans[caller].witnesses...)
-				candidate.Keys = append(candidate.Keys, plans[caller].key)
+				if !documented(pass, plans[caller]) {
+					candidate.Keys = append(candidate.Keys, plans[caller].key)
+				}
 			}
 		}
 	}
 	return proposals
+}
+
+// documented reports whether the chart shows the form that is mended already, so that its docs need no change.
+func documented(pass *rewrite.Pass, w widening) bool {
+	path, witness := w.key.Path, w.witnesses[0]
+	want := map[change.Form]change.Type{change.Map: change.Object, change.List: change.Array}[witness.Form]
+	if want == "" {
+		want = change.String
+	}
+	schema := pass.About(path).SchemaTypes
+	return !w.key.PlainJSON && slices.Contains(pass.Shown(path), want) && (len(schema) == 0 || slices.Contains(schema, want)) && !slices.Contains(path, change.Each)
 }
 
 // checksType reports whether a condition around an action, or the action itself, asks for the type of its value.

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,11 +55,15 @@ var (
 	}
 )
 
+var yamlWords = regexp.MustCompile(`(?i)\b(as|in) yaml\b|\byaml (map|object|dict|list)`)
+
 // meantTypes returns the collections that a value is meant to be.
 func meantTypes(pass *rewrite.Pass, site *outline.Site) []change.Type {
 	path := site.Print.Path()
 	types := collections(pass.Shown(path))
-	if depth, asked := pass.Asked(path); len(types) == 0 && (!asked || depth > 1) {
+	about := pass.About(path)
+	said := site.Block != nil && fillsBlock(site) && yamlWords.MatchString(about.Comment) && !stringWord.MatchString(about.Comment)
+	if depth, asked := pass.Asked(path); len(types) == 0 && !said && (!asked || depth > 1) {
 		return nil
 	}
 	if shape := site.Type().Shape(); shape.Collection() {
@@ -77,11 +82,13 @@ func planObject(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	switch shape := site.Type().Shape(); {
 	case !p.Only("indent", "nindent", "tpl", "trim", "required", "default"), !isLines && (!isScalar || quote != ""):
 		return widening{}, false
-	case site.Block != nil && !isYAMLFile(site), site.Block == nil && (shape != "" && !shape.Collection() || isLines && !site.Parent.Opens()):
+	case site.Block != nil && !isYAMLFile(site), site.Block == nil && (site.Type().Known() && !shape.Collection() || isLines && !site.Parent.Opens()):
 		return widening{}, false
 	}
 	types := meantTypes(pass, site)
-	if len(types) == 0 {
+	// In a field of unknown type, an empty default alone may be a slip: `name: []`.
+	_, asked := pass.Asked(p.Path())
+	if len(types) == 0 || isScalar && !asked && !site.Type().Known() && !strings.EqualFold(site.Parent.Key, p.Path().Last()) && !strings.HasSuffix(site.Parent.Key, "s") {
 		return widening{}, false
 	}
 	witness := change.Witness{Site: site.ID, Value: p.Path(), Form: formOf(types[0]), Lands: site.Path(), Replaces: isScalar}
@@ -155,7 +162,7 @@ func planString(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	_, isScalar := fillsValue(site)
 	depthBelow, asked := pass.Asked(path)
 	asked = asked && depthBelow < 2
-	witness := change.Witness{Site: site.ID, Value: path, Form: change.Lines, Lands: site.Path(), As: change.Text, Replaces: true}
+	witness := change.Witness{Site: site.ID, Value: path, Form: change.Lines, Lands: site.Path(), Replaces: true}
 	switch {
 	case !p.Only("toYaml", "indent", "nindent", "tpl", "trim", "b64enc", "quote"), ragged(site) != "":
 		return widening{}, false
@@ -163,7 +170,7 @@ func planString(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		witness.As = change.Base64
 	case site.Block != nil && fillsBlock(site) && !p.OneLine():
 	case site.Block == nil && asked && isLevel(site) && site.Parent.Opens():
-		witness.Form, witness.As, witness.Replaces = change.MapText, change.Spliced, false
+		witness.Form, witness.Replaces = change.MapText, false
 		if site.Type().Shape() == change.Array {
 			witness.Form = change.ListText
 		}

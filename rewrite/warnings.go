@@ -32,7 +32,7 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 		for _, w := range o.Candidate.Witnesses {
 			paths = append(paths, w.Value)
 		}
-		if evidence := o.Proof.Evidence[0]; evidence.Kind == "ConfigMap" && evidence.Path[0].Key == "data" && t.prover.Unwatched(evidence, paths) {
+		if evidence := o.Proof.Evidence[0]; evidence.Kind == "ConfigMap" && len(evidence.Path) > 0 && evidence.Path[0].Key == "data" && t.prover.Unwatched(evidence, paths) {
 			warn(change.NoChecksum, evidence.Template, "No pod has a checksum of this ConfigMap, so a new value takes effect only after a restart.")
 		}
 	}

@@ -162,7 +162,14 @@ var keyRest = regexp.MustCompile(`^[^\s:]*\s?:(\s|$)`)
 // print adds the site of an action.
 func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 	from := origin{frame: f, node: node, offset: node.Start, column: f.shift}
-	inKey := !w.line.valued && !p.Inlined && p.Indent == nil && keyRest.MatchString(p.Rest)
+	inKey := (!w.line.valued || p.Breaks()) && !p.Inlined && (p.Indent == nil || !p.Dumps()) && keyRest.MatchString(p.Rest)
+	if inKey && p.Indent != nil { // {{ $name | indent 2 }}: |
+		if p.Breaks() {
+			w.endLine()
+			w.line.width = f.shift
+		}
+		w.line.width += p.Indent.Width
+	}
 	w.settle(!inKey)
 	l := &w.line
 	p.Lead, p.Before = l.width, l.value
@@ -184,7 +191,7 @@ func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 		from.column += p.Indent.Width
 	}
 	site := &Site{Kind: Action, Print: p}
-	ownLine := p.Breaks() || p.Position == Alone
+	ownLine := p.Position != InKey && (p.Breaks() || p.Position == Alone)
 	switch {
 	case ownLine && !p.Inlined:
 		if !p.Breaks() && !p.Dumps() && p.Indent == nil {
@@ -265,9 +272,16 @@ func fit(tip *Site, column int, kind Kind, guards *Guard) (parent *Site, score i
 		sibling = parent
 	}
 	switch {
-	case sibling == nil && (parent.Opens() || parent.OpensBlock()), sibling != nil && sibling.Column == column && sibling.Kind != Action:
+	case sibling == nil && parent.Kind == Root && column > 0:
+	case sibling == nil && (parent.Opens() || parent.OpensBlock()):
+		// A branch that was not taken may have shown where the parent's children stand.
+		if score = 4; len(parent.Children) > 0 && parent.Children[0].Kind != Action && parent.Children[0].Column != column {
+			score = 2
+		}
+	case sibling == nil || sibling.Column != column:
+	case sibling.Kind == kind && kind != Action || kind == Action && sibling.Kind != Action:
 		score = 4
-	case sibling != nil && sibling.Column == column:
+	default:
 		score = 2
 	}
 	if guards.Within(parent.Guards) {

@@ -28,14 +28,21 @@ func (o *Outline) Pods() []Pod {
 		start := len(pods)
 		for _, site := range doc.Sites {
 			if site.Kind == Key && site.Block == nil {
-				pods = append(pods, podsAt(site)...)
+				for _, pod := range podsAt(site) {
+					if pod = pod.whole(); !slices.Contains(pods[start:], pod) {
+						pods = append(pods, pod)
+					}
+				}
 			}
 		}
 		if len(pods) == start && !doc.Detached {
 			pods = append(pods, unwrittenPods(doc)...)
 		}
 	}
-	return pods
+	// A helper that prints a pod may also be hashed.
+	return slices.DeleteFunc(slices.Clone(pods), func(pod Pod) bool {
+		return pod.Site.Doc.Detached && slices.ContainsFunc(pods, func(other Pod) bool { return !other.Site.Doc.Detached && other.Site.Place() == pod.Site.Place() })
+	})
 }
 
 func podsAt(key *Site) []Pod {
@@ -62,6 +69,16 @@ func podsAt(key *Site) []Pod {
 		return []Pod{{Site: key, Spec: key.Parent}}
 	}
 	return nil
+}
+
+// whole moves a pod's site out of a condition that holds only the containers, not the spec.
+func (p Pod) whole() Pod {
+	if len(p.Site.Guards.Beyond(p.Spec.Guards)) > 0 {
+		if first := anchor(p.Spec); first != nil && first.File == p.Site.File && first.Caller == p.Site.Caller && len(first.Guards.Beyond(p.Spec.Guards)) == 0 {
+			p.Site = first
+		}
+	}
+	return p
 }
 
 // mayBe reports whether the document's apiVersion allows the place.

@@ -103,7 +103,8 @@ type Ref struct {
 // Root returns a way to write the top context.
 func (s Scope) Root() (Ref, bool) {
 	for _, ref := range s.refs() {
-		if s.resolve(ref).IsRoot() {
+		// A dict that is merged with the top context serves as well.
+		if e := s.resolve(ref); e.IsRoot() || e.Is("merge", "mergeOverwrite", "set") && e.field("Values").Op == Value && len(e.field("Values").Path) == 0 {
 			return ref, true
 		}
 	}

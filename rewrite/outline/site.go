@@ -151,6 +151,9 @@ func (s *Site) Type() kube.Type {
 		if kind == Hole && path.Within(change.Path{"spec", "template"}) {
 			kind = "Deployment" // every kind that is chosen by a value has its pod here
 		}
+		if kind == Hole && path.Within(change.Path{"spec", "volumeClaimTemplates"}) {
+			kind = "StatefulSet"
+		}
 		if t := kube.At(kind, path); t.Known() {
 			return t
 		}

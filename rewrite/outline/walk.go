@@ -209,6 +209,9 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 	}
 	for i, arg := range e.Args {
 		w.read(arg, argumentUse(e, i, use), inlined, f)
+		if arg.Op == Value && e.Is("concat", "uniq", "compact", "sortAlpha") {
+			w.note(arg, Ranged, f)
+		}
 	}
 	switch {
 	case e.Is("hasKey") && len(e.Args) == 2:

@@ -78,8 +78,16 @@ func Exclusive(a, b *outline.Site) bool {
 func siblings(parent, site *outline.Site) []*outline.Site {
 	return slices.DeleteFunc(slices.Clone(parent.Children), func(s *outline.Site) bool {
 		inline := s.Print != nil && !s.Print.Breaks() && s.Print.First(s.Shift) != s.Column
-		return s == site || inline || s.Caller == site || Exclusive(s, site)
+		return s == site || inline || calls(site, s) || Exclusive(s, site)
 	})
+}
+
+// calls reports whether a site is a line of the helper that an action includes.
+func calls(action, site *outline.Site) bool {
+	for site != nil && site != action {
+		site = site.Caller
+	}
+	return site != nil
 }
 
 // named reports whether the action's name is that of the nearest key at or above parent.
@@ -119,13 +127,19 @@ func (g guess) level(parent *outline.Site) Level {
 		return Level{parent, 0}
 	case len(others) > 0 && others[0].ID < g.site.ID && others[0].Column > parent.Column:
 		return Level{parent, others[0].Column}
-	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList:
+	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList && !Beside(g.site):
 		return Level{parent, rest}
 	case first > parent.Column && first <= parent.Column+4:
 		return Level{parent, first}
 	default:
 		return Level{parent, parent.Column + 2}
 	}
+}
+
+// aligned reports whether the action itself is written at a level's column, as most people write it.
+func (g guess) aligned(level Level) bool {
+	site := g.site
+	return site.File.StartsLine(site.Offset) && site.Shift+len(site.File.Margin(site.Offset)) == level.Column
 }
 
 // awaits reports whether a key stands just before the site, and has nothing below it yet.
@@ -140,7 +154,7 @@ func (g guess) open() []*outline.Site {
 	for _, tip := range g.site.After {
 		for at := tip; at != nil; at = at.Parent {
 			holds := at.Opens() && at.Block == nil || at.OpensBlock() && awaits(at, g.site) || at.Block != nil && at.Block == g.site.Block && at.Opens()
-			if holds && g.site.Guards.Within(at.Guards) && !slices.Contains(parents, at) {
+			if holds && (g.site.Guards.Within(at.Guards) || g.named(at)) && !slices.Contains(parents, at) {
 				parents = append(parents, at)
 			}
 		}
@@ -162,7 +176,7 @@ func (g guess) best() (Level, bool) {
 			{awaits(parent, site), 8},
 			{g.named(parent) && parent.Kind == outline.Key, 8},
 			{g.suits(parent.Type()) > 0, 8},
-			{site.File.StartsLine(site.Offset) && site.Shift+len(site.File.Margin(site.Offset)) == level.Column, 3},
+			{g.aligned(level), 3},
 			{site.Column == level.Column, 2},
 			{site.Print.First(site.Shift) == level.Column, 2},
 			{!parent.Type().Closed(), 2},
@@ -178,10 +192,16 @@ func (g guess) best() (Level, bool) {
 	return best, top >= 0
 }
 
+// Beside reports whether an action starts on the line of a key or dash, and is all that follows it.
+func Beside(site *outline.Site) bool {
+	p := site.Print
+	return !p.Breaks() && (p.Position == outline.AfterKey || p.Position == outline.AfterDash)
+}
+
 // fault says what is wrong with the parent that the action's first line has, or returns "".
 func (g guess) fault() string {
 	site, parent := g.site, g.site.Parent
-	if site.Block != nil {
+	if site.Block != nil || Beside(site) {
 		return ""
 	}
 	if parent.Kind != outline.Root && !parent.Opens() && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "[") && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "{") {
@@ -192,7 +212,7 @@ func (g guess) fault() string {
 			continue
 		}
 		empty := awaits(key, site) && len(siblings(key, site)) == 0 && len(key.Children) == 0
-		if empty || g.named(key) && !g.named(parent) && (parent.Type().Known() && key.Type().Known() || awaits(key, site)) {
+		if empty || g.named(key) && !g.named(parent) && (parent.Type().Known() && key.Type().Known() || awaits(key, site) || g.aligned(g.level(key))) {
 			return "falls outside " + key.Key
 		}
 	}
@@ -214,7 +234,7 @@ func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 	}
 	level = g.level(parent)
 	switch others := siblings(parent, site); {
-	case site.Block != nil:
+	case site.Block != nil, Beside(site), parent.Kind == outline.Root:
 		return level, ""
 	case first == parent.Column && parent.Kind == outline.Key && level.Column != first && g.suits(parent.Parent.Type()) <= 0 &&
 		(parent.Type().Shape() == change.Object || g.shape == change.Object && len(others) == 0):

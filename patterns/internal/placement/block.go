@@ -67,6 +67,11 @@ func (p *Planner) modelFor(pod *rewrite.Pod, path change.Path) (best model, foun
 			best, top = m, score
 		}
 	}
+	for _, site := range p.pass.PrintsOf(path) {
+		if p.pass.TextOnly(path) && (top == 0 || best.action.Print.Dumps()) && site.Print.Indent != nil && splice.Editable(site) {
+			best.key, best.action, best.guard, top = site.Parent, site, nil, 1
+		}
+	}
 	return best, top > 0
 }
 
@@ -133,7 +138,7 @@ func (w *Writer) Condition() string {
 
 // Block returns the key and its value, under a condition that the value is set.
 func (w *Writer) Block() string {
-	if g := w.model.guard; g == nil || g.Branch.Kind == tmpl.With || w.fallback != "" {
+	if g := w.model.guard; g == nil || g.Branch.Kind == tmpl.With || len(g.Branch.Of.Branches) > 1 && len(w.model.action.Print.Through) == 2 && w.model.action.Print.Calls("toYaml") || w.fallback != "" {
 		if lines, ok := w.key(".", true); ok {
 			return w.Tag("with "+w.Condition()) + "\n" + lines + "\n" + w.Tag("end")
 		}

@@ -184,3 +184,13 @@ func holdsLines(text, want string) bool {
 	}
 	return false
 }
+
+// inBlockScalar reports whether some string of an output holds the lines of a text.
+func inBlockScalar(out *render.Output, text string) bool {
+	var holds func(h hit) bool
+	holds = func(h hit) bool {
+		scalar, isText := h.value.(string)
+		return isText && holdsLines(scalar, text) || slices.ContainsFunc(descend(h, []change.Step{{Key: change.Each}}), holds)
+	}
+	return strings.Contains(strings.TrimSpace(text), "\n") && slices.ContainsFunc(everywhere(nil).hits(out), holds)
+}

@@ -95,6 +95,9 @@ func (t *podTrial) land(out *render.Output, specs []location) ([]hit, error) {
 
 // lands checks the witnesses in one form, from one base.
 func (t *podTrial) lands(v *version, base reach.State, specs []location, form func(change.Witness) any) ([]hit, error) {
+	for _, w := range t.witnesses { // a variant may have set the value itself
+		base = t.With(base, w.Value, reach.Get(t.pod.base.Values, w.Value))
+	}
 	state := t.set(base, form)
 	after, before := t.in(v.source, t.template())(state), t.in(t.source, t.template())
 	hits, err := t.land(after, specs)
@@ -241,7 +244,7 @@ func (t *podTrial) templated(w change.Witness) any {
 	if !slices.ContainsFunc(t.Outline.PrintsOf(w.Value), func(s *outline.Site) bool { return s.Print.Uses("tpl") }) {
 		return t.object(w)
 	}
-	text := strings.ReplaceAll(reach.YAML(want(w)), render.Placeholder, "c{{print`"+render.Placeholder[1:]+"`}}")
+	text := strings.ReplaceAll(reach.YAML(want(w)), render.Placeholder, "c{{`"+render.Placeholder[1:]+"`}}")
 	if w.Form != change.FieldValue {
 		return text
 	}

@@ -53,7 +53,7 @@ func (b *batch) stagePrint(w change.Witness, candidate change.Candidate) (trial,
 	}
 	err := t.stage()
 	if w.Form == change.AsPrinted && errors.Is(err, errSound) && !t.printsLines() {
-		for _, path := range b.collections(site.Print) {
+		for _, path := range b.inputs(site.Print, len(t.printed(t.state)) == 0) {
 			if t.Value = path; t.stage() == nil {
 				return t, nil
 			}
@@ -62,16 +62,20 @@ func (b *batch) stagePrint(w change.Witness, candidate change.Candidate) (trial,
 	return t, err
 }
 
-// maxCollections is how many of a helper's values are tried, to make it print several lines.
-const maxCollections = 3
+// maxInputs is how many of a helper's values are tried, to make it print several lines.
+const maxInputs = 4
 
-func (b *batch) collections(p *outline.Print) []change.Path {
+// inputs returns a helper's collections and, where it has been silent, its other empty values.
+func (b *batch) inputs(p *outline.Print, silent bool) []change.Path {
 	var paths []change.Path
 	for _, call := range p.Through {
 		if expansion := b.Outline.Expand(call); expansion != nil {
 			for _, read := range expansion.Reads {
-				if read.Use >= outline.Ranged && len(paths) < maxCollections && !slices.ContainsFunc(paths, read.Path.Within) &&
-					change.TypeOf(b.Fill(read.Path, b.Defaults)).Collection() {
+				if len(paths) == maxInputs || slices.ContainsFunc(paths, read.Path.Within) {
+					continue
+				}
+				if read.Use >= outline.Ranged && change.TypeOf(b.Fill(read.Path, b.Defaults)).Collection() ||
+					silent && !reach.Truthy(reach.Get(b.Defaults.Values, read.Path)) && len(b.Outline.ReadsBelow(read.Path)) == 0 {
 					paths = append(paths, read.Path)
 				}
 			}
@@ -99,6 +103,15 @@ func (t *printTrial) sample(single bool) (value, meaning any) {
 	spec := reach.Spec{Single: single}
 	if kinds, path := t.site.Object(); len(kinds) > 0 && t.site.Block == nil && (t.As == change.Printed || t.As == change.Spliced) {
 		spec.Type = kube.At(kinds[0], t.Lands[len(t.site.Path())-len(path):])
+	}
+	for _, tip := range append(slices.Clip(t.site.After), t.site) {
+		for at := tip; at != nil && spec.Type.Closed(); at = at.Parent {
+			if at.Print == nil && at.Path().Equal(t.Lands) {
+				for _, child := range at.Children {
+					spec.Taken = append(spec.Taken, child.Key)
+				}
+			}
+		}
 	}
 	switch t.Form {
 	case change.AsPrinted:
@@ -166,6 +179,9 @@ func (t *printTrial) stage() error {
 		return errSound
 	}
 	before := t.marking(t.others)(t.state)
+	if t.site.Block == nil && t.As == change.Printed && t.printsLines() && slices.ContainsFunc(t.printed(t.state), func(text string) bool { return inBlockScalar(before, text) }) {
+		return errSound // the outline has taken text for YAML
+	}
 	t.blatant = before.Err != nil || before.Broken() > out.Broken()
 	for i, manifest := range before.Manifests() {
 		t.blatant = t.blatant || i < len(out.Manifests()) && out.Manifests()[i].Err == nil && newMisfit(out.Manifests()[i], manifest) != ""

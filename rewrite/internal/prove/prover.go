@@ -222,8 +222,8 @@ func (p *Prover) unreached(out *render.Output) string {
 	switch {
 	case out == nil || out.Failure() == nil:
 		return "no values were found that make these lines run"
-	case len(p.Outline.Missing) > 0:
-		return "the template does not render without the helper " + p.Outline.Missing[0] + ", which nothing defines"
+	case len(p.Outline.Missing) > 0 && out.Err == nil:
+		return "the template is no YAML without the helper " + p.Outline.Missing[0] + ", which nothing defines: " + out.Failure().Error()
 	default:
 		return "the template does not render with the values that make these lines run: " + out.Failure().Error()
 	}

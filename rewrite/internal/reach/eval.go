@@ -49,7 +49,7 @@ func (s *search) eval(e *outline.Expr, state State) (value any, known bool) {
 	case outline.Literal:
 		return e.Literal, true
 	case outline.Value:
-		return Get(state.Values, e.Path), true
+		return Get(state.Values, e.Path), len(e.Path) == 0 || e.Path[0] != change.Each // else its name is computed
 	case outline.Context:
 		switch e.Path.Last() {
 		case "IsUpgrade":

@@ -2,6 +2,7 @@ package reach
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -58,9 +59,15 @@ func (s *Solver) Repair(state State, template string, run func(State) *render.Ou
 
 // fillAt sets the values that are missing on the innermost line of an error that reads any.
 func (s *Solver) fillAt(state State, template string, failure *render.Failure) State {
+	reads := slices.Clip(s.Outline.ReadsIn(template))
+	for _, step := range failure.Trail { // a checksum includes another template
+		if step.File != template {
+			reads = append(reads, s.Outline.ReadsIn(step.File)...)
+		}
+	}
 	for i := len(failure.Trail) - 1; i >= 0; i-- {
 		next, lines := state, map[*tmpl.File]tmpl.Span{}
-		for _, read := range s.Outline.ReadsIn(template) {
+		for _, read := range reads {
 			if read.File.Name != failure.Trail[i].File || read.Expr.Node == nil {
 				continue
 			}

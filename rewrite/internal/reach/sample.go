@@ -16,6 +16,7 @@ type Spec struct {
 	Type   kube.Type // of the field where it should land
 	Single bool      // one entry or item, on one line where the type allows; else two
 	Tag    string    // in its strings, to tell it from other samples
+	Taken  []string  // the fields that the template writes itself
 }
 
 func (spec Spec) word(suffix string) string { return cmp.Or(spec.Tag, render.Placeholder) + suffix }
@@ -139,11 +140,11 @@ func (s *Solver) fromReads(path change.Path, shape change.Type, spec Spec) any {
 		}
 		inner, at := s.usedAs(child, "")
 		if step != change.Each {
-			object[step] = s.Sample(child, inner, Spec{at, true, spec.Tag})
+			object[step] = s.Sample(child, inner, Spec{Type: at, Single: true, Tag: spec.Tag})
 			continue
 		}
 		for _, suffix := range spec.suffixes() {
-			item := s.Sample(child, inner, Spec{at, true, spec.word(suffix)})
+			item := s.Sample(child, inner, Spec{Type: at, Single: true, Tag: spec.word(suffix)})
 			object[spec.word(suffix)], list = item, append(list, item)
 		}
 		break
@@ -190,6 +191,7 @@ func OfType(t kube.Type, spec Spec) any {
 	case shape == change.Object:
 		// Strings first, as they carry the tag; then what leads to strings.
 		fields := slices.SortedStableFunc(slices.Values(t.Fields()), func(a, b string) int { return rank(t.Field(a)) - rank(t.Field(b)) })
+		fields = slices.DeleteFunc(fields, func(field string) bool { return slices.Contains(spec.Taken, field) })
 		for _, field := range fields[:min(len(fields), len(suffixes))] {
 			object[field] = OfType(t.Field(field), Spec{Single: true, Tag: spec.Tag})
 		}
