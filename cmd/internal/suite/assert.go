@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -22,6 +23,19 @@ type claim struct {
 	Path    string     `yaml:"path"`
 	Value   *yaml.Node `yaml:"value,omitempty"`
 	Content *yaml.Node `yaml:"content,omitempty"`
+}
+
+// keepLineEnd is for the end of a suite: helm-unittest cuts off the white space
+// before a ---, and with it a block scalar's last line end.
+func (a assertion) keepLineEnd() {
+	claim := cmp.Or(a.Equal, a.IsSubset, a.Contains)
+	last := cmp.Or(claim.Value, claim.Content)
+	for len(last.Content) > 0 {
+		last = last.Content[len(last.Content)-1]
+	}
+	if strings.HasSuffix(last.Value, "\n") {
+		last.Style = yaml.DoubleQuotedStyle
+	}
 }
 
 // assertionsOf checks the witness, and not the chart's own entries beside it:

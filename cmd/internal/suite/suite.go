@@ -147,7 +147,10 @@ func encode(suites []*suite, style style) ([]byte, error) {
 		encoder.CompactSeqIndent()
 	}
 	var errs []error
-	for _, suite := range suites {
+	for n, suite := range suites {
+		if asserts := suite.Tests[len(suite.Tests)-1].Asserts; n < len(suites)-1 {
+			asserts[len(asserts)-1].keepLineEnd()
+		}
 		if len(suite.Templates) > 1 {
 			for i := range suite.Tests {
 				suite.Tests[i].Template = suite.Templates[0]
@@ -156,7 +159,5 @@ func encode(suites []*suite, style style) ([]byte, error) {
 		errs = append(errs, encoder.Encode(suite))
 	}
 	errs = append(errs, encoder.Close())
-	// helm-unittest cuts off the line end before a ---, which a block scalar needs.
-	text := bytes.ReplaceAll(out.Bytes(), []byte("\n---\n"), []byte("\n\n---\n"))
-	return bytes.ReplaceAll(text, []byte("\n"), []byte(style.newline)), errors.Join(errs...)
+	return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(style.newline)), errors.Join(errs...)
 }

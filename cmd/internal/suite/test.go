@@ -152,9 +152,8 @@ func build(value any, eachString func(string) string) *yaml.Node {
 }
 
 // The library prints a block scalar that starts with white space at the wrong
-// depth, one that keeps blank lines at its end would take the one between two
-// suites, and a plain << is a merge key.
-var needsQuotes = regexp.MustCompile(`^(\s|<<$)|\n\n$|[\x{85}\x{2028}\x{2029}]`)
+// depth, and a plain << is a merge key.
+var needsQuotes = regexp.MustCompile(`^(\s|<<$)|[\x{85}\x{2028}\x{2029}]`)
 
 func text(value string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}

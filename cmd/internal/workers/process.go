@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -85,9 +86,14 @@ func (p *process) do(ctx context.Context, job Job, tree *[]rewrite.Chart, limits
 		p.stop()
 		return reply{}, fmt.Errorf("a worker process takes no work: %w (%s)", err, p.lastWords())
 	}
+	tooLarge := p.watch(ctx, limits.Memory)
+	defer tooLarge()
 	for template := ""; ; {
 		var got reply
 		switch err := p.replies.Decode(&got); {
+		case (err != nil || got.Done) && tooLarge():
+			p.stop()
+			return reply{}, &death{passed: memory, template: template}
 		case err != nil:
 			p.stop()
 			return reply{}, p.autopsy(template)
@@ -100,6 +106,18 @@ func (p *process) do(ctx context.Context, job Job, tree *[]rewrite.Chart, limits
 		}
 		template = got.Template
 	}
+}
+
+// watch kills the worker if it fills more memory than limit. The function that it
+// returns ends the watch, and reports whether it came to that.
+func (p *process) watch(ctx context.Context, limit int) func() bool {
+	ctx, cancel := context.WithCancel(ctx)
+	killed := make(chan bool, 1)
+	go func() { killed <- outgrows(ctx, p.cmd.Process.Pid, limit) && p.cmd.Process.Kill() == nil }()
+	return sync.OnceValue(func() bool {
+		cancel()
+		return <-killed
+	})
 }
 
 // autopsy tells the limits that the runtime enforces itself from a crash.
