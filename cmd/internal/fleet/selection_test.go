@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"chartmod/cmd/internal/forge"
+	"chartmod/cmd/internal/forge/forgetest"
 )
 
 func TestShardsSplitTheSelection(t *testing.T) {
@@ -44,9 +45,11 @@ func TestGiteaListsPastItsPageSize(t *testing.T) {
 
 func TestOwnerMayBeAUserOrHaveSubgroups(t *testing.T) {
 	on(t, standIns, func(t *testing.T, b *bench) {
-		b.Create(t, "person/charts", "main")
-		b.options.Selection = Selection{Owners: []string{"person"}}
-		b.idle(Skipped)
+		for _, user := range []string{forgetest.Person, forgetest.Bot} {
+			b.Create(t, user+"/charts", "main")
+			b.options.Selection = Selection{Owners: []string{user}}
+			equal(t, "repository", b.idle(Skipped)[0].Repository, user+"/charts")
+		}
 		if b.Kind == forge.GitLab {
 			b.use("group/subgroup/charts")
 			b.seed(chart("web", "a: typo\n"))

@@ -51,3 +51,24 @@ func TestWithoutTokens(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestRepositoriesThatTakeNoPullRequest(t *testing.T) {
+	for _, test := range []struct {
+		kind        Kind
+		reply, want string
+	}{
+		{GitHub, ``, ""},
+		{GitHub, `"disabled": true`, "disabled"},
+		{GitHub, `"has_pull_requests": false`, "pull requests are turned off"},
+		{GitLab, `"marked_for_deletion_on": null`, ""},
+		{GitLab, `"marked_for_deletion_on": "2030-01-01"`, "marked for deletion"},
+		{GitLab, `"merge_requests_access_level": "disabled"`, "merge requests are turned off"},
+		{Gitea, `"has_pull_requests": true, "mirror": true`, "a mirror"},
+		{Gitea, `"has_pull_requests": false`, "pull requests are turned off"},
+	} {
+		client, _ := scripted(t, test.kind, answer{200, test.reply, nil})
+		if repo, err := client.Repository(t.Context(), someRepository.Name); err != nil || repo.Unusable != test.want {
+			t.Errorf("%s, {%s}: got %q and %v, want %q", test.kind, test.reply, repo.Unusable, err, test.want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/google/go-github/v93/github"
 )
@@ -45,6 +46,8 @@ func gitHubRepository(repo *github.Repository) Repository {
 		out.Unusable = "archived"
 	case repo.GetDisabled():
 		out.Unusable = "disabled"
+	case repo != nil && repo.HasPullRequests != nil && !*repo.HasPullRequests: // older servers do not say
+		out.Unusable = "pull requests are turned off"
 	}
 	return out
 }
@@ -77,7 +80,12 @@ func (g *gitHubForge) Repositories(ctx context.Context, owner string) ([]Reposit
 		return g.api.Repositories.ListByOrg(ctx, owner, &github.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: page})
 	})
 	if errors.Is(err, ErrNotFound) {
+		// Only a user's own listing has their private repositories. An app's token, or none, has no user.
+		user, _ := g.User(ctx)
 		repos, err = gitHubPages(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
+			if strings.EqualFold(user, owner) {
+				return g.api.Repositories.ListByAuthenticatedUser(ctx, &github.RepositoryListByAuthenticatedUserOptions{Affiliation: "owner", Sort: "full_name", ListOptions: page})
+			}
 			return g.api.Repositories.ListByUser(ctx, owner, &github.RepositoryListByUserOptions{Sort: "full_name", ListOptions: page})
 		})
 	}

@@ -44,6 +44,8 @@ func gitLabRepository(project *gitlab.Project) Repository {
 	switch {
 	case project.Archived:
 		out.Unusable = "archived"
+	case project.MarkedForDeletionOn != nil:
+		out.Unusable = "marked for deletion"
 	case project.MergeRequestsAccessLevel == gitlab.DisabledAccessControl:
 		out.Unusable = "merge requests are turned off"
 	}

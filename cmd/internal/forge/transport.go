@@ -192,8 +192,15 @@ func pause(header http.Header) (time.Duration, bool) {
 	return longest, len(waits) > 0
 }
 
-// rateLimited tells a rate limit from a lack of permission: GitHub answers both with 403.
+// rateLimited tells a rate limit from a lack of permission or a bad request:
+// GitHub answers with 403 too, and with 422 where forks or pull requests come too fast.
 func rateLimited(response *http.Response, reply []byte, hinted bool) bool {
-	return response.StatusCode == http.StatusTooManyRequests ||
-		response.StatusCode == http.StatusForbidden && (hinted || bytes.Contains(bytes.ToLower(reply), []byte("rate limit")))
+	says := func(words string) bool { return bytes.Contains(bytes.ToLower(reply), []byte(words)) }
+	switch response.StatusCode {
+	case http.StatusForbidden:
+		return hinted || says("rate limit") || says("submitted too quickly")
+	case http.StatusUnprocessableEntity:
+		return says("submitted too quickly")
+	}
+	return response.StatusCode == http.StatusTooManyRequests
 }

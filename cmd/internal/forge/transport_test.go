@@ -73,6 +73,8 @@ func TestWaitsAsTheForgeAsks(t *testing.T) {
 		"GitLab's limit":           {[]answer{{429, "", []string{"Date", date, "RateLimit-Remaining", "0", "RateLimit-Reset", inTenMinutes}}}, []int{0, 601, 601}, ""},
 		"the last allowed request": {[]answer{{200, "", []string{"Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", inTenMinutes}}}, []int{0, 601}, ""},
 		"a limit without a hint":   {[]answer{secondary, secondary}, []int{0, 60, 180, 180}, ""},
+		"content made too fast":    {[]answer{{422, `"errors": [{"message": "was submitted too quickly"}]`, nil}}, []int{0, 60, 60}, ""},
+		"a bad request":            {[]answer{{422, `"message": "Validation Failed"`, nil}}, []int{0, 0}, "422"},
 		"a limit that never ends":  {slices.Repeat([]answer{secondary}, 7), []int{0, 60, 180, 420, 900, 1860, 3780, 3780}, "secondary rate limit"},
 		"a limit of a day":         {[]answer{{429, "", []string{"Retry-After", "86400"}}}, []int{0}, "run again then"},
 		"no permission":            {[]answer{{403, `"message": "Forbidden"`, nil}}, []int{0, 0}, "403"},

@@ -61,7 +61,17 @@ func (s *standIn) serveGitHub() {
 		page(w, r, repos)
 	}
 	s.api.HandleFunc("GET /api/v3/orgs/{owner}/repos", list)
-	s.api.HandleFunc("GET /api/v3/users/{owner}/repos", list)
+	s.api.HandleFunc("GET /api/v3/users/{owner}/repos", func(w http.ResponseWriter, r *http.Request) {
+		if r.PathValue("owner") == Bot { // Bot's count as private, which this listing never shows
+			page(w, r, nil)
+			return
+		}
+		list(w, r)
+	})
+	s.api.HandleFunc("GET /api/v3/user/repos", func(w http.ResponseWriter, r *http.Request) {
+		r.SetPathValue("owner", Bot)
+		list(w, r)
+	})
 	handle("GET", "", func(w http.ResponseWriter, _ *http.Request, repo *repository, _ *pull) {
 		out := gitHubRepository(repo)
 		if repo.parent != nil { // only here, not in listings

@@ -1,5 +1,3 @@
-//go:build unix
-
 package forgetest
 
 import (
@@ -12,8 +10,9 @@ import (
 const nobody = 65534
 
 func unprivileged(command *exec.Cmd) {
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a test that times out never gets to Stop
 	if os.Geteuid() == 0 {
-		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
 }
 
