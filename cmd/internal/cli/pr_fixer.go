@@ -33,8 +33,12 @@ func (c cloneFixer) fix(ctx context.Context, dir string) (fleet.Fixes, error) {
 	if err != nil {
 		return fleet.Fixes{}, err
 	}
+	asked, err := run.LoadConfig(dir)
+	if err != nil {
+		return fleet.Fixes{}, err
+	}
 	totals := whole.Totals()
-	fixes := fleet.Fixes{Charts: totals.Charts, Unfixed: totals.Findings - totals.Fixed}
+	fixes := fleet.Fixes{Charts: totals.Charts, Unfixed: totals.Findings - totals.Fixed, Signoff: asked.PR.Signoff}
 	if err := verdict(whole); !errors.Is(err, errFindings) {
 		fixes.Failure = err
 	}

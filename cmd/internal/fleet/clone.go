@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -122,25 +123,14 @@ func (c *clone) checkout(ctx context.Context) error {
 	return c.confine(ctx)
 }
 
-// confine breaks the symlinks that lead out of the clone. Helm follows links,
-// so a chart could otherwise print any file of this machine into a pull
-// request. A broken link, unlike a removed one, gets its chart reported.
-func (c *clone) confine(ctx context.Context) error {
-	var broken []string
-	for _, link := range c.links {
-		if _, err := c.root.Stat(link); err == nil {
-			continue
+// charts returns the folders that hold a Chart.yaml.
+func (c *clone) charts() (dirs []string) {
+	for _, name := range slices.Concat(c.files, c.links) {
+		if filepath.Base(name) == "Chart.yaml" {
+			dirs = append(dirs, filepath.Join(c.dir, filepath.Dir(name)))
 		}
-		if err := errors.Join(c.root.Remove(link), c.root.Symlink("leads-outside-the-repository", link)); err != nil {
-			return err
-		}
-		broken = append(broken, link)
 	}
-	if len(broken) == 0 {
-		return nil
-	}
-	_, err := c.gitWith(ctx, strings.Join(broken, "\x00"), "update-index", "--skip-worktree", "-z", "--stdin")
-	return err
+	return dirs
 }
 
 // tips returns the commit of each ref of repo that matches a pattern.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"chartmod/cmd/internal/forge"
 	"chartmod/cmd/internal/forge/forgetest"
 	"chartmod/internal/testtool"
@@ -19,7 +21,7 @@ import (
 
 // These tests run the built binary, and so the real rewrite.
 
-// faultyChart has a mechanical fault, as it has no keys for scheduling, and one
+// faultyChart has a mechanical fault, as podLabels is indented twice, and one
 // of behaviour, as it declares tolerations but never reads them.
 func faultyChart(dir string) files {
 	return files{
@@ -104,7 +106,7 @@ func TestCommandCommitsWhatFixWrites(t *testing.T) {
 	on(t, []forge.Kind{forge.Gitea}, func(t *testing.T, b *bench) {
 		content := faultyChart("charts/web")
 		maps.Copy(content, faultyChart("charts/vendored"))
-		content[".chartmod.yaml"] = "version: 1\nexclude: [charts/vendored]\nbump: patch\n"
+		content[".chartmod.yaml"] = "version: 1\nexclude: [charts/vendored]\nbump: patch\npr: {signoff: true}\n"
 		person := b.seed(content)
 		args := []string{"pr", "--field=priorityClassName"}
 
@@ -118,6 +120,7 @@ func TestCommandCommitsWhatFixWrites(t *testing.T) {
 		person.Git("fetch", "--quiet")
 		equal(t, "last commit", person.Git("rev-parse", "origin/chartmod/fix^{tree}"), fixed(t, person, args[1]))
 		equal(t, "first commit", person.Git("rev-parse", "origin/chartmod/fix~^{tree}"), fixed(t, person, args[1], "--mechanical-only"))
+		equal(t, "sign-offs", strings.Count(person.Git("log", "origin/chartmod/fix"), "Signed-off-by: bot <"), 2)
 		b.chartmod(args, Unchanged)
 		equal(t, "writes of a second run", len(b.Requests().Writes()), 0)
 		b.chartmod([]string{"pr", "status"}, Open)
@@ -126,6 +129,57 @@ func TestCommandCommitsWhatFixWrites(t *testing.T) {
 		b.close(b.pulls(forge.Open))
 		person.Push(files{"charts/web/Chart.yaml": "apiVersion: v2\nname: web\nversion: 2.0.0\n"})
 		b.chartmod(args, Declined)
+	})
+}
+
+// Helm itself says what each commit does, so that either may be the last one merged.
+func TestEachCommitStandsOnItsOwn(t *testing.T) {
+	on(t, anyForge, func(t *testing.T, b *bench) {
+		person := b.seed(faultyChart("web"))
+		b.chartmod([]string{"pr", "--write-interval=1ms", "--field=priorityClassName"}, Opened)
+		person.Switch(DefaultBranch)
+		// pod returns the pod template of a commit, as JSON.
+		pod := func(commit, values string) string {
+			person.Git("checkout", "--quiet", commit)
+			var deployment struct {
+				Spec struct{ Template json.RawMessage }
+			}
+			if err := yaml.Unmarshal([]byte(testtool.Run(t, person.Dir, "helm", "template", "a", "web", "--set="+values)), &deployment); err != nil {
+				t.Fatal(err)
+			}
+			return string(deployment.Spec.Template)
+		}
+		const mechanical, behavioural, tolerate = DefaultBranch + "~", DefaultBranch, "tolerations[0].key=b"
+		for commit, label := range map[string]string{mechanical: ": mechanical changes", behavioural: ": changes of behaviour"} {
+			contains(t, person.Git("log", "-1", "--format=%s", commit), label)
+			equal(t, commit+" with its defaults", pod(commit, ""), pod("main", ""))
+			contains(t, pod(commit, "podLabels.team=c,podLabels.tier=d"), `"labels":{"app":"a","team":"c","tier":"d"}`)
+		}
+		equal(t, "the first commit, for those who set the ignored key", pod(mechanical, tolerate), pod("main", tolerate))
+		contains(t, pod(behavioural, tolerate+",priorityClassName=high"), `"tolerations":[{"key":"b"}]`, `"priorityClassName":"high"`)
+		equal(t, "version", person.Git("diff", "main", DefaultBranch, "--", "web/Chart.yaml"), "")
+		equal(t, "sign-offs", person.Git("log", "--format=%(trailers:key=Signed-off-by)", DefaultBranch), "")
+	})
+}
+
+func TestCommandReadsNoChartOfThisMachine(t *testing.T) {
+	on(t, anyForge, func(t *testing.T, b *bench) {
+		private := testtool.Tree(t, files{"Chart.yaml": "apiVersion: v2\nname: private\nversion: 1.0.0\n", "values.yaml": "password: hunter2\n"})
+		content := faultyChart("web")
+		content["spy/templates/a.yaml"] = "{{ include .Values.private.password . }}\n"
+		dependOn := func(dir string) files {
+			content["spy/Chart.yaml"] = "\ufeffapiVersion: v2\nname: spy\nversion: 1.0.0\ndependencies:\n- {name: private, version: 1.0.0, repository: 'file://" + dir + "'}\n"
+			return content
+		}
+		person := b.seed(dependOn(strings.Repeat("../", 40) + private))
+		stdout, _ := finish(t, command(t, b.Server, "pr", b.repo, "--dry-run"), 1)
+		contains(t, stdout, "  spy/Chart.yaml: a file:// dependency leads to a chart outside the repository")
+		equal(t, "has the password", strings.Contains(stdout, "hunter2"), false)
+
+		for _, dir := range []string{"../../no-such-neighbour", "../web"} {
+			person.Push(dependOn(dir))
+			b.chartmod([]string{"pr", "--dry-run"}, Opened)
+		}
 	})
 }
 
@@ -216,10 +270,14 @@ func TestCommandReportsAFailureAndGoesOn(t *testing.T) {
 		b.Seed(t, b.org+"/bad-config", "main", content)
 		run := command(t, b.Server, "pr", "--repos=-", "--write-interval=1ms")
 		run.Stdin = strings.NewReader(b.org + "/bad-config\n" + b.repo + "\n")
+		run.Dir, run.Env = t.TempDir(), append(run.Env, "TMPDIR=link")
+		if err := os.Symlink(t.TempDir(), filepath.Join(run.Dir, "link")); err != nil {
+			t.Fatal(err)
+		}
 		stdout, stderr := finish(t, run, 1)
 		contains(t, stdout, "/bad-config  failed", "  .chartmod.yaml:2: ", "1 failed, 1 opened\n")
 		contains(t, stderr, b.repo+": opened\n")
-		left, err := os.ReadDir(strings.TrimPrefix(run.Env[len(run.Env)-1], "TMPDIR="))
+		left, err := os.ReadDir(filepath.Join(run.Dir, "link"))
 		equal(t, "clones left behind", fmt.Sprint(left, err), "[] <nil>")
 	})
 }

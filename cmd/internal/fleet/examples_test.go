@@ -50,9 +50,9 @@ func TestIndexedJob(t *testing.T) {
 
 	b := newBench(t, forge.GitHub)
 	want, got := map[string]int{}, map[string]int{}
-	for i := range 12 {
+	for i := range 8 {
 		want[fmt.Sprint("acme/charts", i)] = 1
-		b.Create(t, fmt.Sprint("acme/charts", i), "main")
+		b.Seed(t, fmt.Sprint("acme/charts", i), "main", faultyChart("web"))
 	}
 	for _, pod := range pods.Items {
 		container := pod.Spec.Containers[0]
@@ -62,9 +62,10 @@ func TestIndexedJob(t *testing.T) {
 				args = strings.ReplaceAll(args, "$("+variable.Name+")", pod.Metadata.Labels[strings.TrimSuffix(label, "']")])
 			}
 		}
-		stdout, _ := finish(t, command(t, b.Server, append(strings.Fields(args), "--format=json")...), 0)
+		stdout, _ := finish(t, command(t, b.Server, append(strings.Fields(args), "--format=json", "--write-interval=1ms")...), 0)
 		for _, entry := range results(t, stdout) {
 			got[entry.Repository]++
+			equal(t, "pull requests of "+entry.Repository, len(b.Pulls(t, entry.Repository)), 1)
 		}
 	}
 	if !maps.Equal(got, want) {

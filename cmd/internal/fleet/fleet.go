@@ -27,6 +27,7 @@ type Fixes struct {
 	Broken  []string // the folders of those that it could not read or render
 	Failure error    // why some of those could not be read; it fails the repository, but stops no change
 	Unfixed int      // findings that it has no proved edit for
+	Signoff bool     // the repository's config asks for it
 	Changes []Change // one for the repository, or one for each chart; none is empty
 }
 

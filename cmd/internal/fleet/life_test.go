@@ -201,7 +201,7 @@ func TestLinksOtherPullRequestsOnTheSameFiles(t *testing.T) {
 }
 
 func TestPerChart(t *testing.T) {
-	on(t, standIns, func(t *testing.T, b *bench) {
+	on(t, everyForge, func(t *testing.T, b *bench) {
 		person := b.seed(chart("stable/web", "a: typo\n"))
 		person.Push(chart("incubator/web", "a: ignored\n"))
 		person.Push(chart("stable/db", "a: typo\n"))

@@ -34,11 +34,13 @@ func (p *proposal) conclude(outcome Outcome, reason string) {
 	p.entry.Outcome, p.entry.Reason = outcome, reason
 }
 
+func (p *proposal) signsOff() bool { return p.Signoff || p.fixes.Signoff }
+
 // result names what the branch should hold. It covers only the files that
 // change, so a base that moves elsewhere causes no push. It covers the --after
 // command but not its output, as a package or an index differs every time.
 func (p *proposal) result() string {
-	parts := []string{strconv.FormatBool(p.Signoff), p.After}
+	parts := []string{strconv.FormatBool(p.signsOff()), p.After}
 	for _, file := range p.change.Files {
 		parts = append(parts, file.Name, string(file.Before), string(file.After))
 	}

@@ -148,7 +148,7 @@ func (p *proposal) push(ctx context.Context, title, result string) error {
 	if err != nil {
 		return err
 	}
-	commit, err := p.clone.commit(ctx, steps, title, result, p.Signoff)
+	commit, err := p.clone.commit(ctx, steps, title, result, p.signsOff())
 	if err != nil {
 		return err
 	}

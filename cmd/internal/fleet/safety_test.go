@@ -187,3 +187,23 @@ func TestCommitsAreSignedWhereTheUserSigns(t *testing.T) {
 	person.Git("fetch", "--quiet")
 	contains(t, person.Git("cat-file", "commit", "origin/chartmod/fix"), "BEGIN SSH SIGNATURE")
 }
+
+func TestDependenciesThroughSymlinks(t *testing.T) {
+	depend := func(dirs ...string) string {
+		return "dependencies: [{repository: 'file://" + strings.Join(dirs, "'}, {repository: 'file://") + "'}]\n"
+	}
+	for want, test := range map[string]struct{ content, links files }{
+		// From its own folder, deep's dependency is absent; from the link's, it is outside.
+		"outside the repository": {files{"clone/Chart.yaml": depend("link"), "clone/a/deep/Chart.yaml": "", "clone/a/deep/requirements.yaml": depend("../../private"), "private/Chart.yaml": ""}, files{"link": "a/deep"}},
+		"a loop of symlinks":     {files{"clone/Chart.yaml": depend("a", "b")}, files{"a": ".", "b": "."}},
+		"<nil>":                  {files{"clone/Chart.yaml": depend(".", "web"), "clone/web/Chart.yaml": depend("..")}, nil},
+	} {
+		c := clone{dir: filepath.Join(testtool.Tree(t, test.content), "clone")}
+		for link, target := range test.links {
+			if err := os.Symlink(target, filepath.Join(c.dir, link)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		contains(t, fmt.Sprint(c.checkDependencies([]string{c.dir})), want)
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -74,6 +74,13 @@ func (c *campaign) update(ctx context.Context, repo forge.Repository) ([]Entry, 
 		return nil, err
 	}
 	defer os.RemoveAll(temp)
+	// TMPDIR may be relative, or a symlink as on macOS; git and the errors must agree on one name.
+	if temp, err = filepath.Abs(temp); err == nil {
+		temp, err = filepath.EvalSymlinks(temp)
+	}
+	if err != nil {
+		return nil, err
+	}
 	v := c.newVisit(repo)
 	if v.clone, err = newClone(ctx, c.forge, repo, temp); errors.Is(err, errEmpty) {
 		return []Entry{{Outcome: Skipped, Reason: "empty"}}, nil
@@ -82,9 +89,12 @@ func (c *campaign) update(ctx context.Context, repo forge.Repository) ([]Entry, 
 	}
 	defer v.clone.root.Close()
 	v.repo = v.clone.origin
-	if slices.ContainsFunc(slices.Concat(v.clone.files, v.clone.links), func(name string) bool { return path.Base(name) == "Chart.yaml" }) {
+	if charts := v.clone.charts(); len(charts) > 0 {
 		if err := v.clone.checkout(ctx); err != nil {
 			return nil, err
+		}
+		if err := v.clone.checkDependencies(charts); err != nil {
+			return nil, v.relative(err)
 		}
 		if v.fixes, err = c.fix(ctx, v.clone.dir); err != nil {
 			return nil, v.relative(err)
