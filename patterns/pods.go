@@ -81,6 +81,9 @@ func (s spec) propose(at *outline.Site, message string) change.Proposal {
 // wire adds a writer's witnesses and keys to a candidate.
 func (s spec) wire(candidate *change.Candidate, w *placement.Writer, replaces bool) {
 	witnesses, keys := s.planner.Witnesses(w, s.pods, replaces)
+	if len(keys) > 0 {
+		keys = append(keys, s.planner.Undeclared(s.Pod, w.Path)...)
+	}
 	candidate.Witnesses, candidate.Keys = append(candidate.Witnesses, witnesses...), append(candidate.Keys, keys...)
 }
 

@@ -28,8 +28,8 @@ well-known custom resources. ´--field´ wires other fields of the pod spec in t
 ´´´
 
 New lines copy the form that the chart uses elsewhere. The pattern also wires a key that is declared but never read,
-mends a condition and a body that disagree, and moves a block that sits where Kubernetes ignores it. A pod reads the
-first of these:
+mends a condition and a body that disagree, and moves a block that sits where Kubernetes, or the operator of a custom
+resource, ignores it. Such a block that is hardcoded is only reported. A pod reads the first of these:
 
 1. the key beside those that it reads already, or that its section declares. Where it reads another section's key by
    mistake, its own wins and the other stays as the fallback;
@@ -55,7 +55,7 @@ func findScheduling(pass *rewrite.Pass) []change.Proposal {
 	for _, s := range reached {
 		proposals = append(proposals, s.schedule()...)
 	}
-	return proposals
+	return append(proposals, findIgnored(reached, proposals)...)
 }
 
 func (s spec) schedule() []change.Proposal {

@@ -65,9 +65,17 @@ func (s spec) misplaced(field string, action *outline.Site) (change.Proposal, bo
 		len(s.Fields[field].Takes) > 0 && (!isOwn || !s.mayStray(key)) {
 		return change.Proposal{}, false
 	}
+	if s.inherits(key) {
+		return change.Proposal{}, false
+	}
 	path := action.Print.Path()
 	proposal := s.propose(key, field+" is at a level where Kubernetes ignores it")
 	proposal.Remedy = "Move it into the pod's spec by hand."
+	if !isOwn && len(kube.PodsOf(s.Kind)) > 1 && s.Place.Group != "" && !key.Under(s.Spec) {
+		proposal.Reason, proposal.Remedy = "a "+s.Kind+" has several kinds of pod, and the chart does not say which are meant", "Move it into each that should have it."
+		proposal.Message = field + " is at a level where the operator ignores it"
+		return proposal, true
+	}
 	if key.File == s.Site.File && key.Caller == s.Site.Caller && action.Parent == key && !isOwn {
 		edits := splice.Shift(key, s.Site.Column)
 		if lines, ok := splice.Extent([]*outline.Site{key}, true); ok && lines.Around != nil && len(lines.Around.Branches) == 1 {
@@ -142,4 +150,33 @@ func (s spec) borrowed(field string, action *outline.Site) (change.Proposal, boo
 	}
 	proposal.Candidates = []change.Candidate{{Edits: edits, Witnesses: s.witnesses(field, own, true)}}
 	return proposal, true
+}
+
+// inherits reports whether a key above the spec counts for its pod too.
+func (s spec) inherits(key *outline.Site) bool {
+	return key.Key == s.Place.Inherits && key.Parent == s.Spec.Parent
+}
+
+// findIgnored reports the hardcoded keys above a pod's spec. Moving one would change everybody's manifests.
+func findIgnored(all []spec, known []change.Proposal) []change.Proposal {
+	var proposals []change.Proposal
+	for _, s := range all {
+		if s.Spec == nil {
+			continue
+		}
+		for above := s.Spec.Parent; above != nil; above = above.Parent {
+			for _, key := range above.Children {
+				reported := func(p change.Proposal) bool { return p.File == key.File.Name && p.Offset == key.Offset }
+				if !slices.Contains(kube.SchedulingFields(), key.Key) || s.inherits(key) || slices.ContainsFunc(slices.Concat(known, proposals), reported) ||
+					slices.ContainsFunc(all, func(other spec) bool { return other.Spec == above }) {
+					continue
+				}
+				proposals = append(proposals, change.Proposal{
+					File: key.File.Name, Offset: key.Offset, Message: key.Key + " is at a level of this " + s.Kind + " where it is ignored",
+					Reason: "in the pod's spec it would take effect for everyone", Remedy: "Move it there by hand if that is meant, or remove it.",
+				})
+			}
+		}
+	}
+	return proposals
 }

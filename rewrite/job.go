@@ -158,7 +158,9 @@ func (t *try) round(index int) (wrote bool, err error) {
 	for _, proposal := range pattern.Find(&Pass{Outline: t.prover.Outline, try: t}) {
 		offset, _ := t.history.origin(proposal.File, proposal.Offset)
 		o := &outcome{identity: identity{pattern.Name, proposal.File, offset, proposal.Message}, remedy: proposal.Remedy, pods: proposal.Pods}
-		if t.wanted(proposal) {
+		// Two pods of one manifest may have the same complaint about it.
+		repeated := len(proposal.Candidates) == 0 && slices.ContainsFunc(outcomes, func(other *outcome) bool { return other.identity == o.identity })
+		if t.wanted(proposal) && !repeated {
 			proposals, outcomes = append(proposals, t.prepare(proposal, o)), append(outcomes, o)
 		}
 	}

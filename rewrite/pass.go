@@ -65,6 +65,9 @@ func (p *Pass) WasRead(path change.Path) bool { return p.try.prover.WasRead(path
 // TextOnly reports whether the templates print a value only as the text that it is.
 func (p *Pass) TextOnly(path change.Path) bool { return p.try.prover.TextOnly(path) }
 
+// NamesOnly reports whether the templates take a value as a list of names.
+func (p *Pass) NamesOnly(path change.Path) bool { return p.try.prover.NamesOnly(path) }
+
 // InSubchart reports whether Helm hands a value to a subchart.
 func (p *Pass) InSubchart(path change.Path) bool {
 	return len(path) > 0 && slices.ContainsFunc(p.try.chart.Dependencies, func(d chart.Dependency) bool { return d.Section == path[0] })

@@ -13,10 +13,13 @@ func SchedulingFields() []string { return []string{"nodeSelector", "tolerations"
 // A PodPlace is where a kind of object keeps the settings of one of its pods.
 type PodPlace struct {
 	Path change.Path
-	// Group ends the API group of a custom resource; it is "" for Kubernetes' own kinds.
+	// Group is the API group of a custom resource, or with a leading dot the end
+	// of one. It is "" for Kubernetes' own kinds.
 	Group string
 	// Fields are the pod spec fields that the place takes; nil for a whole pod spec.
 	Fields []string
+	// Inherits is a field that the mapping above the place may set for all its pods.
+	Inherits string
 }
 
 // Takes reports whether the place has that field of a pod spec.
@@ -30,7 +33,7 @@ func (p PodPlace) In(apiVersion string) bool {
 	if p.Group == "" {
 		return !strings.Contains(group, ".") || strings.HasSuffix(group, ".kruise.io")
 	}
-	return strings.HasSuffix(group, p.Group)
+	return group == p.Group || p.Group[0] == '.' && strings.HasSuffix(group, p.Group)
 }
 
 var podPlaces = func() map[string][]PodPlace {
@@ -38,7 +41,7 @@ var podPlaces = func() map[string][]PodPlace {
 	add := func(group, kinds string, fields []string, paths ...string) {
 		for kind := range strings.FieldsSeq(kinds) {
 			for _, path := range paths {
-				places[kind] = append(places[kind], PodPlace{change.ParsePath(path), group, fields})
+				places[kind] = append(places[kind], PodPlace{Path: change.ParsePath(path), Group: group, Fields: fields})
 			}
 		}
 	}
@@ -47,7 +50,7 @@ var podPlaces = func() map[string][]PodPlace {
 	add("", "Deployment StatefulSet DaemonSet ReplicaSet ReplicationController Job CloneSet", nil, "spec.template.spec")
 	add("", "CronJob", nil, "spec.jobTemplate.spec.template.spec")
 	add("argoproj.io", "Rollout", nil, "spec.template.spec")
-	add("openshift.io", "DeploymentConfig", nil, "spec.template.spec")
+	add("apps.openshift.io", "DeploymentConfig", nil, "spec.template.spec")
 	add("keda.sh", "ScaledJob", nil, "spec.jobTargetRef.template.spec")
 	add("argoproj.io", "Workflow WorkflowTemplate", three, "spec")
 	add("argoproj.io", "CronWorkflow", three, "spec.workflowSpec")
@@ -55,12 +58,19 @@ var podPlaces = func() map[string][]PodPlace {
 		append(slices.Clip(three), "priorityClassName", "topologySpreadConstraints", "imagePullSecrets", "hostAliases"), "spec")
 	add("sparkoperator.k8s.io", "SparkApplication", three, "spec.driver", "spec.executor")
 	add("sparkoperator.k8s.io", "ScheduledSparkApplication", three, "spec.template.driver", "spec.template.executor")
+	for _, kind := range []string{"SparkApplication", "ScheduledSparkApplication"} {
+		for i := range places[kind] {
+			places[kind][i].Inherits = "nodeSelector"
+		}
+	}
 	add("integreatly.org", "Grafana", three, "spec.deployment")
-	add("victoriametrics.com", "VMAgent VMAlert VMAlertmanager VMSingle VMAuth", three, "spec")
-	add("victoriametrics.com", "VMCluster", three, "spec.vmselect", "spec.vminsert", "spec.vmstorage")
+	add("grafana.integreatly.org", "Grafana", nil, "spec.deployment.spec.template.spec")
+	add("ray.io", "RayCluster", nil, "spec.headGroupSpec.template.spec", "spec.workerGroupSpecs.*.template.spec")
+	add("operator.victoriametrics.com", "VMAgent VMAlert VMAlertmanager VMSingle VMAuth", three, "spec")
+	add("operator.victoriametrics.com", "VMCluster", three, "spec.vmselect", "spec.vminsert", "spec.vmstorage")
 	add("opentelemetry.io", "OpenTelemetryCollector", three, "spec")
-	add("k8s.elastic.co", "Kibana ApmServer Logstash", nil, "spec.podTemplate.spec")
-	add("k8s.elastic.co", "Elasticsearch", nil, "spec.nodeSets.*.podTemplate.spec")
+	add(".k8s.elastic.co", "Kibana ApmServer Logstash", nil, "spec.podTemplate.spec")
+	add(".k8s.elastic.co", "Elasticsearch", nil, "spec.nodeSets.*.podTemplate.spec")
 	return places
 }()
 

@@ -62,7 +62,7 @@ func PodSpec() Type { return Type{of: reflect.TypeFor[corev1.PodSpec]()} }
 // At returns the type of the field at path in an object of that kind.
 func At(kind string, path change.Path) Type {
 	t := Of(kind)
-	for _, pod := range PodsOf(kind) {
+	for _, pod := range slices.Backward(PodsOf(kind)) {
 		if t.open && path.Within(pod.Path) {
 			t, path = PodSpec(), path[len(pod.Path):]
 			t.open = true

@@ -51,6 +51,9 @@ func (p *Planner) modelFor(pod *rewrite.Pod, path change.Path) (best model, foun
 		if !print.Dumps() && (!same || !p.pass.TextOnly(path)) {
 			continue
 		}
+		if print.Calls("tpl") && !same && !slices.Contains(kube.SchedulingFields(), m.key.Key) {
+			continue // that value is a template for reasons of its own
+		}
 		score := 1
 		for weight, holds := range []bool{
 			m.key.File == pod.Site.File,
@@ -82,7 +85,8 @@ type Writer struct {
 	Operand        string // the value, as it is written here
 	Margin         string // of the tags around the key
 
-	column   int // of the key, in the file
+	names    bool // the value is a list of names
+	column   int  // of the key, in the file
 	fallback string
 	scope    outline.Scope
 	model    model
@@ -92,7 +96,7 @@ type Writer struct {
 // Writer returns a writer for a place in a pod's spec: where that site is. It
 // fails where no way is known to get at the value from there.
 func (p *Planner) Writer(pod *rewrite.Pod, at *outline.Site, scope outline.Scope, field string, path, fallback change.Path) (*Writer, bool) {
-	w := &Writer{Field: field, Path: path, Fallback: fallback, scope: scope, column: pod.Site.Column - at.Shift}
+	w := &Writer{Field: field, Path: path, Fallback: fallback, scope: scope, names: p.pass.NamesOnly(path), column: pod.Site.Column - at.Shift}
 	w.model, _ = p.modelFor(pod, path)
 	w.Margin = splice.Spaces(w.column)
 	if g := w.model.guard; g != nil {
@@ -156,6 +160,9 @@ func (w *Writer) key(operand string, inWith bool) (string, bool) {
 	key := splice.Spaces(w.column) + w.Field + ":"
 	if !kube.PodSpec().Field(w.Field).Shape().Collection() {
 		return key + " {{ " + operand + " | quote }}", true
+	}
+	if margin := splice.Spaces(w.column + 2); w.names {
+		return key + "\n" + margin + "{{- range " + operand + " }}\n" + margin + "- name: {{ . }}\n" + margin + "{{- end }}", true
 	}
 	step := 2
 	if m := w.model; m.action != nil && m.action.Column > m.key.Column && m.action.Column <= m.key.Column+4 {
@@ -227,6 +234,18 @@ func (p *Planner) Witnesses(w *Writer, pods []*rewrite.Pod, replaces bool) (witn
 	return witnesses, keys
 }
 
+// Undeclared returns the keys that a pod takes beside a new one, and that values.yaml does not show.
+func (p *Planner) Undeclared(pod *rewrite.Pod, beside change.Path) []change.Key {
+	var keys []change.Key
+	for _, field := range kube.SchedulingFields() {
+		path := beside.Parent().Child(field)
+		if slices.ContainsFunc(pod.Fields[field].Takes, path.Equal) && !p.pass.TextOnly(path) && !p.declared(path) {
+			keys = append(keys, p.describe(pod, field, path, false))
+		}
+	}
+	return keys
+}
+
 // Witness returns the witness that a value lands in a field of a pod.
 func (p *Planner) Witness(pod *rewrite.Pod, field string, path change.Path, replaces bool) change.Witness {
 	w := change.Witness{Site: pod.Site.ID, Field: field, Value: path, Form: change.FieldValue, Replaces: replaces}
@@ -237,7 +256,7 @@ func (p *Planner) Witness(pod *rewrite.Pod, field string, path change.Path, repl
 }
 
 var descriptions = map[string]string{
-	"nodeSelector": "Node labels", "tolerations": "Tolerations", "affinity": "Affinity rules", "priorityClassName": "Priority class",
+	"nodeSelector": "Node selector", "tolerations": "Tolerations", "affinity": "Affinity rules", "priorityClassName": "Priority class",
 	"topologySpreadConstraints": "Topology spread constraints", "imagePullSecrets": "Image pull secrets", "runtimeClassName": "Runtime class",
 	"schedulerName": "Scheduler", "hostAliases": "Host aliases", "dnsConfig": "DNS settings", "dnsPolicy": "DNS policy",
 }

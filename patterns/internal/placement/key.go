@@ -230,7 +230,7 @@ func areModes(a, b *rewrite.Pod) bool {
 func (p *Planner) served(pod *rewrite.Pod) *rewrite.Pod {
 	helps := isAuxiliary(pod) || pod.Kind == "CronJob" && len(p.Section(pod)) == 0
 	var best *rewrite.Pod
-	top := 0
+	top, tied := 0, false
 	for _, other := range p.pods {
 		score := 0
 		switch {
@@ -241,8 +241,13 @@ func (p *Planner) served(pod *rewrite.Pod) *rewrite.Pod {
 			score = 1
 		}
 		if score > top {
-			best, top = other, score
+			best, top, tied = other, score, false
+		} else if score == top && score > 0 && !p.Section(other).Equal(p.Section(best)) {
+			tied = tied || p.pass.PerComponent() || p.componentwise()
 		}
+	}
+	if tied {
+		return nil // it serves the whole release, whose parts each have their keys
 	}
 	return best
 }

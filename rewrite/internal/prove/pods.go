@@ -141,7 +141,7 @@ func (p *Prover) closeLook(pod *Pod) bool {
 	for _, name := range p.config.Fields {
 		if pod.Place.Takes(name) {
 			field := p.lookAt(pod, name)
-			field.Present = slices.ContainsFunc(pod.locations, func(l location) bool { return len(l.child(name).hits(out)) > 0 })
+			field.Present = slices.ContainsFunc(pod.locations, func(l location) bool { return len(pod.at(l, name, out)) > 0 })
 			pod.Fields[name] = field
 		}
 	}
@@ -199,6 +199,8 @@ func (p *Prover) withSamples(state reach.State, field string, paths []change.Pat
 	for _, path := range paths {
 		if sample := reach.PodField(field, tagOf(path)); p.TextOnly(path) && change.TypeOf(sample).Collection() {
 			state = p.With(state, path, reach.YAML(sample))
+		} else if p.NamesOnly(path) {
+			state = p.With(state, path, names(sample))
 		} else {
 			state = p.With(state, path, sample)
 		}
@@ -212,6 +214,31 @@ func (p *Prover) TextOnly(path change.Path) bool {
 	return len(prints) > 0 && !slices.ContainsFunc(prints, func(s *outline.Site) bool { return s.Print.Dumps() || s.Print.Uses("toJson") })
 }
 
+// NamesOnly reports whether the templates take a value as a list of words, and print each as `- name: WORD`.
+func (p *Prover) NamesOnly(path change.Path) bool {
+	items := p.Outline.PrintsOf(path.Child(change.Each))
+	return len(items) > 0 && !slices.ContainsFunc(items, func(s *outline.Site) bool { return s.Print.Dumps() || s.Parent.Key != "name" })
+}
+
+// names returns the names of a list's items.
+func names(sample any) any {
+	var words []any
+	for _, name := range descend(hit{value: sample}, []change.Step{{Key: change.Each}, {Key: "name"}}) {
+		words = append(words, name.value)
+	}
+	return words
+}
+
+// at returns what a field of a spec holds, or what it inherits.
+func (pod *Pod) at(spec location, field string, out *render.Output) []hit {
+	hits := spec.child(field).hits(out)
+	if field == pod.Place.Inherits {
+		spec.steps = spec.steps[:len(spec.steps)-1]
+		hits = append(hits, spec.child(field).hits(out)...)
+	}
+	return hits
+}
+
 // arrivals returns the paths whose sample is in the pod's field.
 func (pod *Pod) arrivals(out *render.Output, field string, paths []change.Path) []change.Path {
 	if out.Err != nil {
@@ -219,7 +246,7 @@ func (pod *Pod) arrivals(out *render.Output, field string, paths []change.Path) 
 	}
 	var fields []hit
 	for _, l := range pod.locate(out) {
-		fields = append(fields, l.child(field).hits(out)...)
+		fields = append(fields, pod.at(l, field, out)...)
 	}
 	return slices.DeleteFunc(slices.Clone(paths), func(path change.Path) bool {
 		sample := reach.PodField(field, tagOf(path))

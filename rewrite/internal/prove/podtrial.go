@@ -56,10 +56,14 @@ func want(w change.Witness) any { return reach.PodField(w.Field, render.Placehol
 
 // object is a witness's value in the form that the chart takes.
 func (t *podTrial) object(w change.Witness) any {
-	if w.Form != change.FieldValue {
+	switch {
+	case t.NamesOnly(w.Value):
+		return names(want(w))
+	case w.Form != change.FieldValue:
 		return reach.YAML(want(w))
+	default:
+		return want(w)
 	}
-	return want(w)
 }
 
 func (t *podTrial) set(state reach.State, form func(change.Witness) any) reach.State {
