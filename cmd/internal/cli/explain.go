@@ -10,7 +10,6 @@ import (
 
 	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/run"
-	"chartmod/patterns"
 	"chartmod/rewrite"
 )
 
@@ -29,14 +28,14 @@ func explainCommand() *cobra.Command {
 			if err := config.OneOf("format", format, formats); err != nil {
 				return fmt.Errorf("--format: %w", err)
 			}
-			text := patternList(patterns.All())
+			text := patternList(run.Patterns())
 			if len(args) == 1 {
 				if err := config.OneOf("pattern", args[0], names); err != nil {
 					return err
 				}
-				text = patternSection(patterns.All()[slices.Index(names, args[0])])
+				text = patternSection(run.Patterns()[slices.Index(names, args[0])])
 			} else if format == "markdown" {
-				text = patternPage(patterns.All())
+				text = patternPage(run.Patterns())
 			}
 			_, err := io.WriteString(cmd.OutOrStdout(), text)
 			return err

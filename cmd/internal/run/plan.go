@@ -15,6 +15,7 @@ import (
 	"chartmod/cmd/internal/disk"
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/workers"
+	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
 
@@ -41,6 +42,9 @@ func (p *plan) run(ctx context.Context, pool *workers.Pool, repo *repository, ch
 		if err := p.resume(chart.Dir); err != nil {
 			p.add(p.finish(repo, target, change.Result{}, err))
 			continue
+		}
+		if p.Command != "check" || !slices.Contains(target.Patterns, rewrite.UnreadValue.Name) {
+			target.Written = nil
 		}
 		job := workers.Job{Dir: chart.Dir, Task: target, Size: size(chart.Dir)}
 		if p.Task != nil {

@@ -26,7 +26,7 @@ type repository struct {
 }
 
 type scopedValues struct {
-	rewrite.ValueSet
+	valueSet
 
 	charts globs // none means all
 }
@@ -34,7 +34,7 @@ type scopedValues struct {
 // LoadConfig reads the .chartmod.yaml in root, if there is one.
 func LoadConfig(root string) (config.Config, error) { return config.Load(root, Names()) }
 
-func openRepository(root string, charts *selection, settings Settings, flagValues []rewrite.ValueSet) (*repository, error) {
+func openRepository(root string, charts *selection, settings Settings, flagValues []valueSet) (*repository, error) {
 	file := charts.shown(filepath.Join(root, config.Name))
 	loaded, err := LoadConfig(root)
 	if fault, ok := err.(*change.Fault); ok { //nolint:errorlint // Load does not wrap it
@@ -67,7 +67,7 @@ func openRepository(root string, charts *selection, settings Settings, flagValue
 		repo.values = append(repo.values, scopedValues{set, newGlobs(values.Charts, root)})
 	}
 	for _, set := range flagValues {
-		repo.values = append(repo.values, scopedValues{ValueSet: set})
+		repo.values = append(repo.values, scopedValues{valueSet: set})
 	}
 	return repo, nil
 }
@@ -105,6 +105,7 @@ func (repo *repository) target(chart *chosen) (Target, bool) {
 	for _, values := range repo.values {
 		if values.charts == nil || values.charts.match(chart.Dir, ".") {
 			options.Values = append(options.Values, values.ValueSet)
+			target.Written = append(target.Written, values.written...)
 		}
 	}
 	return target, true

@@ -89,11 +89,14 @@ func rules() []report.Rule {
 		{Name: change.BadChart, Summary: "The chart is broken or past a limit, and was left untouched."},
 		{Name: change.UnusedIgnore, Summary: "A `chartmod:ignore` comment silences nothing."},
 	}
-	for _, pattern := range patterns.All() {
+	for _, pattern := range Patterns() {
 		all = append(all, report.Rule{Name: pattern.Name, Summary: Summary(pattern)})
 	}
 	return all
 }
+
+// Patterns returns all that --only and --skip may name.
+func Patterns() []*rewrite.Pattern { return append(patterns.All(), rewrite.UnreadValue) }
 
 // Summary returns the first line of a pattern's doc.
 func Summary(pattern *rewrite.Pattern) string {

@@ -100,7 +100,7 @@ func isSet(flag *bool) bool { return flag != nil && *flag }
 // Names returns the patterns and fields that flags and config may name.
 func Names() config.Names {
 	names := config.Names{Fields: patterns.Fields()}
-	for _, pattern := range patterns.All() {
+	for _, pattern := range Patterns() {
 		names.Patterns = append(names.Patterns, pattern.Name)
 	}
 	return names

@@ -16,6 +16,8 @@ type Target struct {
 	Chart    rewrite.Chart
 	Patterns []string
 	Options  rewrite.Options // without the Tree; in a worker, use Arrived
+	// Written are the values that are searched for unread keys.
+	Written []rewrite.ValuesFile
 }
 
 func init() { gob.Register(Target{}) }
@@ -40,5 +42,14 @@ func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 			options.Skipped = append(options.Skipped, pattern.Name)
 		}
 	}
-	return rewrite.Run(dir, chosen, options)
+	result, err := rewrite.Run(dir, chosen, options)
+	if err != nil || len(t.Written) == 0 || slices.ContainsFunc(result.Findings, func(f change.Finding) bool { return f.Pattern == change.BadChart }) {
+		return result, err
+	}
+	for _, file := range t.Written {
+		workers.Restore(file.Values)
+	}
+	unread, err := rewrite.Unread(dir, t.Written, options)
+	result.Findings = append(result.Findings, unread...)
+	return result, err
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -20,7 +21,15 @@ const maxValuesSize = 5 << 20
 // A valuesFile is parsed anew for each set that it is in, as --set changes maps in place.
 type valuesFile struct {
 	name string
+	path string // absolute
 	data []byte
+}
+
+// A valueSet is a set of values, and where they were written unless that is several files.
+type valueSet struct {
+	rewrite.ValueSet
+
+	written []rewrite.ValuesFile
 }
 
 type valuesReader struct {
@@ -38,12 +47,13 @@ func (r *valuesReader) read(name string) (valuesFile, error) {
 	if r.size += len(data); r.size > maxValuesSize {
 		err = fmt.Errorf("%s: the values files are larger than the limit of %d MB", name, maxValuesSize>>20)
 	}
-	return valuesFile{name, data}, err
+	path, _ := realPath(file.Name()) // a pipe has none
+	return valuesFile{name, cmp.Or(path, name), data}, err
 }
 
 // flagValues returns a set for each file of -f and, where there are several, one
 // of all of them merged as helm does. Each has --set laid over it.
-func (s Settings) flagValues() ([]rewrite.ValueSet, error) {
+func (s Settings) flagValues() ([]valueSet, error) {
 	var files []valuesFile
 	var groups [][]valuesFile
 	reader := valuesReader{open: os.Open}
@@ -57,7 +67,7 @@ func (s Settings) flagValues() ([]rewrite.ValueSet, error) {
 	if len(files) > 1 || len(files) == 0 && len(s.Set) > 0 {
 		groups = append(groups, files)
 	}
-	var sets []rewrite.ValueSet
+	var sets []valueSet
 	for _, group := range groups {
 		set, err := s.valueSet(group...)
 		if err != nil {
@@ -68,25 +78,29 @@ func (s Settings) flagValues() ([]rewrite.ValueSet, error) {
 	return sets, nil
 }
 
-func (s Settings) valueSet(files ...valuesFile) (rewrite.ValueSet, error) {
+func (s Settings) valueSet(files ...valuesFile) (valueSet, error) {
 	var names []string
 	merged := map[string]any{}
 	for _, file := range files {
 		values, err := loader.LoadValues(bytes.NewReader(file.data))
 		if err != nil {
-			return rewrite.ValueSet{}, fmt.Errorf("%s: %w", file.name, err)
+			return valueSet{}, fmt.Errorf("%s: %w", file.name, err)
 		}
 		names, merged = append(names, file.name), loader.MergeMaps(merged, values)
 	}
 	for _, assignments := range s.Set {
 		if err := strvals.ParseInto(assignments, merged); err != nil {
-			return rewrite.ValueSet{}, fmt.Errorf("--set: %w", err)
+			return valueSet{}, fmt.Errorf("--set: %w", err)
 		}
 	}
-	if names == nil {
-		names = []string{"--set"}
+	var written []rewrite.ValuesFile
+	switch len(files) {
+	case 0:
+		names, written = []string{"--set"}, []rewrite.ValuesFile{{Values: merged}}
+	case 1:
+		written = []rewrite.ValuesFile{{Path: files[0].path, Text: string(files[0].data), Values: merged}}
 	}
-	return rewrite.ValueSet{Name: strings.Join(names, " + "), Values: merged}, nil
+	return valueSet{rewrite.ValueSet{Name: strings.Join(names, " + "), Values: merged}, written}, nil
 }
 
 // CheckValues reads --values and --set ahead of many plans. Each plan reads

@@ -54,7 +54,7 @@ func complete(c *helm.Chart, trail []string, tree map[string][]string) []Depende
 		d.Name, d.Section, d.Version = declared.Name, cmp.Or(declared.Alias, declared.Name), declared.Version
 		all = append(all, d)
 		if d.Origin == Local || d.Origin == Namesake {
-			declared.Version = ">=0.0.0-0" // or Helm would not apply the alias
+			declared.Version = anyVersion // or Helm would not apply the alias
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Dependency) int { return cmp.Compare(a.Section, b.Section) })
