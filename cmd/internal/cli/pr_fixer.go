@@ -76,35 +76,32 @@ func (c cloneFixer) fix(ctx context.Context, dir string) (fleet.Fixes, error) {
 func (c cloneFixer) change(request run.Request, chart string, plan *report.Report) (fleet.Change, error) {
 	files, err := patchedFiles(plan)
 	proposed := fleet.Change{Chart: chart, Files: files, Report: func(limit int) string { return report.Markdown(plan, limit) }}
-	var mechanical, behavioural bool
+	proposed.Scope = scope(plan, change.None, change.Values, change.Defaults)
 	for _, chart := range plan.Charts {
 		if len(chart.Patches) == 0 {
 			continue
 		}
-		proposed.Names = append(proposed.Names, cmp.Or(chart.Name, path.Base(chart.Dir)))
 		for _, finding := range chart.Findings {
 			if finding.Fixed {
-				proposed.Patterns = append(proposed.Patterns, finding.Pattern)
 				proposed.Mends = append(proposed.Mends, strings.Join([]string{chart.Dir, finding.File, finding.Pattern, strings.TrimSpace(finding.Source)}, "\n"))
-				mechanical, behavioural = mechanical || finding.Effect == change.None, behavioural || finding.Effect != change.None
 			}
 		}
 		for _, key := range chart.Keys { // the same pod with another --field is another change
 			proposed.Mends = append(proposed.Mends, chart.Dir+"\n"+key.Path.String())
 		}
 	}
-	slices.Sort(proposed.Patterns)
-	proposed.Patterns = slices.Compact(proposed.Patterns)
 	proposed.Commits = func(ctx context.Context) ([]fleet.Commit, error) {
-		last := fleet.Commit{Behavioural: behavioural, Files: files}
-		if !mechanical || !behavioural {
-			return []fleet.Commit{last}, nil
+		behavioural := scope(plan, change.Values, change.Defaults)
+		whole := fleet.Commit{Scope: proposed.Scope, Behavioural: behavioural.Names != nil, Files: files}
+		if !whole.Behavioural || scope(plan, change.None).Names == nil {
+			return []fleet.Commit{whole}, nil
 		}
-		first, err := c.mechanicalFiles(ctx, request)
-		if len(first) == 0 {
-			return []fleet.Commit{last}, err
+		first, err := c.mechanical(ctx, request)
+		if len(first.Files) == 0 {
+			return []fleet.Commit{whole}, err
 		}
-		return []fleet.Commit{{Files: first}, last}, err
+		whole.Scope = behavioural
+		return []fleet.Commit{first, whole}, err
 	}
 	if c.after != "" {
 		proposed.After = func(ctx context.Context) error { return run.After(ctx, plan, c.after, request.Dir, c.output) }
@@ -115,16 +112,35 @@ func (c cloneFixer) change(request run.Request, chart string, plan *report.Repor
 	return proposed, err
 }
 
-// mechanicalFiles starts from the base, as the whole plan did. So both commits
+// mechanical starts from the base, as the whole plan did. So both commits
 // are proved against the base, a version is bumped once, and the last commit is
 // just what `chartmod fix` writes.
-func (c cloneFixer) mechanicalFiles(ctx context.Context, request run.Request) ([]change.File, error) {
+func (c cloneFixer) mechanical(ctx context.Context, request run.Request) (fleet.Commit, error) {
 	request.MechanicalOnly, request.AllowDefaultChanges = true, false
 	plan, err := c.runner.Plan(ctx, request)
 	if err != nil {
-		return nil, err
+		return fleet.Commit{}, err
 	}
-	return patchedFiles(plan)
+	files, err := patchedFiles(plan)
+	return fleet.Commit{Scope: scope(plan, change.None), Files: files}, err
+}
+
+// scope returns the charts and patterns of a plan's fixes that have one of these effects.
+func scope(plan *report.Report, effects ...change.Effect) (s fleet.Scope) {
+	for _, chart := range plan.Charts {
+		before := len(s.Patterns)
+		for _, finding := range chart.Findings {
+			if finding.Fixed && slices.Contains(effects, cmp.Or(finding.Effect, change.None)) {
+				s.Patterns = append(s.Patterns, finding.Pattern)
+			}
+		}
+		if len(s.Patterns) > before {
+			s.Names = append(s.Names, cmp.Or(chart.Name, path.Base(chart.Dir)))
+		}
+	}
+	slices.Sort(s.Patterns)
+	s.Patterns = slices.Compact(s.Patterns)
+	return s
 }
 
 // patchedFiles returns the files that a plan changes, named from its root,

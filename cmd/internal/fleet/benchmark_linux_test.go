@@ -63,7 +63,9 @@ func measureFleet(b *testing.B, server *forgetest.Server, size, shards int, args
 	running.Wait()
 	b.StopTimer()
 	seen := map[string]bool{}
+	var cpu time.Duration // of chartmod, its workers and its gits
 	for _, run := range runs {
+		cpu += run.ProcessState.UserTime() + run.ProcessState.SystemTime()
 		for _, entry := range results(b, fmt.Sprint(run.Stdout)) {
 			entries, seen[entry.Repository] = append(entries, entry), true
 		}
@@ -73,6 +75,7 @@ func measureFleet(b *testing.B, server *forgetest.Server, size, shards int, args
 		b.Fatalf("%d repositories, and the writes %q", len(seen), requests.Writes())
 	}
 	b.ReportMetric(b.Elapsed().Seconds()/float64(size), "s/repo")
+	b.ReportMetric(cpu.Seconds()/float64(size), "cpu-s/repo")
 	b.ReportMetric(float64(len(requests.API()))/float64(size), "calls/repo")
 	b.ReportMetric(float64(len(requests.Writes()))/float64(size), "writes/repo")
 	b.ReportMetric(float64(slices.Max(peaks))/1024, "peak-MiB")

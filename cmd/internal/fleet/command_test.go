@@ -150,7 +150,7 @@ func TestEachCommitStandsOnItsOwn(t *testing.T) {
 			return string(deployment.Spec.Template)
 		}
 		const mechanical, behavioural, tolerate = DefaultBranch + "~", DefaultBranch, "tolerations[0].key=b"
-		for commit, label := range map[string]string{mechanical: ": mechanical changes", behavioural: ": changes of behaviour"} {
+		for commit, label := range map[string]string{mechanical: "web (nindent): mechanical changes", behavioural: "web (scheduling): changes of behaviour"} {
 			contains(t, person.Git("log", "-1", "--format=%s", commit), label)
 			equal(t, commit+" with its defaults", pod(commit, ""), pod("main", ""))
 			contains(t, pod(commit, "podLabels.team=c,podLabels.tier=d"), `"labels":{"app":"a","team":"c","tier":"d"}`)

@@ -55,7 +55,10 @@ func sealedResult(object string) string {
 func person(ident string) string { return ident[:strings.LastIndexByte(ident, '>')+1] }
 
 // A step is a commit that is yet to be made.
-type step struct{ tree, label, body string }
+type step struct {
+	scope             Scope
+	tree, label, body string
+}
 
 var (
 	mechanical = step{label: "mechanical changes", body: `Nobody who follows the chart's docs gets different manifests: each key
@@ -103,8 +106,8 @@ func (c *clone) steps(ctx context.Context, change Change) ([]step, error) {
 		return nil, err
 	}
 	var steps []step
-	add := func(next step, tree string) {
-		if next.tree = tree; len(steps) == 0 || steps[len(steps)-1].tree != tree {
+	add := func(next step, scope Scope, tree string) {
+		if next.scope, next.tree = scope, tree; len(steps) == 0 || steps[len(steps)-1].tree != tree {
 			steps = append(steps, next)
 		}
 	}
@@ -114,9 +117,9 @@ func (c *clone) steps(ctx context.Context, change Change) ([]step, error) {
 			return nil, err
 		}
 		if commit.Behavioural {
-			add(behavioural, tree)
+			add(behavioural, commit.Scope, tree)
 		} else {
-			add(mechanical, tree)
+			add(mechanical, commit.Scope, tree)
 		}
 	}
 	if change.After == nil {
@@ -129,12 +132,12 @@ func (c *clone) steps(ctx context.Context, change Change) ([]step, error) {
 		return nil, err
 	}
 	tree, err := c.git(ctx, "write-tree")
-	add(followUp, tree)
+	add(followUp, change.Scope, tree)
 	return steps, err
 }
 
 // commit makes the commits of steps on top of the base, and returns the last.
-func (c *clone) commit(ctx context.Context, steps []step, title, result string, signoff bool) (string, error) {
+func (c *clone) commit(ctx context.Context, steps []step, title func(Scope) (string, error), result string, signoff bool) (string, error) {
 	ident, err := c.git(ctx, "var", "GIT_COMMITTER_IDENT")
 	if err != nil {
 		return "", err
@@ -146,7 +149,11 @@ func (c *clone) commit(ctx context.Context, steps []step, title, result string, 
 	}
 	parent := c.base
 	for i, step := range steps {
-		subject, trailers := title, ""
+		subject, err := title(step.scope)
+		if err != nil {
+			return "", err
+		}
+		var trailers string
 		if len(steps) > 1 {
 			subject += ": " + step.label
 		}

@@ -33,9 +33,8 @@ type Fixes struct {
 
 // A Change is the content of one pull request.
 type Change struct {
-	Chart    string   // the chart's folder, where each chart has its own pull request
-	Names    []string // of the charts that change
-	Patterns []string
+	Scope
+	Chart string // the chart's folder, where each chart has its own pull request
 	// Mends names each fault that is fixed, in words that stay the same when
 	// lines move or the chart is released. They make two changes "the same".
 	Mends []string
@@ -50,8 +49,15 @@ type Change struct {
 	After func(ctx context.Context) error
 }
 
+// A Scope is what a title or a commit's subject names.
+type Scope struct {
+	Names    []string // of the charts that change
+	Patterns []string
+}
+
 // A Commit is one step of a Change.
 type Commit struct {
+	Scope       // of this step alone
 	Behavioural bool
 	// Files hold all that differs from the base, earlier commits included.
 	Files []change.File

@@ -66,7 +66,7 @@ type titleData struct {
 func parseTitle(text string) (*template.Template, error) {
 	title, err := template.New("--title").Parse(text)
 	if err == nil {
-		_, err = renderTitle(title, "owner/name", Change{Names: []string{"web"}, Patterns: []string{"nindent"}})
+		_, err = renderTitle(title, "owner/name", Scope{Names: []string{"web"}, Patterns: []string{"nindent"}})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (the fields are .Repository, .Charts and .Patterns)", err)
@@ -74,11 +74,11 @@ func parseTitle(text string) (*template.Template, error) {
 	return title, nil
 }
 
-func renderTitle(title *template.Template, repository string, change Change) (string, error) {
-	data := titleData{Repository: repository, Charts: count(len(change.Names), "chart"), Patterns: strings.Join(change.Patterns, ", ")}
-	if len(change.Names) <= 3 {
-		names := make([]string, len(change.Names))
-		for i, name := range change.Names {
+func renderTitle(title *template.Template, repository string, scope Scope) (string, error) {
+	data := titleData{Repository: repository, Charts: count(len(scope.Names), "chart"), Patterns: strings.Join(scope.Patterns, ", ")}
+	if len(scope.Names) <= 3 {
+		names := make([]string, len(scope.Names))
+		for i, name := range scope.Names {
 			names[i] = plainName(name)
 		}
 		data.Charts = strings.Join(names, ", ")

@@ -19,7 +19,7 @@ const maxRelated = 50
 // Each leaves a trace on the forge, so a run that is killed between two of them
 // is finished by the next.
 func (p *proposal) publish(ctx context.Context, result string, stale bool) error {
-	title, err := renderTitle(p.title, p.repo.Name, p.change)
+	title, err := p.titleOf(p.change.Scope)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (p *proposal) publish(ctx context.Context, result string, stale bool) error
 		return p.preview(ctx)
 	}
 	if p.tip.result != result {
-		if err := p.push(ctx, title, result); err != nil {
+		if err := p.push(ctx, result); err != nil {
 			return err
 		}
 	}
@@ -51,6 +51,10 @@ func (p *proposal) publish(ctx context.Context, result string, stale bool) error
 	}
 	p.body.Unassigned = false
 	return p.edit(ctx)
+}
+
+func (p *proposal) titleOf(scope Scope) (string, error) {
+	return renderTitle(p.title, p.repo.Name, scope)
 }
 
 // describe writes the title and the body anew, but for what people have changed.
@@ -140,7 +144,7 @@ func (p *proposal) countOpened() {
 	}
 }
 
-func (p *proposal) push(ctx context.Context, title, result string) error {
+func (p *proposal) push(ctx context.Context, result string) error {
 	if slices.ContainsFunc(p.change.Files, func(file change.File) bool { return p.forge.Redact(string(file.After)) != string(file.After) }) {
 		return errors.New("a changed file would hold the token")
 	}
@@ -148,7 +152,7 @@ func (p *proposal) push(ctx context.Context, title, result string) error {
 	if err != nil {
 		return err
 	}
-	commit, err := p.clone.commit(ctx, steps, title, result, p.signsOff())
+	commit, err := p.clone.commit(ctx, steps, p.titleOf, result, p.signsOff())
 	if err != nil {
 		return err
 	}

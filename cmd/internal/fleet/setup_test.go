@@ -67,7 +67,7 @@ func wordFixer(perChart bool) Fixer {
 }
 
 func wordChange(chart string, changed ...change.File) Change {
-	c := Change{Chart: chart, Patterns: []string{"words"}, Files: changed}
+	c := Change{Chart: chart, Scope: Scope{Patterns: []string{"words"}}, Files: changed}
 	var mechanical []change.File
 	for _, file := range changed {
 		c.Names = append(c.Names, path.Base(path.Dir(file.Name)))
@@ -86,9 +86,9 @@ func wordChange(chart string, changed ...change.File) Change {
 	}
 	c.Commits = func(context.Context) ([]Commit, error) {
 		if len(mechanical) == 0 {
-			return []Commit{{Behavioural: true, Files: changed}}, nil
+			return []Commit{{Scope: c.Scope, Behavioural: true, Files: changed}}, nil
 		}
-		return []Commit{{Files: mechanical}, {Behavioural: true, Files: changed}}, nil
+		return []Commit{{Scope: c.Scope, Files: mechanical}, {Scope: c.Scope, Behavioural: true, Files: changed}}, nil
 	}
 	return c
 }

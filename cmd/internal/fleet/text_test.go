@@ -65,7 +65,7 @@ func TestNoTemplateRendersLive(t *testing.T) {
 func TestNoChartNameEscapes(t *testing.T) {
 	title, _ := parseTitle("Fix {{.Charts}}")
 	for _, name := range examples() {
-		text, err := renderTitle(title, "acme/charts", Change{Names: []string{name}})
+		text, err := renderTitle(title, "acme/charts", Scope{Names: []string{name}})
 		if err != nil || reference.MatchString(text) || strings.ContainsAny(text, "[<`\n") {
 			t.Fatalf("%q gives the title %q (%v)", name, text, err)
 		}
@@ -104,7 +104,7 @@ func TestStoredFormats(t *testing.T) {
 func TestTitle(t *testing.T) {
 	title, _ := parseTitle(DefaultTitle)
 	for want, names := range map[string][]string{"api, web": {"api", "web"}, "4 charts": {"a", "b", "c", "d"}} {
-		got, _ := renderTitle(title, "acme/charts", Change{Names: names, Patterns: []string{"nindent", "scheduling"}})
+		got, _ := renderTitle(title, "acme/charts", Scope{Names: names, Patterns: []string{"nindent", "scheduling"}})
 		equal(t, "title", got, "Fix the templates of "+want+" (nindent, scheduling)")
 	}
 	for _, text := range []string{"{{.Chart}}", "{{", " "} {
