@@ -97,8 +97,7 @@ func head(text string) string {
 	return strings.Join(lines[:min(len(lines), 5)], "")
 }
 
-// run tries until the last proof holds, each time without the edits that failed it.
-func (j *job) run(result *change.Result) error {
+func (j *job) load(result *change.Result) error {
 	// Helm's loader would expand the aliases of values.yaml without a limit.
 	if err := j.docs.Check(); err != nil {
 		return err
@@ -107,6 +106,14 @@ func (j *job) run(result *change.Result) error {
 		return err
 	}
 	result.Name, result.Version, j.original = j.chart.Name, j.chart.Version, j.chart.Templates()
+	return nil
+}
+
+// run tries until the last proof holds, each time without the edits that failed it.
+func (j *job) run(result *change.Result) error {
+	if err := j.load(result); err != nil {
+		return err
+	}
 	for count := 1; ; count++ {
 		err := j.try(result)
 		failed, ok := errors.AsType[*refusal](err)

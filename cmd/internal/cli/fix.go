@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/run"
 )
 
@@ -23,11 +24,7 @@ func fixCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_ = run.Write(cmd.Context(), outcome) // the report holds each failure
-			if err = context.Cause(cmd.Context()); err == nil {
-				err = run.After(cmd.Context(), outcome, r.After, r.Dir, cmd.ErrOrStderr())
-			}
-			if err := errors.Join(err, r.print(cmd, outcome)); err != nil {
+			if err := r.write(cmd, outcome); err != nil {
 				return err
 			}
 			return verdict(outcome)
@@ -37,4 +34,14 @@ func fixCommand() *cobra.Command {
 	r.addFormatFlag(cmd)
 	cmd.Flags().StringVar(&r.After, "after", "", "run this shell `COMMAND` once after writing, if a chart changed")
 	return cmd
+}
+
+// write puts a report's changes on disk, and prints it.
+func (r *reporter) write(cmd *cobra.Command, outcome *report.Report) error {
+	_ = run.Write(cmd.Context(), outcome) // the report holds each failure
+	err := context.Cause(cmd.Context())
+	if err == nil {
+		err = run.After(cmd.Context(), outcome, r.After, r.Dir, cmd.ErrOrStderr())
+	}
+	return errors.Join(err, r.print(cmd, outcome))
 }

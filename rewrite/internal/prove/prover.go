@@ -70,17 +70,21 @@ func New(c *chart.Chart, config Config) (*Prover, error) {
 		return nil, err
 	}
 	p.original, p.first = p.source, p.Outline
-	var missing []string
-	if slices.ContainsFunc(c.Dependencies, func(d chart.Dependency) bool { return d.Origin == chart.Absent || d.Origin == chart.Namesake }) {
-		missing = p.Outline.Missing
-	}
-	if p.engine, err = render.New(c, missing, config.Beat); err != nil {
+	if p.engine, err = render.New(c, p.missing(), config.Beat); err != nil {
 		return nil, err
 	}
 	if err := p.loadSets(); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+// missing returns the helpers that an absent dependency may bring.
+func (p *Prover) missing() []string {
+	if slices.ContainsFunc(p.chart.Dependencies, func(d chart.Dependency) bool { return d.Origin == chart.Absent || d.Origin == chart.Namesake }) {
+		return p.first.Missing
+	}
+	return nil
 }
 
 // Close frees the engine.

@@ -117,15 +117,21 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 	if bypassed {
 		coverage.Untested = append(coverage.Untested, "The chart demands values that it does not give; placeholders stood in for them on both sides.")
 	}
+	coverage.Untested = append(coverage.Untested, p.standIns()...)
+	return coverage, nil
+}
+
+// standIns says which dependencies the renders have had to do without.
+func (p *Prover) standIns() (sentences []string) {
 	for _, d := range p.chart.Dependencies {
 		switch {
 		case d.Origin == chart.Absent:
-			coverage.Untested = append(coverage.Untested, fmt.Sprintf("The dependency %s is not vendored; the chart was rendered without it.", d.Section))
+			sentences = append(sentences, fmt.Sprintf("The dependency %s is not vendored; the chart was rendered without it.", d.Section))
 		case d.Origin == chart.Namesake:
-			coverage.Untested = append(coverage.Untested, fmt.Sprintf("The dependency %s is not vendored; the helpers and defaults of the chart of that name in this tree stood in for version %s.", d.Section, d.Version))
+			sentences = append(sentences, fmt.Sprintf("The dependency %s is not vendored; the helpers and defaults of the chart of that name in this tree stood in for version %s.", d.Section, d.Version))
 		}
 	}
-	return coverage, nil
+	return sentences
 }
 
 func compareWhole(set string, before, after map[string]*render.Output) error {

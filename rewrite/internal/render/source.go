@@ -72,6 +72,9 @@ func (s *Source) Text(name string) string { return s.texts[name] }
 // Names returns the names of all templates, sorted.
 func (s *Source) Names() []string { return slices.Sorted(maps.Keys(s.texts)) }
 
+// Shared returns the files that define helpers.
+func (s *Source) Shared() []string { return slices.Clip(s.shared) }
+
 // Expect says which templates will be rendered, so that the engine can parse them in one go.
 func (s *Source) Expect(names ...string) { s.expected = append(s.expected, names...) }
 

@@ -1,0 +1,53 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+
+	"chartmod/rewrite/change"
+)
+
+// A Wiring is what Helm itself does with a chart's values for one dependency.
+type Wiring struct {
+	Section   string
+	Condition string        // paths, of which the first that is set counts
+	Imports   []change.Path // where import-values puts the dependency's values; nil for the root
+}
+
+// Wirings returns those of the declared dependencies.
+func (c *Chart) Wirings() []Wiring {
+	var all []Wiring
+	for _, d := range c.loaded.Metadata.Dependencies {
+		w := Wiring{Section: cmp.Or(d.Alias, d.Name), Condition: d.Condition}
+		for _, imported := range d.ImportValues {
+			pair, _ := imported.(map[string]any)
+			if parent, _ := pair["parent"].(string); parent != "." {
+				w.Imports = append(w.Imports, change.ParsePath(parent))
+			} else {
+				w.Imports = append(w.Imports, nil)
+			}
+		}
+		all = append(all, w)
+	}
+	return all
+}
+
+// WithConditions returns the chart with other conditions on its dependencies.
+func (c *Chart) WithConditions(reword func(string) string) *Chart {
+	out := *c
+	out.loaded = Clone(c.loaded)
+	for _, d := range out.loaded.Metadata.Dependencies {
+		d.Condition = reword(d.Condition)
+	}
+	return &out
+}
+
+// Files returns the names of the chart's own files that templates can read, sorted.
+func (c *Chart) Files() []string {
+	var names []string
+	for _, file := range c.loaded.Files {
+		names = append(names, file.Name)
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,364 @@
+package values
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"chartmod/rewrite/change"
+)
+
+// Text returns the file as it is saved.
+func (f *File) Text() string { return f.text }
+
+// Offset returns where a key stands, or is shown commented out. Failing that, it is where its nearest section does.
+func (f *File) Offset(path change.Path) int {
+	e, rest := f.reach(path)
+	if g := f.ghostAt(e, rest); len(rest) > 0 && g != nil {
+		return f.lines[g.line].start + f.lines[g.line].indent
+	} else if e.key == nil {
+		return 0
+	}
+	return f.offset(e.key)
+}
+
+// Move returns the file with a key, or a commented-out one, moved with its comments.
+// A section that is left empty goes, unless it has comments or is to be kept. The
+// result is loaded, and must hold the old values with just that move made.
+func (f *File) Move(m change.Move, keep func(section change.Path) bool) (*File, error) {
+	old, err := f.Values()
+	if err != nil {
+		return nil, err
+	}
+	moved, want := f, m.Values(old)
+	switch e, rest := f.reach(m.Old); {
+	case len(rest) > 0:
+		moved, err = f.moveGhost(m, e, rest)
+	case !e.path().Equal(m.Old) || slices.ContainsFunc(e.ancestors(), func(e *entry) bool { return f.aliased[e.value] }):
+		err = errors.New("its section is shared through an anchor")
+	case m.Old.Parent().Equal(m.New.Parent()):
+		moved, err = f.rewrite(func(w *writer) error { w.renameKey(e, m.New.Last()); return nil })
+	case e.inFlow:
+		err = errors.New("it stands between braces")
+	default:
+		if moved, err = f.rewrite(func(w *writer) error { return w.copyTo(e, m) }); err == nil {
+			moved, want, err = moved.remove(m.Old, want, keep)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if got, err := moved.Values(); err != nil || !reflect.DeepEqual(got, want) {
+		return nil, errors.New("other values would change")
+	}
+	return moved, nil
+}
+
+func (e *entry) ancestors() []*entry {
+	var all []*entry
+	for e = e.parent; e != nil; e = e.parent {
+		all = append(all, e)
+	}
+	return all
+}
+
+// rewrite returns the file with the edits that edit makes.
+func (f *File) rewrite(edit func(*writer) error) (*File, error) {
+	w := &writer{File: f, habits: f.habits(), newline: change.Newline(f.text)}
+	if err := edit(w); err != nil {
+		return nil, err
+	}
+	text, err := change.Apply(f.text, w.edits)
+	if err != nil {
+		return nil, err
+	}
+	after, err := Parse(text)
+	if fault, ok := errors.AsType[*change.Fault](err); ok {
+		return nil, fmt.Errorf("the file would not load: %s", fault.Cause) // as where an alias comes before its anchor
+	}
+	return after, err
+}
+
+// keySpan returns where the name of a key stands, within any quotes.
+func (f *File) keySpan(e *entry) span {
+	start := f.offset(e.key)
+	if e.key.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		return span{start + 1, quoteEnd(f.text, start) - 1}
+	}
+	return span{start, start + len(e.name)}
+}
+
+func (f *File) keyName(e *entry, name string) string {
+	if e.key.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		return name
+	}
+	return yamlKey(name)
+}
+
+func (w *writer) renameKey(e *entry, name string) {
+	w.replace(w.keySpan(e), w.keyName(e, name))
+	own := w.own(e)
+	for n := own.from; n < own.to; n++ {
+		if text := w.renamedExample(n, e, name); text != w.textOf(n) {
+			w.replace(w.lines[n].span, text)
+		}
+	}
+}
+
+// renamedExample returns a line, with the new name where it shows the key commented out.
+func (f *File) renamedExample(n int, e *entry, name string) string {
+	if shown, ok := f.lines[n].commentedKey(); ok && shown == e.name && (n < e.line || n > e.last) && f.lines[n].indent <= e.column {
+		return strings.Replace(f.textOf(n), e.name, name, 1)
+	}
+	return f.textOf(n)
+}
+
+var fileHeader = regexp.MustCompile(`^(?:@section [^-]|(?i:default values for|this is a yaml-formatted|declare (?:name/value pairs|variables) to be|yaml-language-server:|copyright|spdx-))`)
+
+// own returns the lines of an entry with its comments, less those that head the file or a part of it.
+func (f *File) own(e *entry) block {
+	if e.inFlow {
+		return block{e.line, e.line}
+	}
+	own := block{f.ownHead(e).from, f.tail(e, false).to}
+	for n := own.from; n < e.line; n++ {
+		if l := f.lines[n]; fileHeader.MatchString(l.body) || n == own.from && l.body == "" {
+			own.from = n + 1
+		}
+	}
+	return own
+}
+
+// strayParams returns the lines outside an entry's own that describe it to Bitnami's generator.
+func (f *File) strayParams(e *entry) []int {
+	own, name := f.own(e), strings.Join(e.path(), ".")
+	var lines []int
+	for _, p := range f.listParams() {
+		if rest, ok := strings.CutPrefix(p.name, name); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') && p.line < own.from {
+			lines = append(lines, p.line)
+		}
+	}
+	return lines
+}
+
+// A destination is where the lines of a moved key go.
+type destination struct {
+	section *entry
+	missing change.Path // the sections to be made
+	after   int         // the line
+	column  int
+}
+
+// destination finds the place of a new key. In a section that also holds the old
+// key, that is after near, the last line of what holds it there.
+func (w *writer) destination(m change.Move, near func(section *entry) (int, bool)) (destination, error) {
+	section, missing := w.reach(m.New.Parent())
+	if cause := w.obstacle(section, m.New[:len(m.New)-1-len(missing)]); cause != "" {
+		return destination{}, errors.New(cause)
+	}
+	if section.inFlow || len(section.children) > 0 && section.children[0].inFlow {
+		return destination{}, errors.New("the section of the new key stands between braces")
+	}
+	d := destination{section: section, missing: missing, column: section.column + w.habits.step}
+	if len(section.children) > 0 {
+		d.column, d.after = section.children[0].column, w.endOf(section)
+	} else {
+		d.after, _ = w.placeIn(section)
+	}
+	if section.key == nil && len(section.children) == 0 {
+		d.column = 0
+	}
+	if line, ok := near(section); ok {
+		d.after = line
+	}
+	return d, nil
+}
+
+// after returns the last line of the child of a section that is e, or holds it.
+func (w *writer) after(section, e *entry) (int, bool) {
+	for ; e.parent != nil; e = e.parent {
+		if e.parent == section {
+			return w.own(e).to - 1, true
+		}
+	}
+	return 0, false
+}
+
+// shifted moves a line to the right, or to the left as far as it has spaces.
+func shifted(text string, by int) string {
+	if by >= 0 {
+		return indented(by, []string{text})[0]
+	}
+	return text[min(-by, len(text)-len(strings.TrimLeft(text, " "))):]
+}
+
+func (w *writer) copyTo(e *entry, m change.Move) error {
+	d, err := w.destination(m, func(section *entry) (int, bool) { return w.after(section, e) })
+	if err != nil {
+		return err
+	}
+	var lines []string
+	own := w.own(e)
+	// A comment over a run of keys may be about them all, so it stays on top.
+	if _, spoken := w.describes(w.head(e), e); d.section == e.parent && spoken == plain && w.heads(own.to) && w.lines[own.to].indent == e.column {
+		for ; own.from < e.line; own.from++ {
+			lines = append(lines, w.textOf(own.from))
+		}
+	}
+	for _, step := range d.missing {
+		lines, d.column = append(lines, shifted(yamlKey(step)+":", d.column)), d.column+w.habits.step
+	}
+	for _, n := range w.strayParams(e) {
+		lines = append(lines, shifted(w.textOf(n), d.column-w.lines[n].indent))
+	}
+	if len(w.strayParams(e)) > 0 && own.from == e.line && w.habits.trailer {
+		lines = append(lines, shifted(w.habits.marks, d.column))
+	}
+	for n := own.from; n < own.to; n++ {
+		text := w.renamedExample(n, e, m.New.Last())
+		if at := w.keySpan(e); n == e.line {
+			text = w.text[w.lines[n].start:at.start] + w.keyName(e, m.New.Last()) + w.text[at.end:w.lines[n].end]
+		}
+		lines = append(lines, shifted(text, d.column-e.column))
+	}
+	if len(d.section.children) == 0 {
+		w.open(d.section)
+	}
+	w.insertMoved(d, lines, e.parent == d.section && !w.is(w.own(e).from-1, blank))
+	return nil
+}
+
+// insertMoved writes lines at a destination: with tight, directly after the line before.
+func (w *writer) insertMoved(d destination, lines []string, tight bool) {
+	if !tight && len(d.section.children) > 0 && w.styleOf(d.section).spaced && !w.lines[d.after].keeps {
+		lines = slices.Insert(lines, 0, "")
+	}
+	w.insertAfter(d.after, lines)
+}
+
+// remove takes a key out of the file, and the sections that this empties out of it and of want.
+func (f *File) remove(path change.Path, want map[string]any, keep func(change.Path) bool) (*File, map[string]any, error) {
+	e, _ := f.reach(path)
+	gone, stray := f.own(e), f.strayParams(e)
+	for ; e.parent.key != nil && len(e.parent.children) == 1; e = e.parent {
+		around := f.own(e.parent)
+		said := func(n int) bool {
+			return (n < gone.from || n >= gone.to) && f.lines[n].body != "" && !slices.Contains(stray, n)
+		}
+		commented := f.beside(e.parent) != ""
+		for n := around.from; n < around.to; n++ {
+			commented = commented || said(n)
+		}
+		if commented || keep(e.parent.path()) {
+			break
+		}
+		gone, want = block{min(around.from, gone.from), max(around.to, gone.to)}, e.parent.path().Unset(want)
+	}
+	after, err := f.rewrite(func(w *writer) error {
+		if section := e.parent; section.key != nil && len(section.children) == 1 {
+			end := w.keySpan(section).end
+			end += strings.IndexByte(w.text[end:], ':') + 1
+			w.replace(span{end, end}, " {}")
+		}
+		for _, n := range stray {
+			if n < gone.from {
+				w.replace(span{w.lines[n].start, w.lines[n+1].start}, "")
+			}
+		}
+		w.deleteLines(gone, e == e.parent.children[0] && gone.from == e.parent.line+count(e.parent.key != nil))
+		return nil
+	})
+	return after, want, err
+}
+
+// deleteLines also takes a blank line that would be left doubled, or first in its section, or last in the file.
+func (w *writer) deleteLines(b block, first bool) {
+	if w.is(b.from-1, blank) && (w.is(b.to, blank) || b.to == len(w.lines)) {
+		b.from--
+	} else if first && w.is(b.to, blank) && b.to+1 < len(w.lines) && w.lines[b.to+1].indent >= w.lines[b.from].indent {
+		b.to++
+	}
+	if b.to < len(w.lines) {
+		w.replace(span{w.lines[b.from].start, w.lines[b.to].start}, "")
+	} else {
+		w.replace(span{w.lines[max(b.from-1, 0)].end, w.lines[b.to-1].end}, "")
+	}
+}
+
+// moveGhost moves a key that the file shows only commented out, if it does.
+func (f *File) moveGhost(m change.Move, section *entry, rest change.Path) (*File, error) {
+	g := f.ghostAt(section, rest)
+	if g == nil {
+		return f, nil
+	}
+	renamed := strings.Replace(f.textOf(g.line), m.Old.Last(), m.New.Last(), 1)
+	if m.Old.Parent().Equal(m.New.Parent()) {
+		return f.rewrite(func(w *writer) error { w.replace(w.lines[g.line].span, renamed); return nil })
+	}
+	first, own := f.lines[g.line], block{f.ghostHead(g).from, f.extent(g.line).to}
+	for n := own.from; n < g.line; n++ {
+		if fileHeader.MatchString(f.lines[n].body) {
+			own.from = n + 1
+		}
+	}
+	return f.rewrite(func(w *writer) error {
+		d, err := w.destination(m, func(home *entry) (int, bool) {
+			if home == section && len(rest) == 1 {
+				return own.to - 1, true
+			} else if home == section {
+				return w.extent(w.ghostAt(section, rest[:1]).line).to - 1, true
+			}
+			return w.after(home, section)
+		})
+		if err != nil {
+			return err
+		}
+		var lines []string
+		for n := own.from; n < g.line; n++ {
+			lines = append(lines, strings.TrimLeft(w.textOf(n), " \t"))
+		}
+		marks := strings.Repeat("#", first.marks) + " "
+		for i, step := range d.missing {
+			lines = append(lines, marks+shifted(yamlKey(step)+":", i*w.habits.step))
+		}
+		for n := g.line; n < own.to; n++ {
+			l := w.lines[n]
+			if n == g.line {
+				l.body = strings.Replace(l.body, m.Old.Last(), m.New.Last(), 1)
+			}
+			lines = append(lines, strings.TrimSpace(marks+shifted(l.body, max(l.depth-first.depth, 0)+len(d.missing)*w.habits.step)))
+		}
+		if lines = indented(d.column, lines); own.from-1 <= d.after && d.after < own.to {
+			w.replace(span{w.lines[own.from].start, w.lines[own.to-1].end}, strings.Join(lines, w.newline))
+		} else {
+			w.insertMoved(d, lines, false)
+			w.deleteLines(own, false)
+		}
+		return nil
+	})
+}
+
+// Reword returns the file with other words in its comments, and in the rest.
+func (f *File) Reword(comments, rest func(string) string) (*File, error) {
+	return f.rewrite(func(w *writer) error {
+		besides := map[int]string{}
+		for _, e := range w.entries {
+			besides[e.line] += w.beside(e)
+		}
+		for n, l := range w.lines {
+			text, cut := w.textOf(n), 0
+			if l.kind != comment {
+				if cut = strings.LastIndex(text, besides[n]); cut < 0 {
+					cut = len(text)
+				}
+			}
+			w.replace(l.span, rest(text[:cut])+comments(text[cut:]))
+		}
+		return nil
+	})
+}
