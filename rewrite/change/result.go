@@ -34,6 +34,17 @@ type Finding struct {
 	// are left out where they build on those of another finding.
 	Edits    []Edit
 	Evidence []Evidence
+	// Differences are what verify found between two versions of the chart.
+	Differences []Difference
+}
+
+// A Difference is a field of an object that two versions of a chart render otherwise.
+type Difference struct {
+	With   string // the form of a value that shows it, where the finding is about several
+	Object string // "Deployment web"; "" where the render fails
+	Field  string // "" for the whole object
+	// Before and After are JSON, cut to the part that differs; "" where there is nothing.
+	Before, After string
 }
 
 // Evidence is a witness as it was rendered: with these values, a field of a

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,6 +32,10 @@ func (r *reporter) addFormatFlag(cmd *cobra.Command) {
 }
 
 func (r *reporter) plan(cmd *cobra.Command, paths []string) (*report.Report, error) {
+	return r.planWith(cmd, paths, (*run.Runner).Plan)
+}
+
+func (r *reporter) planWith(cmd *cobra.Command, paths []string, plan func(*run.Runner, context.Context, run.Request) (*report.Report, error)) (*report.Report, error) {
 	if err := config.OneOf("format", r.format, report.Formats); err != nil {
 		return nil, fmt.Errorf("--format: %w", err)
 	}
@@ -42,7 +47,7 @@ func (r *reporter) plan(cmd *cobra.Command, paths []string) (*report.Report, err
 	if r.Command == "" {
 		r.Command = cmd.Name()
 	}
-	return runner.Plan(cmd.Context(), r.Request)
+	return plan(runner, cmd.Context(), r.Request)
 }
 
 func (r *reporter) print(cmd *cobra.Command, outcome *report.Report) error {

@@ -56,6 +56,16 @@ type jsonFinding struct {
 	Proved  int           `json:"proved,omitempty"`
 	Reason  string        `json:"reason,omitempty"`
 	Remedy  string        `json:"remedy,omitempty"`
+
+	Differences []jsonDifference `json:"differences,omitempty"`
+}
+
+type jsonDifference struct {
+	With   string `json:"with,omitempty"`
+	Object string `json:"object,omitempty"`
+	Field  string `json:"field,omitempty"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }
 
 type jsonFile struct {
@@ -101,6 +111,7 @@ func chartAsJSON(c *Chart, diffs bool) jsonChart {
 			return jsonFinding{
 				Pattern: f.Pattern, File: c.file(f.File), Line: f.Line, Column: f.Column, Source: f.Source, Message: f.Message,
 				Fixed: f.Fixed, Effect: f.Effect, Before: f.Before, After: f.After, Proved: f.Proved, Reason: f.Reason, Remedy: f.Remedy,
+				Differences: each(f.Differences, func(d change.Difference) jsonDifference { return jsonDifference(d) }),
 			}
 		}),
 		Keys: each(c.Keys, func(key change.Key) jsonKey {

@@ -181,7 +181,25 @@ func details(f change.Finding) []detail {
 	} else if f.Proved > 1 {
 		all[2].text = fmt.Sprintf("%d sets of values render as before", f.Proved)
 	}
-	return slices.DeleteFunc(all, func(d detail) bool { return d.text == "" })
+	return slices.DeleteFunc(append(each(f.Differences, differenceDetail), all...), func(d detail) bool { return d.text == "" })
+}
+
+func differenceDetail(d change.Difference) detail {
+	where := d.Field
+	if d.With != "" { // else the message names the object
+		where = strings.TrimSpace("with " + d.With + ", " + d.Object + " " + d.Field)
+	}
+	switch {
+	case where == "":
+		return detail{}
+	case d.Object == "":
+		return detail{"fails", "with " + d.With + ": " + d.After}
+	case d.Before == "":
+		return detail{"added", where + ": " + d.After}
+	case d.After == "":
+		return detail{"removed", where + ": " + d.Before}
+	}
+	return detail{"changed", where + ": " + d.Before + " becomes " + d.After}
 }
 
 // explanation is a finding's message with its details, a line each.

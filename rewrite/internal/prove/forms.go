@@ -35,21 +35,25 @@ func (t *printTrial) forms() []form {
 	if t.As == change.Printed {
 		return forms
 	}
-	return append(forms,
-		form{"a map of one key", map[string]any{render.Placeholder: "one"}},
-		form{"a map with a number for a key", map[string]any{"10": []any{"one"}, "key": "two"}},
-		form{"a list of one item", []any{render.Placeholder}},
-		form{"a map written as a string", "chartmod-a: one\nchartmod-b: two\n"},
-		form{"a list written as a string", "- name: one\n- name: two\n"},
-		form{"a flow list written as a string", "[one, two]"},
-		form{"a JSON string", `{"key": ["one"]}`},
-		form{"a pre-escaped string", `[{\"key\":\"one\"}]`},
-		form{"a string that brings its own quotes", `'{"key":"one"}'`},
-		form{"a string for tpl", "name: {{ .Release.Name }}"},
-		form{"a string with a backslash", `one\ttwo\\three`},
-		form{"a string with a newline", "one\n two\n\n"},
-		form{"a number", 1234567.0}, form{"zero", 0.0}, form{"false", false}, form{"true", true},
-	)
+	return append(forms, writtenForms()...)
+}
+
+func writtenForms() []form {
+	return []form{
+		{"a map of one key", map[string]any{render.Placeholder: "one"}},
+		{"a map with a number for a key", map[string]any{"10": []any{"one"}, "key": "two"}},
+		{"a list of one item", []any{render.Placeholder}},
+		{"a map written as a string", "chartmod-a: one\nchartmod-b: two\n"},
+		{"a list written as a string", "- name: one\n- name: two\n"},
+		{"a flow list written as a string", "[one, two]"},
+		{"a JSON string", `{"key": ["one"]}`},
+		{"a pre-escaped string", `[{\"key\":\"one\"}]`},
+		{"a string that brings its own quotes", `'{"key":"one"}'`},
+		{"a string for tpl", "name: {{ .Release.Name }}"},
+		{"a string with a backslash", `one\ttwo\\three`},
+		{"a string with a newline", "one\n two\n\n"},
+		{"a number", 1234567.0}, {"zero", 0.0}, {"false", false}, {"true", true},
+	}
 }
 
 func (t *printTrial) kept(v *version, proof *Proof) error {

@@ -3,6 +3,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,7 @@ type Cluster struct {
 	KubeVersion string
 	APIVersions []string // beside those that Helm assumes
 	Upgrade     bool
+	Namespace   string // "" is default; the same for all renders of an engine
 }
 
 // Version returns the version of Kubernetes.
@@ -57,7 +59,7 @@ func (c Cluster) capabilities() *common.Capabilities {
 }
 
 func (c Cluster) release() common.ReleaseOptions {
-	options := common.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{Name: "release-name", Namespace: cmp.Or(c.Namespace, "default"), Revision: 1, IsInstall: true}
 	if c.Upgrade {
 		options.Revision, options.IsInstall, options.IsUpgrade = 2, false, true
 	}

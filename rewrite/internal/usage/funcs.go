@@ -121,7 +121,7 @@ func (f *flow) walkPaths(from value) {
 				}
 			}
 			if path.Last() != change.Each {
-				n.child(path...).whole = true
+				n.descend(path, true).whole = true
 			}
 		}
 	}

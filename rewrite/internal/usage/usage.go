@@ -18,17 +18,21 @@ type node struct {
 	path     change.Path
 	children map[string]*node
 	whole    bool // all below it may be read
+	guessed  bool // only a computed path may lead to it
 }
 
-func (n *node) child(path ...string) *node {
+func (n *node) child(path ...string) *node { return n.descend(path, false) }
+
+func (n *node) descend(path change.Path, guessed bool) *node {
 	for _, name := range path {
 		if n.children[name] == nil {
 			if n.children == nil {
 				n.children = map[string]*node{}
 			}
-			n.children[name] = &node{path: n.path.Child(name)}
+			n.children[name] = &node{path: n.path.Child(name), guessed: true}
 		}
 		n = n.children[name]
+		n.guessed = n.guessed && guessed
 	}
 	return n
 }
@@ -63,14 +67,16 @@ func (u *Usage) Reads(path change.Path) bool {
 	return len(nodes) > 0
 }
 
-// Paths returns the values that templates name, sections too, sorted.
+// Paths returns the values that templates name, sections too, sorted. It leaves out those that are only guessed.
 func (u *Usage) Paths() []change.Path {
 	var paths []change.Path
 	var walk func(*node)
 	walk = func(n *node) {
 		for _, name := range slices.Sorted(maps.Keys(n.children)) {
-			paths = append(paths, n.children[name].path)
-			walk(n.children[name])
+			if child := n.children[name]; !child.guessed {
+				paths = append(paths, child.path)
+				walk(child)
+			}
 		}
 	}
 	walk(u.root)

@@ -1,0 +1,125 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+func (v *verifier) reportFailure(set string, now *release, why string) {
+	if i := slices.IndexFunc(v.result.Findings, func(f change.Finding) bool { return f.After == why }); i >= 0 {
+		v.result.Findings[i].Message += "; nor with " + set
+		return
+	}
+	v.seen[why] = true
+	finding := v.failedAt(now)
+	finding.Pattern, finding.Message, finding.After = change.RenderFails, "the chart no longer renders with "+set, why
+	v.report(finding)
+}
+
+func (v *verifier) failedAt(now *release) change.Finding {
+	if failure, ok := errors.AsType[*render.Failure](now.failure); ok && len(failure.Trail) > 0 {
+		last := failure.Trail[len(failure.Trail)-1]
+		return change.Finding{File: last.File, Line: last.Line}
+	}
+	return change.Finding{File: cmp.Or(now.failedIn, chart.MetadataFile)}
+}
+
+func (v *verifier) reportChanges(changes *sightings) {
+	report := func(pattern string, group []*sighting, message, remedy string) {
+		finding := v.at(group[0].difference)
+		finding.Pattern, finding.Message, finding.Remedy = pattern, message+" (with "+strings.Join(group[0].sets, "; ")+")", remedy
+		for _, one := range group {
+			finding.Differences = append(finding.Differences, one.shown(one.hide))
+		}
+		v.report(finding)
+	}
+	for _, group := range changes.groups(difference.blocks) {
+		report(change.ImmutableField, group, "an upgrade fails on an immutable field of "+group[0].now.String(), "Keep the field as it was, or tell users to delete the object before they upgrade.")
+	}
+	for _, group := range changes.groups(difference.restarts) {
+		report(change.PodRestart, group, "the pods of "+group[0].old.String()+" restart", "")
+	}
+	for _, group := range changes.groups(func(d difference) bool { return !d.blocks() && !d.restarts() }) {
+		report(change.ManifestChanged, group, fate(group[0].pair), "")
+	}
+}
+
+func fate(p pair) string {
+	switch {
+	case p.old == nil:
+		return p.now.String() + " is new"
+	case p.now == nil:
+		return p.old.String() + " is gone"
+	case p.replaced():
+		return p.old.String() + " is replaced by " + p.now.String()
+	}
+	return p.now.String() + " changes"
+}
+
+// at returns a finding on the line of the new template that comes nearest to the field.
+func (v *verifier) at(d difference) change.Finding {
+	o := d.either()
+	if _, exists := v.now.templates[o.template]; !exists {
+		return change.Finding{File: chart.MetadataFile}
+	}
+	path := pathOf(d.steps)
+	var best *outline.Site
+	depth := 0
+	for _, doc := range v.now.Outline.Documents {
+		if doc.Template != o.template || doc.Detached {
+			continue
+		}
+		for _, site := range doc.Sites {
+			if site.Kind != outline.Key || site.File.Name != o.template {
+				continue
+			}
+			if kinds, at := site.Object(); len(at) > depth && path.Within(at) && (slices.Contains(kinds, o.kind) || slices.Contains(kinds, outline.Hole)) {
+				best, depth = site, len(at)
+			}
+		}
+	}
+	if best == nil {
+		return change.Finding{File: o.template}
+	}
+	return onLine(best.File, best.Offset)
+}
+
+func onLine(file *tmpl.File, offset int) change.Finding {
+	start := file.LineStart(offset)
+	return change.Finding{File: file.Name, Line: 1 + strings.Count(file.Text[:offset], "\n"), Source: file.Text[start:max(start, file.LineEnd(offset))]}
+}
+
+// reportBump lists apart what only the new version number changes.
+func (v *verifier) reportBump(bumps *sightings) {
+	list := func(pass func(difference) bool) (objects, fields string) {
+		var names, places []string
+		for _, one := range bumps.all {
+			if pass(one.difference) {
+				names, places = append(names, one.either().String()), append(places, cmp.Or(field(one.steps), "the whole object"))
+			}
+		}
+		return few(slices.Compact(slices.Sorted(slices.Values(names)))), few(slices.Compact(slices.Sorted(slices.Values(places))))
+	}
+	cause := fmt.Sprintf("Version %s becoming %s", v.old.chart.Version, v.released.chart.Version)
+	if v.old.chart.Version == v.released.chart.Version {
+		cause = "A subchart's new version"
+	}
+	if objects, fields := list(func(difference) bool { return true }); objects != "" {
+		v.warn(change.VersionOnly, chart.MetadataFile, "%s by itself changes %s in %s.", cause, fields, objects)
+	}
+	if objects, _ := list(difference.restarts); objects != "" {
+		v.warn(change.BumpRestarts, chart.MetadataFile, "%s by itself restarts the pods of %s.", cause, objects)
+	}
+	if objects, fields := list(difference.blocks); objects != "" {
+		v.warn(change.Immutable, chart.MetadataFile, "%s by itself changes the immutable %s of %s, so every upgrade fails.", cause, fields, objects)
+	}
+}

@@ -1,0 +1,169 @@
+package verify
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/outline"
+)
+
+// A sighting is a difference and the sets of values that show it.
+type sighting struct {
+	difference
+	sets []string
+	hide *strings.Replacer
+}
+
+type sightings struct {
+	all   []*sighting
+	index map[string]*sighting
+}
+
+func (s *sightings) add(set string, hide *strings.Replacer, differences []difference) {
+	for _, d := range differences {
+		key := d.either().String() + d.essence()
+		if s.index[key] == nil {
+			s.index[key] = &sighting{difference: d, hide: hide}
+			s.all = append(s.all, s.index[key])
+		}
+		if known := s.index[key]; !slices.Contains(known.sets, set) {
+			known.sets = append(known.sets, set)
+		}
+	}
+}
+
+// groups returns those that pass, by object and by the sets that show them.
+func (s *sightings) groups(pass func(difference) bool) [][]*sighting {
+	var groups [][]*sighting
+	index := map[string]int{}
+	for _, one := range s.all {
+		if !pass(one.difference) {
+			continue
+		}
+		key := one.either().String() + "\x00" + strings.Join(one.sets, "\x00")
+		if _, known := index[key]; !known {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], one)
+	}
+	return groups
+}
+
+// compareSets renders both versions whole, with the old chart's sets of values and the user's.
+func (v *verifier) compareSets() {
+	changes, bumps := &sightings{index: map[string]*sighting{}}, &sightings{index: map[string]*sighting{}}
+	sets := v.old.Sets()
+	for i, set := range sets {
+		var hide *strings.Replacer
+		if i >= len(sets)-len(v.config.Values) {
+			hide = hiding(set.Values)
+		}
+		user, draw := set.Values, v.whole
+		old := draw(v.old, user, nil)
+		if old.failure != nil {
+			user = v.old.Repaired(set.Name)
+			old = draw(v.old, user, nil)
+		}
+		if old.failure != nil {
+			v.warn(change.NotCompared, "", "With %s the base does not render (%s), so only those of its own templates that do were compared.", set.Name, hidden(hide, old.failure.Error()))
+			draw = v.piecemeal
+			old = draw(v.old, user, nil)
+		}
+		now := draw(v.now, user, nil)
+		why := cmp.Or(stopped(old, now), v.refusedBySchema(v.old.merged(user), v.now.merged(user)))
+		if why != "" {
+			v.reportFailure(set.Name, now, hidden(hide, why))
+		}
+		if now.failure != nil {
+			continue
+		}
+		differences := v.compare(old, now)
+		for _, d := range differences {
+			v.seen[d.essence()] = true
+		}
+		if len(differences) > 0 {
+			differences = v.compare(steady(old, draw(v.old, user, reseed)), steady(now, draw(v.now, user, reseed)))
+		}
+		if changes.add(set.Name, hide, differences); len(differences) == 0 && why == "" {
+			v.result.ValueSets = append(v.result.ValueSets, set.Name)
+		}
+		if v.released != nil {
+			released := draw(v.released, user, nil)
+			if why := stopped(now, released); why != "" {
+				v.reportFailure(set.Name, released, hidden(hide, why))
+			} else {
+				bumps.add(set.Name, hide, v.compare(now, released))
+			}
+		}
+	}
+	v.reportChanges(changes)
+	if v.released != nil {
+		v.reportBump(bumps)
+	}
+}
+
+// reseed is a template that runs first and draws a random number, so that all later ones are others.
+var reseed = map[string]string{"templates/" + strings.Repeat("~/", 20) + "reseed": "{{ $_ := uuidv4 }}"}
+
+func (v *verifier) whole(s *side, user map[string]any, texts map[string]string) *release {
+	outputs, refusals, err := s.Engine().Whole(texts, nil, user, v.config.Cluster)
+	if err != nil {
+		return &release{failure: err}
+	}
+	return newRelease(outputs, refusals)
+}
+
+// piecemeal leaves out the templates that the old version cannot render.
+func (v *verifier) piecemeal(s *side, user map[string]any, _ map[string]string) *release {
+	r := &release{}
+	for _, name := range slices.Sorted(maps.Keys(s.templates)) {
+		if outline.IsPartial(name) {
+			continue
+		}
+		works := &release{}
+		if _, had := v.old.templates[name]; had {
+			works.add(name, v.old.Render(name, v.old.state(user, v.config.Cluster)))
+		}
+		if works.failure == nil {
+			r.add(name, s.Render(name, s.state(user, v.config.Cluster)))
+		}
+	}
+	return r
+}
+
+// merged returns a user's values laid over the side's defaults, as Helm does.
+func (s *side) merged(user map[string]any) map[string]any { return laidOver(s.Defaults.Values, user) }
+
+func laidOver(defaults, user map[string]any) map[string]any {
+	out := make(map[string]any, len(defaults))
+	maps.Copy(out, defaults)
+	for key, value := range user {
+		below, wasMap := out[key].(map[string]any)
+		if section, isMap := value.(map[string]any); isMap && wasMap {
+			value = laidOver(below, section)
+		}
+		if out[key] = value; value == nil {
+			delete(out, key)
+		}
+	}
+	return out
+}
+
+func (s *side) state(user map[string]any, cluster render.Cluster) reach.State {
+	return reach.State{Cluster: cluster, Values: s.merged(user), Key: "user " + encode(user)}
+}
+
+// refusedBySchema returns what the new schema refuses of values that the old one takes, or "".
+func (v *verifier) refusedBySchema(old, now map[string]any) string {
+	violations := v.now.schema.Violations(now)
+	if len(violations) == 0 || len(v.old.schema.Violations(old)) > 0 {
+		return ""
+	}
+	return chart.SchemaFile + " refuses it: " + few(violations)
+}

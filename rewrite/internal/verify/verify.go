@@ -1,0 +1,162 @@
+// Package verify says what changes for the users of a chart from one version to
+// another. It renders both with the same values: those that the old one takes.
+package verify
+
+import (
+	"fmt"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/document"
+	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/schema"
+	"chartmod/rewrite/internal/usage"
+)
+
+// A Version is a loaded chart and its documents.
+type Version struct {
+	Chart *chart.Chart
+	Docs  *document.Docs
+}
+
+// A BaseFault is a fault of the old version.
+type BaseFault struct{ Err error }
+
+func (f *BaseFault) Error() string { return f.Err.Error() }
+
+// A side is one version, ready to render.
+type side struct {
+	*prove.Prover
+	chart      *chart.Chart
+	templates  map[string]string
+	used       *usage.Usage
+	schema     *schema.Validator
+	schemaText string
+}
+
+func open(c *chart.Chart, docs *document.Docs, config prove.Config) (*side, error) {
+	data, _ := c.Read(chart.SchemaFile)
+	s := &side{chart: c, templates: c.Templates(), schemaText: string(data)}
+	var err error
+	if s.schema, err = schema.Compile(data); err != nil {
+		return nil, err
+	}
+	if s.used, err = usage.Of(c.Parts()); err != nil {
+		return nil, err
+	}
+	config.About = docs.About
+	s.Prover, err = prove.New(c, config)
+	return s, err
+}
+
+type verifier struct {
+	// now has the versions of old, so that they make no difference; released has its own.
+	old, now, released *side
+	config             prove.Config
+	result             *change.Result
+
+	dropped []change.Path
+	seen    map[string]bool // the essences and places of what has been reported
+}
+
+// Compare adds to the result a finding for each change of behaviour, and a
+// warning for what follows only from the chart's version or cannot be compared.
+// A broken chart gives a *change.Fault, or a *BaseFault if it is the old one.
+func Compare(old, now Version, config prove.Config, result *change.Result) error {
+	config.Cluster.Namespace = releaseNamespace
+	v := &verifier{config: config, result: result, seen: map[string]bool{}}
+	for _, d := range chart.Align(old.Chart, now.Chart) {
+		v.warn(change.NotCompared, chart.MetadataFile, "The dependency %s is now pinned to %s, but is not vendored on both sides, so what that changes was not compared.", d.Section, d.Version)
+	}
+	if old.Chart.Same(now.Chart) {
+		return nil
+	}
+	var err error
+	if v.old, err = open(old.Chart, old.Docs, config); err != nil {
+		return &BaseFault{err}
+	}
+	defer v.old.Close()
+	if v.now, err = open(now.Chart.WithVersionsOf(old.Chart), now.Docs, config); err != nil {
+		return err
+	}
+	defer v.now.Close()
+	if v.now.chart != now.Chart {
+		if v.released, err = open(now.Chart, now.Docs, config); err != nil {
+			return err
+		}
+		defer v.released.Close()
+	}
+	if old.Chart.Library && now.Chart.Library {
+		v.warn(change.NotCompared, chart.MetadataFile, "A library chart renders nothing by itself: verify the charts that vendor it, or take it from a file:// path.")
+		return nil
+	}
+	v.droppedValues()
+	v.compareSets()
+	v.probe()
+	v.compareDependencies()
+	return nil
+}
+
+// compareDependencies speaks of those that no render has seen.
+func (v *verifier) compareDependencies() {
+	sections := func(s *side) map[string]chart.Dependency {
+		all := map[string]chart.Dependency{}
+		for _, d := range s.chart.Dependencies {
+			all[d.Section] = d
+		}
+		return all
+	}
+	old, now := sections(v.old), sections(v.now)
+	unseen := func(d chart.Dependency) bool {
+		return (d.Origin == chart.Absent || d.Origin == chart.Namesake) && !d.Library
+	}
+	for _, section := range keysOf(old, now) {
+		was, had := old[section]
+		is, has := now[section]
+		switch {
+		case has && unseen(is) && was.Name != is.Name:
+			v.warn(change.NotCompared, chart.MetadataFile, "The dependency %s is new and not vendored, so what it adds was not compared.", section)
+		case has && unseen(is):
+			v.result.Untested = append(v.result.Untested, fmt.Sprintf("The dependency %s is not vendored; its objects were not compared.", section))
+			v.compareHandedDown(section)
+		case had && !has && unseen(was):
+			v.report(change.Finding{Pattern: change.ManifestChanged, File: chart.MetadataFile, Message: "the dependency " + section + " is gone, and with it whatever it installed"})
+		}
+	}
+}
+
+// compareHandedDown warns where the chart gives other defaults to a dependency that cannot be rendered.
+func (v *verifier) compareHandedDown(section string) {
+	if changed := changedPaths(v.old.chart.Defaults()[section], v.now.chart.Defaults()[section], change.Path{section}); len(changed) > 0 {
+		v.warn(change.NotCompared, chart.ValuesFile, "The defaults of %s have changed, but that dependency is not vendored, so what that changes was not compared.", paths(changed))
+	}
+}
+
+func (v *verifier) report(finding change.Finding) {
+	v.result.Findings = append(v.result.Findings, finding)
+}
+
+func (v *verifier) warn(kind change.WarningKind, file, format string, args ...any) {
+	v.result.Warnings = append(v.result.Warnings, change.Warning{Kind: kind, File: file, Message: fmt.Sprintf(format, args...)})
+}
+
+// few lists words, and only counts those after the first few.
+func few(words []string) string {
+	const most = 4
+	switch last := len(words) - 1; {
+	case last > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
+	case last > 0:
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+func paths(all []change.Path) string {
+	words := make([]string, len(all))
+	for i, path := range all {
+		words[i] = path.String()
+	}
+	return few(words)
+}
