@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -93,6 +94,7 @@ func Unread(dir string, files []ValuesFile, options Options) ([]change.Finding, 
 			}
 		}
 	}
+	slices.SortStableFunc(findings, func(a, b change.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return findings, nil
 }
 

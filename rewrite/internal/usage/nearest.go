@@ -27,7 +27,11 @@ func words(path change.Path) []string {
 
 // spelling is 1 for the same word, and 0 for words that differ by more than a slip.
 func spelling(a, b string) float64 {
-	alike := 1 - float64(levenshtein.ComputeDistance(a, b))/float64(max(len(a), len(b), 1))
+	slips := levenshtein.ComputeDistance(a, b)
+	if slips == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
+		slips = 1 // two letters have changed places
+	}
+	alike := 1 - float64(slips)/float64(max(len(a), len(b), 1))
 	if alike < 0.65 {
 		return 0
 	}

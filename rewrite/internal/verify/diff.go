@@ -77,6 +77,9 @@ func (d difference) unset(value any) bool {
 	return t.Shape() == change.TypeOf(value) && (!t.Closed() || slices.Contains([]string{"resources", "metadata"}, pathOf(d.steps).Last()))
 }
 
+// orderStep stands for the order of a list whose items have names.
+var orderStep = step{"(order)", true}
+
 func (d difference) expandItems(all []difference, old, now []any) []difference {
 	oldNames, oldItems := byName(old)
 	nowNames, nowItems := byName(now)
@@ -87,7 +90,7 @@ func (d difference) expandItems(all []difference, old, now []any) []difference {
 		oldNames = slices.DeleteFunc(oldNames, func(name any) bool { return nowItems[name.(string)] == nil })
 		nowNames = slices.DeleteFunc(nowNames, func(name any) bool { return oldItems[name.(string)] == nil })
 		if !slices.Equal(oldNames, nowNames) {
-			all = append(all, d.into(step{"order", true}, oldNames, nowNames))
+			all = append(all, d.into(orderStep, oldNames, nowNames))
 		}
 		return all
 	}
@@ -169,12 +172,20 @@ func (d difference) place() string {
 // essence is the same for one change of a template, whichever values show it:
 // old:1 becoming new:1 is old:2 becoming new:2.
 func (d difference) essence() string {
-	if d.before == nil || d.after == nil || d.checksum() {
+	if len(d.steps) == 0 {
 		return d.place()
+	}
+	// Values can rename the items on the way to a field, and one helper labels every object.
+	where := pathOf(d.steps).Parent().String() + "." + d.steps[len(d.steps)-1].name
+	if !d.within("metadata.labels") {
+		where += "\x00" + d.either().template + "\x00" + d.either().kind
+	}
+	if d.before == nil || d.after == nil || d.checksum() {
+		return where
 	}
 	a, b := encode(d.before), encode(d.after)
 	start, end := margins(a, b)
-	return d.place() + "\x00" + a[start:len(a)-end] + "\x00" + b[start:len(b)-end]
+	return where + "\x00" + a[start:len(a)-end] + "\x00" + b[start:len(b)-end]
 }
 
 // checksum reports whether the field is a hash, which follows from some other.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/internal/reach"
-	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 )
 
@@ -77,119 +77,139 @@ type form struct {
 	value any
 }
 
-// forms returns the ways in which a user may have written the value, the likeliest first.
-func (p *prober) forms(s subject) []form {
-	usual, sample := reach.Get(p.old.Defaults.Values, s.path), p.old.Fill(s.path, p.old.Defaults)
-	switch usual := usual.(type) {
+// sample returns a value of the type that the old version expects, other than its default.
+func (p *prober) sample(path change.Path) form {
+	switch usual := reach.Get(p.old.Defaults.Values, path).(type) {
 	case bool:
-		sample = !usual
+		return form{encode(!usual), !usual}
 	case float64:
-		sample = usual + 1
+		return form{"a number", usual + 1}
 	}
-	shape := change.TypeOf(sample)
-	forms := []form{{map[change.Type]string{change.Object: "a map", change.Array: "a list", change.Number: "a number", change.String: "a string"}[shape], sample}}
-	if shape == change.Boolean {
-		forms[0].name = encode(sample)
-	}
+	value := p.old.Fill(path, p.old.Defaults)
+	names := map[change.Type]string{change.Object: "a map", change.Array: "a list", change.Number: "a number", change.String: "a string", change.Boolean: "true"}
+	return form{names[change.TypeOf(value)], value}
+}
+
+// counting finds the functions with which a large number would take a render for ever.
+var counting = regexp.MustCompile(`\b(until|untilStep|seq|repeat|rand[A-Z]\w+)\b`)
+
+// forms returns the ways in which a user may have written the value, the likeliest first.
+func (p *prober) forms(s subject, templates []string) []form {
+	forms := []form{p.sample(s.path)}
 	if len(p.old.Outline.ReadsBelow(s.path)) > 0 && !p.old.Outline.Used(s.path, outline.Dumped) {
 		return forms // a section, whose values have their own turn
 	}
+	shape := change.TypeOf(forms[0].value)
+	types := append(p.old.Shown(s.path), shape, "")
+	switch {
+	case shape == change.String && !reach.Truthy(reach.Get(p.old.Defaults.Values, s.path)):
+		types = append(types, change.Object, change.Array, change.Number, change.Boolean)
+	case shape == change.String:
+		types = append(types, change.Number)
+	case slices.ContainsFunc(p.old.Outline.PrintsOf(s.path), func(site *outline.Site) bool { return !site.Print.Dumps() || site.Print.Uses("kindIs", "typeIs") }):
+		types = append(types, change.String)
+	}
+	counts := slices.ContainsFunc(templates, func(name string) bool { return p.counts[name] })
 	for name, value := range prove.Forms() {
-		t := change.TypeOf(value)
-		fits := value == nil || t == shape || shape == change.String || t == change.String && shape.Collection() || slices.Contains(p.old.Shown(s.path), t)
-		if fits && encode(value) != encode(sample) {
+		if number, _ := value.(float64); number > 1 && counts {
+			value = 3.0
+		}
+		text, _ := value.(string)
+		if slices.Contains(types, change.TypeOf(value)) && encode(value) != encode(forms[0].value) && (text == "" || shape == change.String || shape.Collection()) {
 			forms = append(forms, form{name, value})
 		}
 	}
 	return forms
 }
 
-// tryForms reports the forms of a value that worked, and now fail or give other manifests.
-func (p *prober) tryForms(s subject, forms []form) {
-	var finding change.Finding
-	var failing, differing, reported []string
-	for _, read := range s.reads {
-		if p.spent() {
-			break
-		}
-		template := read.Doc.Template
-		state, reached := p.old.Reach(template, read.Guards)
-		if !reached {
-			continue
-		}
-		templates := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.around(template), s.readers))))
-		// What differs whatever the value is has nothing to do with its form.
-		known, plain := map[string]bool{}, p.try(templates, p.old.With(state, s.path, reach.Get(p.old.Defaults.Values, s.path)))
-		p.overlook(known, plain)
-		for _, f := range forms {
-			if slices.Contains(failing, f.name) || slices.Contains(differing, f.name) {
-				continue
-			}
-			o, found := p.news(templates, p.old.With(state, s.path, f.value), known)
-			if !found || len(o.old.refusals) > len(plain.old.refusals) || o.old.misfits() > plain.old.misfits() || slices.ContainsFunc(o.differences, difference.garbled) {
-				continue
-			}
-			if finding.File == "" && o.failure == "" {
-				finding = p.at(o.differences[0])
-			} else if finding.File == "" {
-				finding = p.failedAt(o.now)
-			}
-			if o.failure != "" {
-				failing, reported = append(failing, f.name), append(reported, o.failure)
-				finding.Differences = append(finding.Differences, change.Difference{With: f.name, After: o.failure})
-				continue
-			}
-			differing = append(differing, f.name)
-			for i, d := range o.differences {
-				if reported = append(reported, d.place()); i < maxShown {
-					shown := d.shown(nil)
-					shown.With = f.name
-					finding.Differences = append(finding.Differences, shown)
-				}
-			}
-		}
-	}
-	if finding.File == "" {
+// A formsFinding gathers the forms of one value that worked, and now fail or give other manifests.
+type formsFinding struct {
+	change.Finding
+	failing, differing []string
+	explains           []string
+}
+
+func (f *formsFinding) add(name string, o outcome) {
+	if o.failure != "" {
+		f.failing, f.explains = append(f.failing, name), append(f.explains, o.failure)
+		f.Differences = append(f.Differences, change.Difference{With: name, After: o.failure})
 		return
 	}
+	f.differing = append(f.differing, name)
+	for i, d := range o.differences {
+		if f.explains = append(f.explains, d.place(), d.essence()); i < maxShown {
+			shown := d.shown(nil)
+			shown.With = name
+			f.Differences = append(f.Differences, shown)
+		}
+	}
+}
+
+func (p *prober) tryForms(s subject) {
+	var found formsFinding
+	for _, read := range s.reads {
+		if !p.spent() {
+			p.tryFormsAt(s, read, &found)
+		}
+	}
 	var clauses []string
-	if len(failing) > 0 {
-		clauses = append(clauses, "no longer renders with "+strings.Join(failing, ", "))
+	if len(found.failing) > 0 {
+		clauses = append(clauses, "no longer renders with "+strings.Join(found.failing, ", "))
 	}
-	if len(differing) > 0 {
-		clauses = append(clauses, "renders otherwise with "+strings.Join(differing, ", "))
+	if len(found.differing) > 0 {
+		clauses = append(clauses, "renders otherwise with "+strings.Join(found.differing, ", "))
 	}
-	finding.Pattern, finding.Message = change.FormChanged, s.path.String()+" "+strings.Join(clauses, "; it ")
-	p.report(finding)
-	for _, key := range reported {
+	if clauses != nil {
+		found.Pattern, found.Message = change.FormChanged, s.path.String()+" "+strings.Join(clauses, "; it ")
+		p.report(found.Finding)
+	}
+	for _, key := range found.explains {
 		p.explained[key] = true
 	}
 }
 
-// goSyntax is how a template prints a map, a list or a large number that it has not encoded.
-var goSyntax = regexp.MustCompile(`map\[|\[chartmod[ \]-]|%!\w\(|1\.234567e\+06|<nil>`)
-
-// misfits counts what the API server would refuse: a field of the wrong shape, or a name that is none.
-func (r *release) misfits() (count int) {
-	for _, o := range r.objects {
-		for _, path := range kube.Of(o.kind).Misfits(o.body) {
-			if kube.At(o.kind, change.ParsePath(path)).Known() { // else it only drops the field
-				count++
-			}
-		}
-		if strings.ContainsAny(o.name, " \n\\\"'{[") {
-			count++
-		}
+func (p *prober) tryFormsAt(s subject, read *outline.Read, found *formsFinding) {
+	state, reached := p.old.Reach(read.Doc.Template, read.Guards)
+	if !reached {
+		return
 	}
-	return count
+	templates := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.around(read.Doc.Template), s.readers))))
+	forms := p.forms(s, templates)
+	// What differs whatever the value is has nothing to do with its form.
+	plain := p.old.With(state, s.path, reach.Get(p.old.Defaults.Values, s.path))
+	known, baseline := map[string]bool{}, p.try(templates, plain)
+	if p.overlook(known, baseline); baseline.failure != "" || baseline.old.failure != nil {
+		plain = p.old.With(state, s.path, forms[0].value)
+		p.overlook(known, p.try(templates, plain))
+	}
+	for _, f := range forms {
+		if slices.Contains(found.failing, f.name) || slices.Contains(found.differing, f.name) {
+			continue
+		}
+		set := p.old.With(state, s.path, f.value)
+		o, isNew := p.news(templates, set, known)
+		if !isNew || !p.worked(s.path, templates, plain, set) {
+			continue
+		}
+		if found.File == "" {
+			found.Finding = p.blame(s.path, o)
+		}
+		found.add(f.name, o)
+	}
 }
 
-// garbled reports whether what the old version had in the field was of no use to
-// anybody: it is of the wrong type, or in Go's syntax.
-func (d difference) garbled() bool {
-	want, got := d.kubeType().Shape(), change.TypeOf(d.before)
-	if got == change.Number {
-		got = change.Integer
+// blame returns a finding on the line that reads the value in the template that shows the outcome.
+func (p *prober) blame(path change.Path, o outcome) change.Finding {
+	finding := p.failedAt(o.now)
+	if o.failure == "" {
+		finding = p.at(o.differences[0])
+	} else if finding.Line > 0 {
+		return finding
 	}
-	return want != "" && got != "" && want != got && !d.steps[len(d.steps)-1].item || goSyntax.MatchString(encode(d.before))
+	for _, site := range p.now.Outline.PrintsOf(path) {
+		if site.Doc.Template == finding.File || finding.File == chart.MetadataFile {
+			return onLine(site.File, site.Offset)
+		}
+	}
+	return finding
 }

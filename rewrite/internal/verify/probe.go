@@ -10,10 +10,13 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-// maxEffort bounds the probes of one chart. A render costs one, and one more for each effortBytes that it prints.
+// maxEffort bounds the probes of one chart, the same on every machine. A render costs one,
+// and one more for each effortBytes that it prints and each effortValues that it copies.
 const (
-	maxEffort   = 12_000
-	effortBytes = 2000
+	maxEffort    = 100_000
+	effortBytes  = 400
+	effortValues = 100
+	fixedText    = 30_000 // what a template prints beyond this is mostly fixed text, which is cheap
 )
 
 // A prober tries values that no set has: each form of a value, and each branch.
@@ -21,6 +24,8 @@ type prober struct {
 	*verifier
 	changed []string
 	effort  int
+	counts  map[string]bool // the templates that may count up to a value
+	cost    int             // of a render that prints nothing
 	drawn   map[drawing]bool
 	// explained holds the places and failures that a form's finding names, which no branch need name again.
 	explained map[string]bool
@@ -40,17 +45,24 @@ type outcome struct {
 
 func (v *verifier) probe() {
 	p := &prober{verifier: v, changed: v.changedTemplates(), drawn: map[drawing]bool{}, explained: map[string]bool{}}
+	p.counts = map[string]bool{}
+	for _, s := range []*side{v.old, v.now} {
+		for name, text := range s.templates {
+			p.counts[name] = p.counts[name] || counting.MatchString(s.withHelpers(text))
+		}
+	}
+	p.cost = 1 + len(leaves(v.old.Defaults.Values, nil))/effortValues
 	for _, s := range []*side{v.old, v.now} {
 		s.Expect(slices.DeleteFunc(slices.Clone(p.changed), func(name string) bool { return !s.has(name) })...)
 	}
 	p.overlook(p.seen, p.try(p.changed, v.old.Defaults))
 	edited, others := p.subjects()
 	for _, s := range edited {
-		p.tryForms(s, p.forms(s))
+		p.tryForms(s)
 	}
 	p.tryBranches()
 	for _, s := range others {
-		p.tryForms(s, p.forms(s)[:1])
+		p.trySample(s)
 	}
 	if p.spent() {
 		v.warn(change.NotCompared, "", "So much has changed that not every value and branch was tried. The sets of values were compared in full.")
@@ -70,7 +82,7 @@ func (p *prober) draw(s *side, templates []string, state reach.State) *release {
 		if s.has(name) {
 			out := s.Render(name, state)
 			if key := (drawing{s, name, state.Key}); !p.drawn[key] { // else the engine had it
-				p.drawn[key], p.effort = true, p.effort+1+len(out.Text)/effortBytes
+				p.drawn[key], p.effort = true, p.effort+p.cost+min(len(out.Text), fixedText)/effortBytes
 			}
 			r.add(name, out)
 		}
@@ -143,13 +155,13 @@ func (p *prober) tryBranches() {
 					continue
 				}
 				guards[guard] = true
-				p.effort++
+				p.effort += p.cost
 				state, reached := s.Reach(template, guard)
 				user := reach.Over(s.Defaults.Values, state.Values)
 				key := template + encode(user) + setting(state, p.old.Defaults)
 				if reached && !tried[key] && len(p.old.used.Unread(user)) == 0 && !slices.ContainsFunc(leaves(user, nil), p.isDropped) {
 					tried[key] = true
-					p.tryBranch(template, user, p.old.state(user, state.Cluster))
+					p.tryState(template, p.old.state(user, state.Cluster))
 				}
 			}
 		}
@@ -171,11 +183,25 @@ func (s *side) guardsIn(template string) []*outline.Guard {
 	return guards
 }
 
-func (p *prober) tryBranch(template string, user map[string]any, state reach.State) {
+// trySample sets a value that both versions treat alike, as the lines around it may have changed.
+func (p *prober) trySample(s subject) {
+	for _, read := range s.reads {
+		if p.spent() {
+			return
+		}
+		if state, reached := p.old.Reach(read.Doc.Template, read.Guards); reached {
+			p.tryState(read.Doc.Template, p.old.With(state, s.path, p.sample(s.path).value))
+		}
+	}
+}
+
+// tryState reports what a state shows as a set of values would.
+func (p *prober) tryState(template string, state reach.State) {
 	o, found := p.news(p.around(template), state, p.explained)
 	if o.differences = slices.DeleteFunc(o.differences, difference.garbled); !found || o.failure == "" && len(o.differences) == 0 {
 		return
 	}
+	user := reach.Over(p.old.Defaults.Values, state.Values)
 	var settings []string
 	for _, path := range leaves(user, nil) {
 		settings = append(settings, path.String()+"="+excerpt(cmp.Or(encode(reach.Get(user, path)), "null"), 0))
@@ -192,7 +218,7 @@ func (p *prober) tryBranch(template string, user map[string]any, state reach.Sta
 	changes.add(with, nil, o.differences)
 	p.reportChanges(changes)
 	for _, d := range o.differences {
-		p.seen[d.place()] = true
+		p.seen[d.place()], p.seen[d.essence()] = true, true
 	}
 }
 

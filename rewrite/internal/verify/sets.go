@@ -27,7 +27,7 @@ type sightings struct {
 
 func (s *sightings) add(set string, hide *strings.Replacer, differences []difference) {
 	for _, d := range differences {
-		key := d.either().String() + d.essence()
+		key := d.either().String() + d.place() + d.essence()
 		if s.index[key] == nil {
 			s.index[key] = &sighting{difference: d, hide: hide}
 			s.all = append(s.all, s.index[key])
