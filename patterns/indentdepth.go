@@ -26,7 +26,8 @@ nothing else has. Nearly half of these faults render without an error, and Kuber
 ´´´
 
 The right depth is taken from the key that waits for a value, the value's name, the lines beside it and the field's
-Kubernetes type. Where the width is right and the key is not one that its parent has, the key is moved.
+Kubernetes type. Where the width is right and the key is not one that its parent has, the key is moved. A value that is
+named after a field, and printed without it, gets its key.
 
 In a custom resource only the YAML itself can show the fault, as the types are not known.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal { return append(findDepths(pass), findStrayKeys(pass)...) },
@@ -46,6 +47,13 @@ func findDepths(pass *rewrite.Pass) []change.Proposal {
 		if fault == "" || level.Column == site.Column || level.Column < site.Shift || stray(site.Parent) != nil || !printsYAML(pass, site, level) {
 			continue
 		}
+		if field := site.Print.Path().Last(); level.Parent.Type().Has(field) && level.Parent.Key != field {
+			// Its entries are not those of the parent: it lacks a key of its own.
+			if !slices.Contains(kube.SchedulingFields(), field) && len(sites) == 1 {
+				proposals = append(proposals, addKey(pass, site, level, field))
+			}
+			continue
+		}
 		candidate := change.Candidate{Edits: []change.Edit{splice.Width(site, level.Column-site.Shift)}}
 		if margin := len(site.File.Margin(site.Offset)); site.Print.Breaks() && site.File.StartsLine(site.Offset) && margin == site.Print.Indent.Width {
 			candidate.Edits = append(candidate.Edits, splice.Margin(site.File, site.Offset, level.Column-site.Shift))
@@ -59,6 +67,18 @@ func findDepths(pass *rewrite.Pass) []change.Proposal {
 		})
 	}
 	return proposals
+}
+
+func addKey(pass *rewrite.Pass, site *outline.Site, level depth.Level, field string) change.Proposal {
+	key := &outline.Site{Kind: outline.Key, Key: field, Parent: level.Parent, Doc: site.Doc}
+	edits := []change.Edit{splice.Insert(site.File, site.File.LineStart(site.Offset), splice.Spaces(level.Column-site.Shift)+field+":\n")}
+	if site.Column <= level.Column {
+		edits = append(edits, splice.Width(site, level.Column+2-site.Shift))
+	}
+	return change.Proposal{
+		File: site.File.Name, Offset: site.Offset, Message: subject(site) + " is printed without the key " + field, Suspect: true,
+		Candidates: []change.Candidate{{Edits: edits, Witnesses: []change.Witness{depth.Witness(pass, site, depth.Level{Parent: key})}}},
+	}
 }
 
 // printsYAML tells entries and items from the lines of a plain scalar, which may be as deep as they like.

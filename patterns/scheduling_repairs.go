@@ -77,15 +77,7 @@ func (s spec) misplaced(field string, action *outline.Site) (change.Proposal, bo
 		return proposal, true
 	}
 	if key.File == s.Site.File && key.Caller == s.Site.Caller && action.Parent == key && !isOwn {
-		edits := splice.Shift(key, s.Site.Column)
-		if lines, ok := splice.Extent([]*outline.Site{key}, true); ok && lines.Around != nil && len(lines.Around.Branches) == 1 {
-			for _, tag := range []tmpl.Tag{lines.Around.Tag, lines.Around.Close} {
-				if margin := len(key.File.Margin(tag.Start)); margin == key.Column-key.Shift && key.File.StartsLine(tag.Start) {
-					edits = append(edits, splice.Margin(key.File, tag.Start, s.Site.Column-key.Shift))
-				}
-			}
-		}
-		proposal.Candidates = append(proposal.Candidates, change.Candidate{Edits: edits, Witnesses: s.witnesses(field, path, false)})
+		proposal.Candidates = append(proposal.Candidates, change.Candidate{Edits: splice.Shift(key, s.Site.Column), Witnesses: s.witnesses(field, path, false)})
 	}
 	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, path, nil)
 	if !ok {

@@ -169,11 +169,8 @@ func planString(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	case isScalar && p.Calls("b64enc"):
 		witness.As = change.Base64
 	case site.Block != nil && fillsBlock(site) && !p.OneLine():
-	case site.Block == nil && asked && isLevel(site) && site.Parent.Opens():
+	case site.Block == nil && asked && isLevel(site) && site.Parent.Opens() && site.Type().Shape() != change.Array:
 		witness.Form, witness.Replaces = change.MapText, false
-		if site.Type().Shape() == change.Array {
-			witness.Form = change.ListText
-		}
 	default:
 		return widening{}, false
 	}

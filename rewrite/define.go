@@ -38,9 +38,9 @@ func (p *Pass) Define(site *outline.Site, d Definition) (string, []change.Edit) 
 	text := p.try.prover.Text(file)
 	added := "{{/*\n" + d.Comment + "\n*/}}\n{{- define " + name + " -}}\n" + d.Body + "\n{{- end -}}"
 	switch ending := strings.ReplaceAll(text[max(0, len(text)-4):], "\r", ""); {
-	case strings.Trim(text, tmpl.BOM) == "", strings.HasSuffix(ending, "\n\n"):
+	case strings.HasSuffix(ending, "\n\n"):
 		added += "\n"
-	case strings.HasSuffix(ending, "\n"):
+	case strings.Trim(text, tmpl.BOM) == "", strings.HasSuffix(ending, "\n"):
 		added = "\n" + added + "\n"
 	default:
 		added = "\n\n" + added

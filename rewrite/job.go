@@ -193,6 +193,9 @@ func (t *try) round(index int) (wrote bool, err error) {
 		if texts[name], err = change.Apply(t.prover.Text(name), list); err != nil {
 			return false, err
 		}
+		if t.prover.Text(name) == "" { // each helper brings the blank line that sets it apart
+			texts[name] = strings.TrimLeft(texts[name], "\r\n")
+		}
 		t.history[name] = append(t.history[name], change.Sorted(list))
 	}
 	return true, t.prover.Edit(texts)

@@ -179,11 +179,14 @@ func (g guess) best() (Level, bool) {
 			{g.aligned(level), 3},
 			{site.Column == level.Column, 2},
 			{site.Print.First(site.Shift) == level.Column, 2},
-			{!parent.Type().Closed(), 2},
+			{parent.Type().Has(site.Print.Path().Last()), 6},
 		} {
 			if sign.holds {
 				score += sign.weight
 			}
+		}
+		if score > 0 && !parent.Type().Closed() { // a value is more often entries or items than fields
+			score += 2
 		}
 		if score > top && (g.suits(parent.Type()) >= 0 || parent.OpensBlock()) {
 			best, top = level, score

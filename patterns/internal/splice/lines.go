@@ -101,6 +101,13 @@ func (l Lines) WithComments() Lines {
 func Shift(key *outline.Site, column int) []change.Edit {
 	file := key.File
 	edits := []change.Edit{Margin(file, key.Offset, column-key.Shift)}
+	if lines, ok := Extent([]*outline.Site{key}, true); ok && lines.Around != nil && len(lines.Around.Branches) == 1 {
+		for _, tag := range []tmpl.Tag{lines.Around.Tag, lines.Around.Close} { // its own condition, where that is level with it
+			if file.StartsLine(tag.Start) && len(file.Margin(tag.Start)) == key.Column-key.Shift {
+				edits = append(edits, Margin(file, tag.Start, column-key.Shift))
+			}
+		}
+	}
 	step := 0
 	for site := range key.Below() {
 		if site == key || site.Caller != key.Caller {

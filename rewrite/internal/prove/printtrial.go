@@ -98,12 +98,18 @@ func (t *printTrial) marking(muted ...[]string) func(reach.State) *render.Output
 	return t.in(t.marks, t.template(), slices.Concat(muted...)...)
 }
 
+// target returns the type of the field whose entries or items the value must be.
+func (t *printTrial) target() kube.Type {
+	kinds, path := t.site.Object()
+	if len(kinds) == 0 || t.site.Block != nil || t.As != change.Printed && t.As != change.Spliced {
+		return kube.Type{}
+	}
+	return kube.At(kinds[0], t.Lands[min(len(t.site.Path())-len(path), len(t.Lands)):])
+}
+
 // sample returns the witness's value, and what it means.
 func (t *printTrial) sample(single bool) (value, meaning any) {
-	spec := reach.Spec{Single: single}
-	if kinds, path := t.site.Object(); len(kinds) > 0 && t.site.Block == nil && (t.As == change.Printed || t.As == change.Spliced) {
-		spec.Type = kube.At(kinds[0], t.Lands[len(t.site.Path())-len(path):])
-	}
+	spec := reach.Spec{Single: single, Type: t.target()}
 	for _, tip := range append(slices.Clip(t.site.After), t.site) {
 		for at := tip; at != nil && spec.Type.Closed(); at = at.Parent {
 			if at.Print == nil && at.Path().Equal(t.Lands) {
@@ -183,6 +189,9 @@ func (t *printTrial) stage() error {
 		return errSound // the outline has taken text for YAML
 	}
 	t.blatant = before.Err != nil || before.Broken() > out.Broken()
+	if key := t.site.Parent; key.Kind == outline.Key && key.Parent.Type().Closed() && !key.Parent.Type().Has(key.Key) {
+		t.blatant = t.blatant || len(everywhere(key.Path()).hits(before)) > 0
+	}
 	for i, manifest := range before.Manifests() {
 		t.blatant = t.blatant || i < len(out.Manifests()) && out.Manifests()[i].Err == nil && newMisfit(out.Manifests()[i], manifest) != ""
 	}
