@@ -21,8 +21,8 @@ func (p *Prover) Render(template string, state reach.State) *render.Output {
 // Expect says which templates will be rendered, so that they are parsed in one go.
 func (p *Prover) Expect(templates ...string) { p.source.Expect(templates...) }
 
-// Sets returns the chart's sets of values, and then the user's.
-func (p *Prover) Sets() []ValueSet {
+// ValueSets returns the chart's sets of values, and then the user's.
+func (p *Prover) ValueSets() []ValueSet {
 	sets := make([]ValueSet, len(p.sets))
 	for i, set := range p.sets {
 		sets[i] = set.ValueSet

@@ -58,7 +58,7 @@ func (s *sightings) groups(pass func(difference) bool) [][]*sighting {
 // compareSets renders both versions whole, with the old chart's sets of values and the user's.
 func (v *verifier) compareSets() {
 	changes, bumps := &sightings{index: map[string]*sighting{}}, &sightings{index: map[string]*sighting{}}
-	sets := v.old.Sets()
+	sets := v.old.ValueSets()
 	for i, set := range sets {
 		var hide *strings.Replacer
 		if i >= len(sets)-len(v.config.Values) {
