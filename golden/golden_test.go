@@ -93,7 +93,7 @@ func runChartmod(ts *testscript.TestScript, mustFail bool, args []string) {
 		ts.Check(err)
 	}
 	ts.Check(s.run(args))
-	if slices.Contains(args, "fix") {
+	if slices.Contains(args, "fix") || slices.Contains(args, "rename") && !slices.Contains(args, "--dry-run") {
 		s.lastFix = &invocation{ts.MkAbs("."), args, s.status}
 	}
 	if mustFail == (s.status == 0) {

@@ -63,7 +63,7 @@ func (j *job) rename(result *change.Result, move change.Move) error {
 	f := finding(outcome.Place.File, outcome.Place.Offset, "becomes")
 	f.Fixed, f.Effect, f.Proved = true, change.None, outcome.Proved
 	if f.After = "the old key still works, and NOTES.txt tells those who set it"; move.Strict {
-		f.After = "the old key fails with a message that names the new one, under --reuse-values too"
+		f.Effect, f.After = change.Values, "the old key fails with a message that names the new one, under --reuse-values too"
 	}
 	result.Findings, result.Warnings = []change.Finding{f}, outcome.Warnings
 	result.ValueSets, result.Untested = outcome.Sets, outcome.Untested

@@ -22,7 +22,9 @@ type Moved struct {
 	Chart    *chart.Chart      // with its new conditions
 	Texts    map[string]string // the files that change
 	Defaults map[string]any
-	Notice   string // what NOTES.txt, or a strict failure, says to those who set the old key
+	Helper   string        // the file that keeps old keys working
+	Earlier  []change.Move // those that it has made before
+	Notice   string        // what NOTES.txt, or a strict failure, says to those who set the old key
 	// Prose and Strings say what has become of the old key in a message, and in the strings of some values.
 	Prose   func(string) string
 	Strings func(map[string]any) map[string]any
@@ -77,6 +79,9 @@ func (p *Prover) ProveMove(moved Moved) (MoveProof, error) {
 			return MoveProof{}, err
 		}
 	}
+	if err := m.proveEarlier(); err != nil {
+		return MoveProof{}, err
+	}
 	m.Untested = append(m.Untested, p.standIns()...)
 	return m.MoveProof, nil
 }
@@ -108,7 +113,14 @@ func (m *moveProver) leaves() []change.Path {
 // samples returns a value that is not empty, the empty one of its type, and null.
 func (m *moveProver) samples(leaf change.Path, state reach.State) []any {
 	now, full := reach.Get(state.Values, leaf), m.Fill(leaf, state)
+	if now == nil {
+		now = reach.Get(m.Moved.Defaults, m.Path(leaf)) // where a move is made strict
+	}
 	switch now := now.(type) {
+	case string:
+		if now != "" && change.TypeOf(full) != change.String {
+			full = render.Placeholder
+		}
 	case bool:
 		full = true
 	case float64:
@@ -158,11 +170,35 @@ func (m *moveProver) proveSets(leaves []change.Path) error {
 	return nil
 }
 
+// proveEarlier sets each key that was moved to, into or around the old key before.
+func (m *moveProver) proveEarlier() error {
+	for _, earlier := range m.Earlier {
+		leaf := earlier.New
+		switch {
+		case earlier.Strict:
+			continue
+		case earlier.New.Within(m.Old):
+		case m.Old.Within(earlier.New) && !m.Strict:
+			leaf = m.Old
+		default:
+			continue
+		}
+		key := earlier.Old.Child(leaf[len(earlier.New):]...)
+		for _, sample := range m.samples(leaf, m.Prover.Defaults) {
+			if _, err := m.prove(trialOfMove{name: key.String() + " set", user: key.Set(nil, sample), earlier: true, cluster: m.config.Cluster}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (m *moveProver) proveLeaf(leaf change.Path) error {
 	reads := slices.Concat(m.Outline.ReadsOf(leaf), m.Outline.ReadsBelow(leaf))
 	for path := leaf.Parent(); path.Within(m.Old); path = path.Parent() {
 		reads = append(reads, m.Outline.ReadsOf(path)...)
 	}
+	reads = slices.DeleteFunc(reads, func(read *outline.Read) bool { return read.File.Name == m.Helper })
 	seen := false
 	tried, places := map[*outline.Guard]bool{}, map[string]int{}
 	for _, read := range reads {
@@ -226,6 +262,7 @@ type trialOfMove struct {
 	name     string
 	user     map[string]any
 	own      bool // its template strings are the chart's, and are rewritten with it
+	earlier  bool // it sets an earlier key, whose notice is another
 	cluster  render.Cluster
 	template string // the only one to render, or ""
 }
@@ -256,10 +293,11 @@ func (m *moveProver) prove(t trialOfMove) (string, error) {
 		merged := Merged(side.defaults, side.user)
 		_, uses := m.Old.In(merged)
 		_, nulls := m.Old.In(side.user)
+		told := uses && t.template == "" && !t.earlier
 		after, newRefusals, err := m.after.Whole(texts, side.defaults, side.user, t.cluster)
 		var difference *Difference
 		switch {
-		case m.Strict && uses && t.template == "" && err == nil && !slices.Contains(newRefusals, m.Notice):
+		case m.Strict && told && err == nil && !slices.Contains(newRefusals, m.Notice):
 			difference = &Difference{Reason: "the chart does not fail"}
 		case m.Strict && (uses || nulls || side.reused):
 		case err != nil:
@@ -267,7 +305,7 @@ func (m *moveProver) prove(t trialOfMove) (string, error) {
 		case !slices.EqualFunc(refusals, newRefusals, m.alike):
 			difference = &Difference{Reason: "the chart's own checks refuse the values in another way"}
 		default:
-			difference = m.compare(before, after, uses && t.template == "")
+			difference = m.compare(before, after, told)
 		}
 		if violations := m.validators[1].Violations(merged); difference == nil && valid && len(violations) > 0 {
 			difference = &Difference{Reason: chart.SchemaFile + " would refuse the values: " + violations[0]}

@@ -24,6 +24,7 @@ func (f *File) Move(m change.Move, c Change, reword func(string) string) string 
 	if text, err := change.Apply(f.text, p.edits); err == nil {
 		f = Parse(f.name, text)
 	}
+	f = f.withExamples(m, c.Before)
 	done := map[int]bool{}
 	if generated {
 		for _, t := range f.bitnamiTables() {
@@ -36,8 +37,50 @@ func (f *File) Move(m change.Move, c Change, reword func(string) string) string 
 }
 
 // Renamed is Move for a text whose rows no generator writes.
-func (f *File) Renamed(m change.Move, reword func(string) string) string {
-	return f.renamed(m, reword, nil)
+func (f *File) Renamed(m change.Move, defaults *values.File, reword func(string) string) string {
+	return f.withExamples(m, defaults).renamed(m, reword, nil)
+}
+
+// withExamples moves the key in each block of code that is a values file of this chart.
+func (f *File) withExamples(m change.Move, defaults *values.File) *File {
+	p := &page{File: f}
+	known, _ := defaults.Values() // it loads
+	for from := 0; from < len(f.lines); from++ {
+		to := from
+		for to < len(f.lines) && f.lines[to].code {
+			to++
+		}
+		if to > from && !f.isHistory(from) {
+			start, end := f.lines[from].start, f.lines[to-1].end
+			p.replace(start, end, movedExample(f.text[start:end], m, known))
+		}
+		from = to
+	}
+	text, _ := change.Apply(f.text, p.edits) // blocks do not overlap
+	return Parse(f.name, text)
+}
+
+func movedExample(text string, m change.Move, known map[string]any) string {
+	if !strings.Contains(text, m.Old.Last()+":") {
+		return text
+	}
+	example, err := values.Parse(text)
+	if err != nil {
+		return text
+	}
+	set, err := example.Values()
+	for key := range set {
+		if _, ok := known[key]; !ok && key != m.Old[0] {
+			return text
+		}
+	}
+	if _, uses := m.Old.In(set); err != nil || !uses {
+		return text
+	}
+	if example, err = example.Move(m, func(change.Path) bool { return false }); err != nil {
+		return text // the old key works on, or fails with the new one's name
+	}
+	return example.Text()
 }
 
 func (f *File) renamed(m change.Move, reword func(string) string, done map[int]bool) string {

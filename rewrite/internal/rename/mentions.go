@@ -1,12 +1,14 @@
 package rename
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
 
@@ -15,8 +17,8 @@ type mentions struct {
 	change.Move
 	word     *regexp.Regexp
 	read     *regexp.Regexp
-	unique   bool // nothing else is called so, as a plain word such as `image` would be
-	children map[string]any
+	unique   bool      // nothing else is called so, as a plain word such as `image` would be
+	children []string  // the keys that it has
 	short    *mentions // of its last name alone, as its neighbours may call it
 }
 
@@ -25,17 +27,21 @@ var (
 	nextStep = regexp.MustCompile(`^\.(\w[\w-]*)`)
 )
 
-func newMentions(m change.Move, defaults map[string]any) *mentions {
+func newMentions(m change.Move, defaults map[string]any, below []*outline.Read) *mentions {
 	old := regexp.QuoteMeta(m.Old.String())
 	value, _ := m.Old.In(defaults)
-	children, _ := value.(map[string]any)
+	section, _ := value.(map[string]any)
+	children := slices.Collect(maps.Keys(section))
+	for _, read := range below {
+		children = append(children, read.Path[len(m.Old)])
+	}
 	all := &mentions{
 		Move: m, word: regexp.MustCompile(old + `[\w-]*`), read: regexp.MustCompile(`(\$\w*)?((?:\.\w+)*\.Values)\.` + old + `\b`), children: children,
 	}
 	last := m.Old.Last()
 	distinct := strings.ToLower(last) != last && !hasKey(m.Old.Unset(defaults), last)
 	if all.unique = len(m.Old) > 1 || distinct; len(m.Old) > 1 && distinct && last != m.New.Last() && m.New.Within(m.Old.Parent()) {
-		all.short = newMentions(change.Move{Old: change.Path{last}, New: m.New[len(m.Old)-1:]}, nil)
+		all.short = newMentions(change.Move{Old: change.Path{last}, New: m.New[len(m.Old)-1:]}, nil, nil)
 	}
 	return all
 }
@@ -84,8 +90,7 @@ func (m *mentions) isKey(before, after string) bool {
 		return true
 	}
 	if step := nextStep.FindStringSubmatch(after); step != nil && !m.unique {
-		_, known := m.children[step[1]]
-		return known
+		return slices.Contains(m.children, step[1])
 	}
 	// A key of YAML cannot be given a dotted name.
 	return m.unique && (len(m.Old) > 1 || !strings.HasPrefix(after, ":"))

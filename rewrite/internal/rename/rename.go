@@ -60,7 +60,7 @@ type mover struct {
 
 // Plan makes and proves a move, in memory. The error is a *change.Fault.
 func Plan(c Chart, move change.Move) (Outcome, error) {
-	m := &mover{Chart: c, Move: move, words: newMentions(move, c.Defaults()), Outcome: Outcome{Texts: map[string]string{}}}
+	m := &mover{Chart: c, Move: move, words: newMentions(move, c.Defaults(), c.Prover.Outline.ReadsBelow(move.Old)), Outcome: Outcome{Texts: map[string]string{}}}
 	err := m.plan()
 	if len(m.Refusals) > 0 {
 		return Outcome{Has: true, Refusals: distinct(m.Refusals)}, err
@@ -134,7 +134,7 @@ func (m *mover) plan() error {
 	if m.checkLocks(); len(m.Refusals) > 0 {
 		return nil
 	}
-	return m.prove(m.WithConditions(m.condition))
+	return m.prove(helper.moves)
 }
 
 // trace surveys the templates, and then the helpers that none of them is seen to call.
@@ -290,9 +290,10 @@ func (m *mover) checkLocks() {
 	}
 }
 
-func (m *mover) prove(after *chart.Chart) error {
+func (m *mover) prove(earlier []change.Move) error {
 	proof, err := m.Prover.ProveMove(prove.Moved{
-		Move: m.Move, Chart: after, Texts: m.Texts, Defaults: m.defaults, Notice: message(m.Move), Prose: m.words.inProse,
+		Move: m.Move, Chart: m.WithConditions(m.condition), Texts: m.Texts, Defaults: m.defaults,
+		Helper: shimFile, Earlier: earlier, Notice: message(m.Move), Prose: m.words.inProse,
 		Strings: func(values map[string]any) map[string]any { return m.words.inValues(values).(map[string]any) },
 	})
 	if difference, ok := errors.AsType[*prove.Difference](err); ok {

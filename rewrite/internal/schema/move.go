@@ -170,6 +170,8 @@ func reworded(text string, m change.Move, reword func(string) string) (string, e
 		switch {
 		case (n.name == "$ref" || n.name == "$id") && strings.HasPrefix(n.text+"/", pointer(m.Old)+"/"):
 			now = values.JSON(pointer(m.New) + strings.TrimPrefix(n.text, pointer(m.Old)))
+		case (n.name == "hidden" || n.name == "path" && n.parent.name == "hidden") && strings.HasPrefix(n.text+"/", strings.Join(m.Old, "/")+"/"):
+			now = values.JSON(strings.Join(m.Path(strings.Split(n.text, "/")), "/")) // a form shows the field by that value
 		case n.name == "description":
 			if now = reword(now); strings.Count(now, `"`) != strings.Count(f.source(n), `"`) {
 				return

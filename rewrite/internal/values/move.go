@@ -131,6 +131,17 @@ func (f *File) own(e *entry) block {
 			own.from = n + 1
 		}
 	}
+	// Below a key that holds no example, a commented-out key is a neighbour.
+	end := e.last + 1
+	for end < own.to && (!f.is(end, comment) || f.continues(e, end)) {
+		end++
+	}
+	isNeighbour := func(l line) bool { _, isKey := l.commentedKey(); return isKey }
+	if (e.value.Kind == yaml.ScalarNode && !isNull(e.value) || len(e.value.Content) > 0) && slices.ContainsFunc(f.lines[end:own.to], isNeighbour) {
+		for own.to = end; f.is(own.to-1, blank); {
+			own.to--
+		}
+	}
 	return own
 }
 
