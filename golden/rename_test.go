@@ -13,10 +13,9 @@ func TestRenameTellsUsers(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs the real Helm")
 	}
-	const oldValues = "limit: 5\n"
 	dir := testtool.Tree(t, map[string]string{
 		"Chart.yaml":  "apiVersion: v2\nname: app\nversion: 0.1.0\n",
-		"values.yaml": oldValues,
+		"values.yaml": "limit: 5\n",
 		// Notes are not among what `helm template` prints, so a manifest includes them.
 		"templates/a.yaml":    "kind: ConfigMap\nlimit: {{ .Values.limit }}\nnotes: {{ include (print .Template.BasePath \"/NOTES.txt\") . | contains \"zz\" }}\n",
 		"templates/NOTES.txt": "Installed.\n",
@@ -46,11 +45,26 @@ func TestRenameTellsUsers(t *testing.T) {
 	expect("limit: 0 notes: | Installed. WARNING: limit has been renamed to queue.size.", "--set", "limit=0")
 	expect("limit: 7 ", "--set", "limit=7,queue.size=8")
 
-	testtool.Write(t, dir, map[string]string{"values.yaml": oldValues}) // as --reuse-values has it
-	expect("limit: 5 notes: | Installed. WARNING")
-
 	testtool.Write(t, dir, renamed)
 	rename("--strict")
 	expect("limit: 8 ", "--set", "queue.size=8")
 	expect("limit has been renamed to queue.size", "--set", "limit=0")
+}
+
+func TestRenameSurvivesAnUpgradeThatReusesValues(t *testing.T) {
+	cluster := testtool.StartCluster(t)
+	dir := testtool.Tree(t, map[string]string{
+		"Chart.yaml":       "apiVersion: v2\nname: app\nversion: 0.1.0\n",
+		"values.yaml":      "cache:\n  size: 5\n  warm: true\n",
+		"templates/a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: app\ndata:\n  cache: {{ toJson .Values.cache | quote }}\n",
+	})
+	cluster.Helm(t, "install", "app", dir, "--set", "cache.warm=false")
+	testtool.Run(t, dir, testtool.Chartmod(t), "rename", "cache", "store.cache")
+	if notes := cluster.Helm(t, "upgrade", "app", dir, "--reuse-values"); !strings.Contains(notes, "cache has been renamed to store.cache") {
+		t.Errorf("the notes do not tell of it:\n%s", notes)
+	}
+	var config struct{ Data map[string]string }
+	if err := cluster.Get("/api/v1/namespaces/default/configmaps/app", &config); err != nil || config.Data["cache"] != `{"size":5,"warm":false}` {
+		t.Errorf("got %v, %v", config.Data, err)
+	}
 }

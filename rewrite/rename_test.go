@@ -186,6 +186,7 @@ func TestRenameMovesComments(t *testing.T) {
 			"a.b z", "## @section All\n## @param a.b About b\n## @param a.c About a.b too\na:\n  b: 1\n  c: 2\n",
 			"## @section All\n## @param a.c About z too\na:\n  c: 2\n\n## @param z About b\nz: 1\n",
 		},
+		{"hostIPC x", "# Sets hostIPC. See `hostIPC`.\nhostIPC: true\na: {}\n", "# Sets hostIPC. See `x`.\nx: true\na: {}\n"},
 		{"a x", "# Default values for app.\na:\n  b: &v 1\nz: *v\n", "# Default values for app.\nx:\n  b: &v 1\nz: *v\n"},
 	} {
 		t.Run(test.before, func(t *testing.T) {

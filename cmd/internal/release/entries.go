@@ -29,7 +29,8 @@ var keyless = []string{"nindent", "indent-depth"}
 // describe says what a result changes, for the chart's users.
 func describe(result change.Result) []entry {
 	if len(result.Findings) == 1 && result.Findings[0].Pattern == change.Renamed {
-		return []entry{{changed, "The value " + result.Findings[0].Message}}
+		old, now, _ := strings.Cut(result.Findings[0].Message, " becomes ")
+		return []entry{{changed, "Renamed " + enumerate([]string{old}) + " to " + enumerate([]string{now})}}
 	}
 	var newKeys, widened, mended []string
 	for _, key := range result.Keys {

@@ -8,6 +8,7 @@ import (
 	"text/template/parse"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -92,8 +93,21 @@ func (m *mentions) isKey(before, after string) bool {
 	if step := nextStep.FindStringSubmatch(after); step != nil && !m.unique {
 		return slices.Contains(m.children, step[1])
 	}
+	if len(m.Old) == 1 && isField(m.Old[0]) {
+		return m.unique && strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")
+	}
 	// A key of YAML cannot be given a dotted name.
 	return m.unique && (len(m.Old) > 1 || !strings.HasPrefix(after, ":"))
+}
+
+// isField reports whether prose may mean a field of Kubernetes by that name.
+func isField(name string) bool {
+	pod, spec := kube.PodSpec(), change.Path{"spec"}
+	types := []kube.Type{pod, pod.Field("securityContext"), pod.Field("containers").Field(change.Each)}
+	for _, kind := range []string{"Deployment", "StatefulSet", "CronJob", "Job", "Service", "Ingress", "PersistentVolumeClaim"} {
+		types = append(types, kube.At(kind, spec))
+	}
+	return slices.ContainsFunc(types, func(t kube.Type) bool { return slices.Contains(t.Fields(), name) })
 }
 
 // inValues returns values with the reads in their strings rewritten.
