@@ -51,14 +51,14 @@ func TestBrokenFiles(t *testing.T) {
 }
 
 func TestFilesPastALimit(t *testing.T) {
-	aliases := "a0: &a0 [x, x]\n"
+	aliases := []byte("a0: &a0 [x, x]\n")
 	for i := range 40 {
-		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		aliases = fmt.Appendf(aliases, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	refuses(t, map[string]refusal{
 		"large":   {"templates/a.yaml", strings.Repeat("#", 17<<20), "templates/a.yaml: bad-chart: .*limit of 16 MB"},
 		"nested":  {"templates/a.yaml", strings.Repeat("{{ if 1 }}\n", 999) + strings.Repeat("{{ end }}", 999), "templates/a.yaml:201: bad-chart: .*limit of 200"},
-		"aliases": {"values.yaml", aliases, `values.yaml:\d+: bad-chart: .*aliases expanded.*limit`},
+		"aliases": {"values.yaml", string(aliases), `values.yaml:\d+: bad-chart: .*aliases expanded.*limit`},
 		"archive": {"charts/sub-1.0.0.tgz", archiveOfZeros(t, 101<<20), "charts/sub-1.0.0.tgz: bad-chart: decompressed chart is larger"},
 	})
 }

@@ -43,6 +43,9 @@ func TestWriteThatIsCutShort(t *testing.T) {
 
 // The signal comes as soon as the first chart's first file is in place.
 func TestSignalWhileWriting(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fixes many charts five times")
+	}
 	var charts []string
 	for i := range 30 {
 		charts = append(charts, fmt.Sprintf("c%02d", i))

@@ -102,7 +102,7 @@ func (b *Bumper) Bump(results []change.Result) ([]change.Result, error) {
 	}
 	// Lists of changes come last, as a dependency's bump adds to them.
 	var bumped []string
-	for i := 0; i < len(run.queue); i++ {
+	for i := 0; i < len(run.queue); i++ { //nolint:intrange // a bump adds to the queue
 		if dir := run.queue[i]; run.bump(dir) {
 			bumped = append(bumped, dir)
 		}

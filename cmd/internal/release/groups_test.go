@@ -13,11 +13,11 @@ func TestGroups(t *testing.T) {
 	root := realPath(t.TempDir())
 	var dirs []string
 	for chart, needs := range map[string]string{"lib": "", "db": "", "app": "lib db", "top": "app", "alone": "sound", "sound": "", "ping": "pong", "pong": "ping"} {
-		text := "name: " + chart + "\ndependencies:\n"
+		lines := []string{"name: " + chart, "dependencies:"}
 		for need := range strings.FieldsSeq(needs) {
-			text += "  - repository: file://../" + need + "\n"
+			lines = append(lines, "  - repository: file://../"+need)
 		}
-		testtool.Write(t, root, map[string]string{chart + "/Chart.yaml": text})
+		testtool.Write(t, root, map[string]string{chart + "/Chart.yaml": strings.Join(lines, "\n")})
 		dirs = append(dirs, filepath.Join(root, chart))
 	}
 	changed := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {

@@ -77,7 +77,7 @@ func snapshots(dir string) []string {
 		case path.Ext(name) == ".snap" && path.Base(path.Dir(name)) == "__snapshot__":
 			found = append(found, filepath.Join(dir, name))
 		}
-		return nil
+		return nil //nolint:nilerr // see the first case
 	})
 	return found
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func TestHarmless(t *testing.T) {
 		"größe\t\"a\\b\"":       "größe\t\"a\\b\"",
 		"\x1b[2J\r\n\u009b":     `\x1b[2J\r\n\u009b`,
 		"a\u202eb\xff":          `a\u202eb\xff`,
-		" ::error::x ##[error]": ` \x3a:error::x ##\x5berror]`,
+		" ::error::x ##[error]": ` \x3a:error::x ##\x5berror]`, //nolint:gocritic // the runner ignores leading space
 	} {
 		if got := Harmless(text); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
@@ -115,7 +116,7 @@ func checkMarkdown(t *rapid.T, body string) {
 				headings++
 			}
 		case *ast.Text:
-			if strings.ContainsAny(string(node.Value([]byte(body))), "@#!&<`") {
+			if bytes.ContainsAny(node.Value([]byte(body)), "@#!&<`") {
 				t.Fatalf("%q is outside code in\n%s", node.Value([]byte(body)), body)
 			}
 		case *ast.Document, *ast.Paragraph, *ast.TextBlock, *ast.List, *ast.ListItem, *ast.ThematicBreak:

@@ -15,6 +15,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -66,7 +67,7 @@ func (f fake) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	case "sleep":
 		time.Sleep(2 * testLimits.Render)
 	case "recurse":
-		recurse(0)
+		result.Version = strconv.Itoa(recurse(0))
 	case "hoard", "large":
 		for dir == "hoard" || len(held) < 16 {
 			held = append(held, make([]byte, 8*megabyte))
@@ -168,13 +169,13 @@ func TestLimits(t *testing.T) {
 	}
 	results := runAll(t, open(t, maxWorkers), nil, jobs...)
 	for dir, message := range want {
-		got := ""
+		var got []string
 		for _, finding := range results[slices.IndexFunc(results, func(r change.Result) bool { return r.Dir == dir })].Findings {
 			if finding.Pattern == change.BadChart {
-				got += finding.File + ": " + finding.Message
+				got = append(got, finding.File+": "+finding.Message)
 			}
 		}
-		if got != message {
+		if strings.Join(got, "\n") != message {
 			t.Errorf("%s: got %q, want %q", dir, got, message)
 		}
 	}

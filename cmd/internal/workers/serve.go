@@ -105,14 +105,13 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 		}
 		done <- reply{Done: true, Result: result}
 	}()
-	watch := time.NewTicker(watchInterval)
-	defer watch.Stop()
+	watch := time.Tick(watchInterval)
 	for {
 		select {
 		case last := <-done:
 			s.send(last)
 			return
-		case <-watch.C:
+		case <-watch:
 			if passed := s.passed(job.Limits, start); passed != noLimit {
 				s.send(reply{Passed: passed})
 				os.Exit(1) // a render cannot be cancelled
