@@ -84,7 +84,8 @@ func (j *job) lock(name string) string {
 		why = name + " is reached through a symlink"
 	case isTemplate && generated.MatchString(head(text)):
 		why = name + " is marked as generated"
-	case !isTemplate && (name == chart.ValuesFile || strings.HasPrefix(name, "templates/")) && j.chart.Hidden(name):
+	case !isTemplate && (name == chart.ValuesFile || strings.HasPrefix(name, "templates/")) && j.chart.Hidden(name),
+		!isTemplate && strings.HasPrefix(name, "templates/") && j.chart.Ignores(name):
 		why = ".helmignore hides " + name
 	}
 	j.locks[name] = why

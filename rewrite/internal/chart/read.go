@@ -27,6 +27,7 @@ type folder struct {
 	names []string // in the order of a walk
 	data  map[string][]byte
 	size  int64
+	rules *ignore.Rules
 }
 
 // readFolder reads what .helmignore and keep leave of a chart. Like Helm, it follows symlinks.
@@ -40,7 +41,7 @@ func readFolder(dir string, keep func(name string) bool) (*folder, error) {
 		return nil, err
 	}
 	rules.AddDefaults()
-	f := &folder{data: map[string][]byte{}}
+	f := &folder{data: map[string][]byte{}, rules: rules}
 	var walk func(sub string) error
 	walk = func(sub string) error {
 		if strings.Count(sub, "/") >= maxFolders {
@@ -73,6 +74,12 @@ func readFolder(dir string, keep func(name string) bool) (*folder, error) {
 		return nil
 	}
 	return f, walk("")
+}
+
+// Ignores reports whether .helmignore would keep a file from Helm, were it there.
+func (c *Chart) Ignores(name string) bool {
+	file, err := os.Stat(filepath.Join(c.Dir, MetadataFile)) // the rules ask only whether it is a folder
+	return err == nil && c.folder.rules.Ignore(name, file)
 }
 
 func (f *folder) add(dir, name string) error {

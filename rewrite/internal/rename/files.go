@@ -40,7 +40,7 @@ func (m *mover) moveDocuments(before *values.File) {
 		return m.survey.touched[section.String()] || slices.ContainsFunc(m.survey.tests, func(t test) bool { return t.section.Equal(section) })
 	})
 	if err != nil {
-		m.refuse(m.Place, "Write the key out in block style, without aliases, and try again.", "%s cannot be moved in %s: %v", m.Old, chart.ValuesFile, err)
+		m.refuse(m.Place, "Write the key once, in block style and without aliases, and try again.", "%s cannot be moved in %s: %v", m.Old, chart.ValuesFile, err)
 		return
 	}
 	m.write(chart.ValuesFile, after.Text())

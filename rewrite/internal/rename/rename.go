@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"chartmod/rewrite/change"
@@ -215,6 +216,7 @@ func (m *mover) checkKeys(file *values.File, helper shim) {
 func (m *mover) moveTemplates(helper shim) {
 	edits := m.survey.agreed()
 	m.checkTests()
+	m.checkOverrides(edits)
 	for _, refusal := range m.survey.refusals {
 		if refusal.Remedy = "Make the template name each value that it reads, or make this change by hand."; refusal.absent != "" {
 			refusal.Remedy = "Run `helm dependency build` first."
@@ -256,6 +258,19 @@ func (m *mover) moveTemplates(helper shim) {
 	m.write(shimFile, strings.ReplaceAll(helper.String(), "\n", newline))
 	if m.expands() {
 		m.Untested = append(m.Untested, fmt.Sprintf("The chart gives values to tpl. A user's own string that reads .Values.%s finds there only what that user has set, and no default.", m.Old))
+	}
+}
+
+// checkOverrides refuses an edit of a helper that takes the place of a subchart's, and so also gets that chart's values.
+func (m *mover) checkOverrides(edits map[string][]change.Edit) {
+	_, theirs := m.SubchartTemplates()
+	for _, file := range m.Prover.Outline.Files {
+		for _, define := range file.Defines {
+			i := slices.IndexFunc(edits[file.Name], func(edit change.Edit) bool { return define.Holds(edit.Start) })
+			if i >= 0 && slices.ContainsFunc(theirs, func(text string) bool { return strings.Contains(text, "define "+strconv.Quote(define.Name)) }) {
+				m.refuse(outline.Place{File: file.Name, Offset: edits[file.Name][i].Start}, byHand, "the helper %s overrides a subchart's, which may call it with its own values", define.Name)
+			}
+		}
 	}
 }
 

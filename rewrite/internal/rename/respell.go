@@ -18,10 +18,13 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // spell writes the operand that takes some keys of base, which is "" for the dot.
 func spell(base string, keys change.Path) string {
-	for _, key := range keys {
-		if identifier.MatchString(key) {
+	for i, key := range keys {
+		switch {
+		case identifier.MatchString(key):
 			base += "." + key
-		} else {
+		case i > 0 && !identifier.MatchString(keys[i-1]):
+			base = strings.TrimSuffix(base, ")") + " " + strconv.Quote(key) + ")"
+		default:
 			base = "(index " + cmp.Or(base, ".") + " " + strconv.Quote(key) + ")"
 		}
 	}
