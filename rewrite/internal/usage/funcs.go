@@ -63,7 +63,7 @@ func (f *flow) call(name string, args []value) value {
 	}
 	union(args...).lose()
 	switch {
-	case name == "splitList" && slices.Equal(args[0].texts, []string{"."}):
+	case is(name, "splitList split") && slices.Equal(args[0].texts, []string{"."}):
 		return value{texts: anything.texts, dotted: true}
 	case name == "print":
 		return format(strings.Repeat("%s", len(args)), args)

@@ -61,6 +61,7 @@ func TestFollowsValues(t *testing.T) {
 		{"a template in a literal", `{{ tpl "{{ .Values.b.x }}" . }}`, "a b.z"},
 		{"a section as the context of tpl", `{{ tpl "" .Values.a }}`, "b"},
 		{"a path that is walked", `{{ $o := .Values }}{{ $v := "" }}{{ range splitList "." "b.z" }}{{ $v = index $o . }}{{ $o = $v }}{{ end }}{{ $v }}`, "a b.x"},
+		{"sections that are walked", `{{ $o := .Values }}{{ range split "." "b" }}{{ $o = index $o . }}{{ end }}{{ if $o.x }}{{ end }}`, "a"},
 		{"all values", `{{ toJson .Values | sha256sum }}`, "blind"},
 		{"the whole context", `{{ toYaml $ }}`, "blind"},
 	} {
