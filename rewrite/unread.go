@@ -57,7 +57,7 @@ func Unread(dir string, files []ValuesFile, options Options) ([]change.Finding, 
 	}
 	used, err := usage.Of(c.Parts(), all...)
 	if err != nil || used.Blind() {
-		return nil, nil //nolint:nilerr // of a subchart that does not parse, nothing is known
+		return nil, nil // of a subchart that does not parse, nothing is known
 	}
 	config := options.proving(nil)
 	engine, err := render.New(c, nil, config.Beat)

@@ -19,12 +19,12 @@ func Verify(dir, base string, options Options) (change.Result, error) {
 		result.Name, result.Version = now.Chart.Name, now.Chart.Version
 		var old verify.Version
 		if old, err = loadVersion(base, Options{}); err != nil {
-			err = &verify.BaseFault{Err: err}
+			err = &verify.BaseError{Err: err}
 		} else {
 			err = verify.Compare(old, now, options.proving(nil), &result)
 		}
 	}
-	if broken, ok := errors.AsType[*verify.BaseFault](err); ok {
+	if broken, ok := errors.AsType[*verify.BaseError](err); ok {
 		if _, isFault := errors.AsType[*change.Fault](broken.Err); isFault {
 			result.Warnings = []change.Warning{{Kind: change.NotCompared, Message: "The base is broken, so nothing was compared: " + broken.Error()}}
 			return result, nil

@@ -142,6 +142,13 @@ func TestVerify(t *testing.T) {
 			"form-changed templates/config.yaml:10|rules renders otherwise with|a pre-escaped string",
 		}},
 		{name: "a form that fails", then: []swap{{config, ".Values.rules", ".Values.rules | trim"}}, want: []string{"form-changed|rules no longer renders with no value"}},
+		{
+			name: "a value that wakes", both: []swap{{"values.yaml", "", "nodeName: ''\n"}},
+			then: []swap{{job, "", "{{ with .Values.nodeName }}      nodeName: {{ . }}{{ end }}"}}, want: []string{"newly-read|nodeName"},
+		},
+		{name: "a value that is refused", then: []swap{{config, `{{ .Values.rules }}`, `{{ if .Values.rules }}{{ fail "renamed" }}{{ end }}`}}, want: []string{
+			"form-changed|rules no longer renders with a string;|refuses it: renamed",
+		}},
 		{name: "a required value", then: []swap{{job, "", `{{ $_ := required "set a token" .Values.token }}`}}, want: []string{"render-fails|defaults|set a token"}},
 		{name: "a schema", user: map[string]any{"tag": 7.0}, then: []swap{{"values.schema.json", "", `{"properties": {"tag": {"type": "string"}}}`}}, want: []string{
 			"render-fails|mine.yaml|values.schema.json refuses it",

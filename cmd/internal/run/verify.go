@@ -40,6 +40,7 @@ var verifyRules = []report.Rule{
 	{Name: change.ChartGone, Summary: "A chart of the base is gone."},
 	{Name: string(change.VersionOnly), Summary: "A difference comes only from the chart's version."},
 	{Name: string(change.NewChart), Summary: "The base does not have the chart."},
+	{Name: string(change.NewlyRead), Summary: "A value that was declared and ignored now takes effect."},
 	{Name: string(change.NotCompared), Summary: "Something has changed whose effect is not known."},
 }
 

@@ -58,8 +58,9 @@ func step(nodes []*node, name string) (next []*node, whole bool) {
 
 // Reads reports whether the value, or something below it, may be read.
 func (u *Usage) Reads(path change.Path) bool {
-	nodes, whole := []*node{u.root}, false
+	nodes := []*node{u.root}
 	for _, name := range path {
+		var whole bool
 		if nodes, whole = step(nodes, name); whole {
 			break
 		}

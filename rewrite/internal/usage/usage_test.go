@@ -79,8 +79,8 @@ func TestItemsAndTemplatesInStrings(t *testing.T) {
 		Files:     map[string]string{"files/app.conf": `{{ .Values.inFile }}`},
 		Defaults:  map[string]any{"text": `{{ .Values.inDefault }} {{ $labels.job }}`},
 	}
-	got := unread(t, []chart.Part{part}, `{hosts: [{name: "{{ .Values.mine }}"}, {nmae: b}], mine: 1, inFile: 1, inDefault: 1, other: 1}`)
-	if want := "hosts.1.nmae other"; got != want {
+	got := unread(t, []chart.Part{part}, `{hosts: [{name: "{{ .Values.mine }}"}, {host: b}], mine: 1, inFile: 1, inDefault: 1, other: 1}`)
+	if want := "hosts.1.host other"; got != want {
 		t.Errorf("unread: %q, want %q", got, want)
 	}
 }

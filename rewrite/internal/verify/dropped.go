@@ -58,6 +58,17 @@ func (v *verifier) droppedValues() {
 	}
 }
 
+// wokenValues warns of the values that the old version declared but ignored, and the new one reads.
+func (v *verifier) wokenValues() {
+	if v.old.used.Blind() {
+		return
+	}
+	woken := slices.DeleteFunc(leaves(v.old.chart.Defaults(), nil), func(path change.Path) bool { return v.old.used.Reads(path) || !v.now.used.Reads(path) })
+	if len(woken) > 0 {
+		v.warn(change.NewlyRead, chart.ValuesFile, "The base declares %s without effect; what users have set there is now read.", paths(woken))
+	}
+}
+
 func (v *verifier) reportDropped(path change.Path, fresh []change.Path) {
 	finding := change.Finding{
 		Pattern: change.ValueDropped, File: chart.ValuesFile, Message: path.String() + " is no longer read",

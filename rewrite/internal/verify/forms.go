@@ -182,7 +182,7 @@ func (p *prober) tryFormsAt(s subject, read *outline.Read, found *formsFinding) 
 		plain = p.old.With(state, s.path, forms[0].value)
 		p.overlook(known, p.try(templates, plain))
 	}
-	for _, f := range forms {
+	for i, f := range forms {
 		if slices.Contains(found.failing, f.name) || slices.Contains(found.differing, f.name) {
 			continue
 		}
@@ -194,7 +194,11 @@ func (p *prober) tryFormsAt(s subject, read *outline.Read, found *formsFinding) 
 		if found.File == "" {
 			found.Finding = p.blame(s.path, o)
 		}
-		found.add(f.name, o)
+		if found.add(f.name, o); i == 0 { // what the usual form shows, the others need not show again
+			for _, key := range found.explains {
+				known[key] = true
+			}
+		}
 	}
 }
 

@@ -150,12 +150,13 @@ func (v *verifier) pairs(old, now []*object) []pair {
 			m.now, taken[m.to] = m.to, true
 		}
 	}
+	var added []pair
 	for _, o := range fresh {
 		if !taken[o] {
-			all = append(all, pair{now: o})
+			added = append(added, pair{now: o})
 		}
 	}
-	return all
+	return slices.Concat(all, added)
 }
 
 func (v *verifier) likeness(old, now *object) float64 {

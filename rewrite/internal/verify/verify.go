@@ -20,10 +20,10 @@ type Version struct {
 	Docs  *document.Docs
 }
 
-// A BaseFault is a fault of the old version.
-type BaseFault struct{ Err error }
+// A BaseError is a fault of the old version.
+type BaseError struct{ Err error }
 
-func (f *BaseFault) Error() string { return f.Err.Error() }
+func (f *BaseError) Error() string { return f.Err.Error() }
 
 // A side is one version, ready to render.
 type side struct {
@@ -62,7 +62,7 @@ type verifier struct {
 
 // Compare adds to the result a finding for each change of behaviour, and a
 // warning for what follows only from the chart's version or cannot be compared.
-// A broken chart gives a *change.Fault, or a *BaseFault if it is the old one.
+// A broken chart gives a *change.Fault, or a *BaseError if it is the old one.
 func Compare(old, now Version, config prove.Config, result *change.Result) error {
 	config.Cluster.Namespace = releaseNamespace
 	v := &verifier{config: config, result: result, seen: map[string]bool{}}
@@ -74,7 +74,7 @@ func Compare(old, now Version, config prove.Config, result *change.Result) error
 	}
 	var err error
 	if v.old, err = open(old.Chart, old.Docs, config); err != nil {
-		return &BaseFault{err}
+		return &BaseError{err}
 	}
 	defer v.old.Close()
 	if v.now, err = open(now.Chart.WithVersionsOf(old.Chart), now.Docs, config); err != nil {
@@ -92,6 +92,7 @@ func Compare(old, now Version, config prove.Config, result *change.Result) error
 		return nil
 	}
 	v.droppedValues()
+	v.wokenValues()
 	v.compareSets()
 	v.probe()
 	v.compareDependencies()
