@@ -219,11 +219,11 @@ func (s *standIn) Open(t testing.TB, repo string, wanted Pull) int64 {
 	if wanted.Head == "" {
 		wanted.Head = repo
 	}
-	opened, _ := s.open(s.find(repo), Person, wanted)
-	if opened == nil {
-		t.Fatalf("cannot open %+v", wanted)
+	if opened, _ := s.open(s.find(repo), Person, wanted); opened != nil {
+		return opened.Number
 	}
-	return opened.Number
+	t.Fatalf("cannot open %+v", wanted)
+	return 0
 }
 
 func (s *standIn) Edit(_ testing.TB, repo string, edit Pull) {
