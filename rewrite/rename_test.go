@@ -152,10 +152,20 @@ func TestRenameRefuses(t *testing.T) {
 
 func TestRenameProvesTheUsersValues(t *testing.T) {
 	files := renameChart(`{{ .Values.a.b }} {{ tpl .Values.k . }}`, nil)
-	set := rewrite.ValueSet{Name: "prod.yaml", Values: map[string]any{"k": "{{ .Values.a.b }}"}}
+	set := rewrite.ValueSet{Name: "prod.yaml", Values: map[string]any{"k": `{{ index .Values.a "b" }}`}}
 	result := renamed(t, files, "a.b x", rewrite.Options{Values: []rewrite.ValueSet{set}})
 	if len(result.Files) > 0 || !strings.HasPrefix(result.Findings[0].Reason, "with prod.yaml, ") {
 		t.Errorf("got %+v", result.Findings)
+	}
+}
+
+func TestRenameKeepsTheOldKeyReadableForTemplateStrings(t *testing.T) {
+	files := renameChart(`{{ .Values.a.b }}`, map[string]string{"templates/b.yaml": "kind: ConfigMap\ndata: {{ tpl .Values.k . }}\n"})
+	options := rewrite.Options{Values: []rewrite.ValueSet{{Name: "prod.yaml", Values: map[string]any{"k": "{{ .Values.a.b }}"}}}}
+	for _, move := range []string{"a.b x.b", "x z"} { // the proof renders that string
+		if result := renamed(t, files, move, options); !result.Findings[0].Fixed {
+			t.Fatalf("%s: got %+v", move, result.Findings)
+		}
 	}
 }
 

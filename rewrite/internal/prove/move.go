@@ -19,12 +19,12 @@ import (
 // A Moved is a chart in which a value has been moved.
 type Moved struct {
 	change.Move
-	Chart    *chart.Chart      // with its new conditions
-	Texts    map[string]string // the files that change
-	Defaults map[string]any
-	Helper   string        // the file that keeps old keys working
-	Earlier  []change.Move // those that it has made before
-	Notice   string        // what NOTES.txt, or a strict failure, says to those who set the old key
+	Chart     *chart.Chart      // with its new conditions
+	Texts     map[string]string // the files that change
+	NewValues map[string]any    // its defaults
+	Helper    string            // the file that keeps old keys working
+	Earlier   []change.Move     // those that it has made before
+	Notice    string            // what NOTES.txt, or a strict failure, says to those who set the old key
 	// Prose and Strings say what has become of the old key in a message, and in the strings of some values.
 	Prose   func(string) string
 	Strings func(map[string]any) map[string]any
@@ -114,7 +114,7 @@ func (m *moveProver) leaves() []change.Path {
 func (m *moveProver) samples(leaf change.Path, state reach.State) []any {
 	now, full := reach.Get(state.Values, leaf), m.Fill(leaf, state)
 	if now == nil {
-		now = reach.Get(m.Moved.Defaults, m.Path(leaf)) // where a move is made strict
+		now = reach.Get(m.NewValues, m.Path(leaf)) // where a move is made strict
 	}
 	switch now := now.(type) {
 	case string:
@@ -158,7 +158,7 @@ func (m *moveProver) proveSets(leaves []change.Path) error {
 		for form, how := range []string{"set", "empty"} {
 			all := user
 			for _, leaf := range leaves {
-				all = leaf.Set(all, m.samples(leaf, m.Prover.Defaults)[form])
+				all = leaf.Set(all, m.samples(leaf, m.Defaults)[form])
 			}
 			other, err := m.prove(trialOfMove{name: fmt.Sprintf("%s and %s %s", set.Name, m.Old, how), user: all, own: own, cluster: m.config.Cluster})
 			if err != nil {
@@ -184,7 +184,7 @@ func (m *moveProver) proveEarlier() error {
 			continue
 		}
 		key := earlier.Old.Child(leaf[len(earlier.New):]...)
-		for _, sample := range m.samples(leaf, m.Prover.Defaults) {
+		for _, sample := range m.samples(leaf, m.Defaults) {
 			if _, err := m.prove(trialOfMove{name: key.String() + " set", user: key.Set(nil, sample), earlier: true, cluster: m.config.Cluster}); err != nil {
 				return err
 			}
@@ -239,13 +239,13 @@ func (m *moveProver) around(read *outline.Read) []*outline.Guard {
 
 // proveAt tries the samples of a value while some guards hold, and reports whether they render differently.
 func (m *moveProver) proveAt(leaf change.Path, template string, guards *outline.Guard) (bool, error) {
-	state, _, found := m.find(m.Prover.Defaults, template, m.in(m.source, template), func(*render.Output) bool { return true }, guards)
+	state, _, found := m.find(m.Defaults, template, m.in(m.source, template), func(*render.Output) bool { return true }, guards)
 	if !found {
 		return false, nil
 	}
 	digests := map[string]bool{}
 	for _, sample := range m.samples(leaf, state) {
-		user := leaf.Set(reach.Over(m.Prover.Defaults.Values, state.Values), sample)
+		user := leaf.Set(reach.Over(m.Defaults.Values, state.Values), sample)
 		name := fmt.Sprintf("%s: %s", leaf, strings.Join(strings.Fields(reach.YAML(sample)), " "))
 		digest, err := m.prove(trialOfMove{name: name, user: user, own: true, cluster: state.Cluster, template: template})
 		if err != nil {
@@ -336,9 +336,9 @@ func (m *moveProver) sides(t trialOfMove) []side {
 	if t.own {
 		user = m.Strings(user)
 	}
-	sides := []side{{defaults: m.Moved.Defaults, user: user}}
+	sides := []side{{defaults: m.NewValues, user: user}}
 	if _, sets := m.Old.In(user); sets {
-		sides = append(sides, side{" under its new name", m.Moved.Defaults, m.Values(m.Strings(user)), false})
+		sides = append(sides, side{" under its new name", m.NewValues, m.Values(m.Strings(user)), false})
 	}
 	return append(sides, side{" and the old values.yaml, as under --reuse-values", m.chart.Defaults(), t.user, true})
 }

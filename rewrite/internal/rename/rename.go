@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,7 +132,10 @@ func (m *mover) plan() error {
 	m.moveExamples()
 	m.moveFiles()
 	m.moveConditions()
-	m.moveTemplates(helper.with(m.Move))
+	mirrored := m.mirrors()
+	if m.moveTemplates(helper.with(m.Move, mirrored)); m.expands() && !mirrored {
+		m.Untested = append(m.Untested, fmt.Sprintf("The chart gives values to tpl. A user's own string that reads .Values.%s finds there only what that user has set, and no default.", m.Old))
+	}
 	if m.checkLocks(); len(m.Refusals) > 0 {
 		return nil
 	}
@@ -213,6 +217,15 @@ func (m *mover) checkKeys(file *values.File, helper shim) {
 	}
 }
 
+// mirrors reports whether the old key must stay readable: template strings are seen
+// to read it, and users copy those. It must not where that would fill a section that is tested.
+func (m *mover) mirrors() bool {
+	for _, set := range m.Prover.ValueSets() {
+		m.inTpl = m.inTpl || len(set.Values) > 0 && !reflect.DeepEqual(m.words.inValues(set.Values), set.Values)
+	}
+	return m.inTpl && m.expands() && !m.Strict && !slices.ContainsFunc(m.survey.tests, func(t test) bool { return len(t.section) > 0 && m.Old.Within(t.section) })
+}
+
 func (m *mover) moveTemplates(helper shim) {
 	edits := m.survey.agreed()
 	m.checkTests()
@@ -256,9 +269,6 @@ func (m *mover) moveTemplates(helper shim) {
 		m.write(file.Name, text)
 	}
 	m.write(shimFile, strings.ReplaceAll(helper.String(), "\n", newline))
-	if m.expands() {
-		m.Untested = append(m.Untested, fmt.Sprintf("The chart gives values to tpl. A user's own string that reads .Values.%s finds there only what that user has set, and no default.", m.Old))
-	}
 }
 
 // checkOverrides refuses an edit of a helper that takes the place of a subchart's, and so also gets that chart's values.
@@ -307,7 +317,7 @@ func (m *mover) checkLocks() {
 
 func (m *mover) prove(earlier []change.Move) error {
 	proof, err := m.Prover.ProveMove(prove.Moved{
-		Move: m.Move, Chart: m.WithConditions(m.condition), Texts: m.Texts, Defaults: m.defaults,
+		Move: m.Move, Chart: m.WithConditions(m.condition), Texts: m.Texts, NewValues: m.defaults,
 		Helper: shimFile, Earlier: earlier, Notice: message(m.Move), Prose: m.words.inProse,
 		Strings: func(values map[string]any) map[string]any { return m.words.inValues(values).(map[string]any) },
 	})

@@ -20,8 +20,9 @@ const (
 // templates read only the new. A helper that returned the value could return only
 // text, which would turn a large whole number into 1e+06.
 type shim struct {
-	prefix string
-	moves  []change.Move // in the order in which they are made
+	prefix   string
+	moves    []change.Move // in the order in which they are made
+	mirrored []string      // the old keys that are given the new key's value, for template strings to read
 }
 
 const (
@@ -77,8 +78,17 @@ func readShim(chartName, text string) (s shim, intact bool) {
 	for _, m := range shimEntry.FindAllStringSubmatch(text, -1) {
 		s.moves = append(s.moves, change.Move{Old: change.ParsePath(m[1] + m[3]), New: change.ParsePath(m[2] + m[4]), Strict: m[3] != ""})
 	}
+	for _, m := range s.moves {
+		if strings.Contains(text, mirror(m)) {
+			s.mirrored = append(s.mirrored, m.Old.String())
+		}
+	}
 	words := strings.Fields(strings.TrimPrefix(text, tmpl.BOM))
 	return s, len(words) == 0 || slices.Equal(words, strings.Fields(s.String()))
+}
+
+func mirror(m change.Move) string {
+	return fmt.Sprintf("$_ := set %s %q %s ", spell(".Values", m.Old.Parent()), m.Old.Last(), spell(".Values", m.New))
 }
 
 func (s shim) name() string    { return s.prefix + ".renamedValues" }
@@ -86,7 +96,7 @@ func (s shim) overlay() string { return s.prefix + ".overlayValue" }
 
 // with adds a move. Earlier ones that led to its old key now lead to its new key,
 // and come after it, as the older key wins.
-func (s shim) with(added change.Move) shim {
+func (s shim) with(added change.Move, mirrored bool) shim {
 	var before, after []change.Move
 	for _, m := range s.moves {
 		switch {
@@ -98,7 +108,10 @@ func (s shim) with(added change.Move) shim {
 			before = append(before, m)
 		}
 	}
-	return shim{s.prefix, slices.Concat(before, []change.Move{added}, after)}
+	if s.moves = slices.Concat(before, []change.Move{added}, after); mirrored {
+		s.mirrored = append(slices.Clip(s.mirrored), added.Old.String())
+	}
+	return s
 }
 
 func (s shim) String() string {
@@ -107,13 +120,16 @@ func (s shim) String() string {
 	line := func(depth int, format string, args ...any) {
 		out.WriteString(strings.Repeat("  ", depth) + "{{- " + fmt.Sprintf(format, args...) + " -}}\n")
 	}
+	sections := func(key change.Path) {
+		for i := range len(key) - 1 {
+			line(1, "$_ := set %s %q (%s | default dict)", spell(".Values", key[:i]), key[i], spell(".Values", key[:i+1]))
+		}
+	}
 	lenient := false
 	for _, m := range s.moves {
 		out.WriteString("\n")
 		// `helm upgrade --reuse-values` brings the old values.yaml, which lacks the new sections.
-		for i := range len(m.New) - 1 {
-			line(1, "$_ := set %s %q (%s | default dict)", spell(".Values", m.New[:i]), m.New[i], spell(".Values", m.New[:i+1]))
-		}
+		sections(m.New)
 		parent := ".Values"
 		for _, step := range m.Old.Parent() {
 			parent = "(" + spell(parent, change.Path{step}) + " | default dict)"
@@ -127,6 +143,14 @@ func (s shim) String() string {
 			lenient = true
 		}
 		line(1, "end")
+	}
+	for _, m := range s.moves {
+		if !m.Strict && slices.Contains(s.mirrored, m.Old.String()) {
+			out.WriteString("\n")
+			line(1, "/* Template strings in users' values may still read %s. */", m.Old)
+			sections(m.Old)
+			line(1, "%s", strings.TrimSpace(mirror(m)))
+		}
 	}
 	if out.WriteString(shimTail); lenient {
 		fmt.Fprintf(&out, shimOverlay, strconv.Quote(s.overlay()))
