@@ -80,7 +80,21 @@ func (t Type) Known() bool { return t.of != nil }
 
 // Shape returns what the field is in JSON, or "" where that is not known or not fixed.
 func (t Type) Shape() change.Type {
-	if t.of == nil || reflect.PointerTo(t.of).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+	if t.of == nil {
+		return ""
+	}
+	shape, known := shapeCache.Load(t.of)
+	if !known {
+		shape = t.shape()
+		shapeCache.Store(t.of, shape)
+	}
+	return shape.(change.Type)
+}
+
+var shapeCache sync.Map // reflect.Type to change.Type
+
+func (t Type) shape() change.Type {
+	if reflect.PointerTo(t.of).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return ""
 	}
 	switch t.of.Kind() {

@@ -43,11 +43,15 @@ func (v *version) licences(template string) []licence {
 
 // same checks that a template, and those that hash it, render as before.
 func (p *Prover) same(v *version, template string, state reach.State, proof *Proof) (why string) {
-	before, after := p.in(p.source, template)(state), p.in(v.source, template)(state)
+	before := p.in(p.source, template)(state)
+	if before.Err != nil {
+		return ""
+	}
+	after := p.in(v.source, template)(state)
 	if why := differs(before, after); why != "" {
 		return why
 	}
-	if before.Err != nil || before.Text != after.Text && after.Broken() < before.Broken() {
+	if before.Text != after.Text && after.Broken() < before.Broken() {
 		return ""
 	}
 	if before.Text != after.Text {

@@ -77,6 +77,8 @@ type Engine struct {
 	parsed   map[string]*Manifest
 	kept     int // bytes in outputs
 	sessions []*session
+	called   []string // helpers that renders have called, though no template names them
+	unpruned bool
 }
 
 // New returns an engine, which must be closed. It calls beat before each render.

@@ -25,6 +25,7 @@ const (
 	driver      = `{{ range chartmodJobs . }}{{ include .Template.Name . | chartmodDone }}{{ end }}{{ chartmodStop }}`
 
 	maxSessions = 4
+	maxCalled   = 6 // pruned helpers that are missed, before none is pruned
 	maxKept     = 32 << 20
 )
 
@@ -33,7 +34,7 @@ var place = regexp.MustCompile(`[^\s/"(]+/((?:charts|templates)/[^:"\n]+):(\d+)`
 // An Input is all that a render depends on beside the templates.
 type Input struct {
 	Cluster
-	Values map[string]any // merged with the defaults; the render changes only a copy
+	Values map[string]any // merged with the defaults; what a render changes is undone
 	Key    string         // the same for equal Values
 
 	Muted        []string // marks whose action does not run
@@ -51,8 +52,9 @@ type session struct {
 	name   string
 	input  Input
 	recorder
-	next func() (struct{}, bool)
-	stop func()
+	journal journal
+	next    func() (struct{}, bool)
+	stop    func()
 }
 
 // Template renders one of the chart's own templates.
@@ -66,6 +68,9 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	}
 	e.beat(name)
 	out := e.run(source, []string{name}, in)
+	for out.Err != nil && e.learn(out.Err) {
+		out = e.run(source, []string{name}, in)
+	}
 	if out.Err != nil && strings.Contains(out.Err.Error(), `no template "`+e.chart.Name+"/") {
 		// It includes a file whose name it works out. No key tells what that depends on.
 		return e.run(source, append([]string{name}, source.Names()...), in)
@@ -77,6 +82,22 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	}
 	e.outputs[key] = out
 	return out
+}
+
+var undefined = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
+
+// learn notes a helper that was pruned, as only a value or a computed name calls it.
+// It reports whether the render is worth another try.
+func (e *Engine) learn(err error) bool {
+	m := undefined.FindStringSubmatch(err.Error())
+	if m == nil || e.unpruned {
+		return false
+	}
+	name := m[1] + m[2]
+	e.unpruned = slices.Contains(e.called, name) || len(e.called) == maxCalled
+	e.called = append(e.called, name)
+	e.Close() // their sessions lack it too
+	return true
 }
 
 // run renders the first of the names, in a session that has them all.
@@ -96,6 +117,7 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 	}
 	out := &Output{parsed: e.parsed}
 	s.name, s.input, s.calls, s.muted, s.output = names[0], in, 0, in.Muted, out
+	defer s.journal.undo()
 	if _, alive := s.next(); alive {
 		if e.sessions = append(e.sessions, s); len(e.sessions) > maxSessions {
 			e.sessions[0].stop()
@@ -106,15 +128,19 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 }
 
 func (e *Engine) open(source *Source, names []string) *session {
-	s := &session{source: source, files: map[string]bool{}}
+	s := &session{source: source, files: map[string]bool{}, journal: journal{}}
 	c := chart.Clone(e.lender)
 	c.Templates = []*common.File{chart.File(driverFile, driver), chart.File(standInFile, e.standIn)}
 	for _, name := range source.Includes(slices.Concat(source.shared, names)...) {
 		s.files[name], c.Templates = true, append(c.Templates, chart.File(name, source.texts[name]))
 	}
+	if !e.unpruned {
+		prune(c, func(name string) bool { return slices.Contains(names, name) || source.mentioned(name) }, e.called)
+	}
 	s.next, s.stop = iter.Pull(func(pause func(struct{}) bool) {
 		stopped := false
 		funcs := s.stubs()
+		s.journal.watch(funcs)
 		funcs["chartmodJobs"] = func(top map[string]any) iter.Seq[map[string]any] {
 			return func(run func(map[string]any) bool) {
 				for !stopped && run(s.context(top, c.Name())) {
@@ -155,7 +181,7 @@ func (s *session) context(top map[string]any, chartName string) map[string]any {
 		context["Subcharts"] = subcharts
 		return context
 	}
-	context := fill(top, Copy(s.input.Values))
+	context := fill(top, s.input.Values)
 	context["Template"] = common.Values{"Name": chartName + "/" + s.name, "BasePath": chartName + "/templates"}
 	if s.input.ChartVersion != "" {
 		metadata := maps.Clone(context["Chart"].(map[string]any))

@@ -90,6 +90,16 @@ func (s *Source) Includes(names ...string) []string {
 	return all
 }
 
+// mentioned reports whether some file may include a template by its file name.
+func (s *Source) mentioned(name string) bool {
+	for _, names := range s.mentions {
+		if slices.Contains(names, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // Includers returns the other templates whose output may depend on the bytes that a template prints.
 func (s *Source) Includers(name string) []string {
 	var all []string

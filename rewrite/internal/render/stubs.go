@@ -64,6 +64,8 @@ func (r *recorder) pem(label string) string {
 func (r *recorder) stubs() template.FuncMap {
 	bcrypt := func(string) string { return "$2a$10$" + r.word(letters+digits+"./")(53) }
 	funcs := template.FuncMap{
+		"toYaml":       toYAML,
+		"fromYaml":     fromYAML,
 		"randAlphaNum": r.word(letters + digits),
 		"randAlpha":    r.word(letters),
 		"randNumeric":  r.word(digits),
