@@ -29,14 +29,14 @@ The right depth is taken from the key that waits for a value, the value's name, 
 Kubernetes type. Where the width is right and the key is not one that its parent has, the key is moved. A value that is
 named after a field, and printed without it, gets its key.
 
-In a custom resource only the YAML itself can show the fault, as the types are not known.`),
+In a custom resource, or a YAML file inside a ConfigMap, only the YAML itself can show the fault, as the types are not known.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal { return append(findDepths(pass), findStrayKeys(pass)...) },
 }
 
 // isLevel reports whether an action prints whole lines, all at the depth of a literal width.
 func isLevel(site *outline.Site) bool {
 	p := site.Print
-	return p.Indent != nil && !p.OneLine() && strings.TrimSpace(p.Rest) == "" && site.Block == nil && (p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column)
+	return p.Indent != nil && !p.OneLine() && strings.TrimSpace(p.Rest) == "" && (site.Block == nil || depth.InDocument(site)) && (p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column)
 }
 
 func findDepths(pass *rewrite.Pass) []change.Proposal {

@@ -41,6 +41,8 @@ type Witness struct {
 	Field string
 	Lands Path
 	As    Encoding
+	// Inside, unless nil, says that the field at Lands holds a YAML document, and where in that the value must land.
+	Inside Path
 	// Replaces is set where the value takes the place of what stood at the
 	// field, rather than joining it.
 	Replaces bool

@@ -59,6 +59,16 @@ func Of(kind string) Type {
 // PodSpec returns the type of a pod's spec.
 func PodSpec() Type { return Type{of: reflect.TypeFor[corev1.PodSpec]()} }
 
+// Usual returns what a field of that name holds in Kubernetes' own kinds, whose names custom resources borrow.
+func Usual(field string) Type {
+	for _, t := range []reflect.Type{reflect.TypeFor[metav1.ObjectMeta](), reflect.TypeFor[metav1.LabelSelector](), reflect.TypeFor[corev1.Container](), PodSpec().of} {
+		if found := (Type{of: t}).Field(field); found.Known() {
+			return found
+		}
+	}
+	return Type{}
+}
+
 // At returns the type of the field at path in an object of that kind.
 func At(kind string, path change.Path) Type {
 	t := Of(kind)

@@ -23,6 +23,7 @@ type guess struct {
 	site  *outline.Site
 	name  string      // of the value or helper, in lower case
 	shape change.Type // of what it prints, where the chart shows that
+	hint  change.Type // the same, by a default that may be empty
 	keys  []string    // of what it prints, where the chart shows them
 }
 
@@ -33,7 +34,7 @@ func newGuess(pass *rewrite.Pass, site *outline.Site) guess {
 		g.name = p.Path().Last()
 		shown := pass.Shown(p.Path())
 		if i := slices.IndexFunc(shown, change.Type.Collection); i >= 0 {
-			g.shape = shown[i]
+			g.shape, g.hint = shown[i], shown[i]
 		}
 		for _, example := range []any{pass.Default(p.Path()), pass.About(p.Path()).Example} {
 			object, _ := example.(map[string]any)
@@ -138,8 +139,11 @@ func (g guess) level(parent *outline.Site) Level {
 
 // aligned reports whether the action itself is written at a level's column, as most people write it.
 func (g guess) aligned(level Level) bool {
-	site := g.site
-	return site.File.StartsLine(site.Offset) && site.Shift+len(site.File.Margin(site.Offset)) == level.Column
+	site, at := g.site, g.site.Offset
+	if own := site.Guards; site.File.Margin(at) == "" && own != nil && own.File == site.File && site.File.NextLine(own.Branch.Tag.Start) == at {
+		at = own.Branch.Tag.Start // `indent` needs the first column, but its condition does not
+	}
+	return site.File.StartsLine(at) && site.Shift+len(site.File.Margin(at)) == level.Column
 }
 
 // awaits reports whether a key stands just before the site, and has nothing below it yet.
@@ -153,7 +157,7 @@ func (g guess) open() []*outline.Site {
 	var parents []*outline.Site
 	for _, tip := range g.site.After {
 		for at := tip; at != nil; at = at.Parent {
-			holds := at.Opens() && at.Block == nil || at.OpensBlock() && awaits(at, g.site) || at.Block != nil && at.Block == g.site.Block && at.Opens()
+			holds := at.Opens() && at.Block == g.site.Block || at.OpensBlock() && at == g.site.Block || awaits(at, g.site)
 			if holds && (g.site.Guards.Within(at.Guards) || g.named(at)) && !slices.Contains(parents, at) {
 				parents = append(parents, at)
 			}
@@ -195,6 +199,23 @@ func (g guess) best() (Level, bool) {
 	return best, top >= 0
 }
 
+// InDocument reports whether an action dumps a value into a YAML file that a block scalar holds.
+func InDocument(site *outline.Site) bool {
+	return site.Block != nil && site.Print.Dumps() && (strings.HasSuffix(site.Block.Key, ".yaml") || strings.HasSuffix(site.Block.Key, ".yml"))
+}
+
+// inside returns the path of a site in the document that its block scalar holds.
+func inside(site *outline.Site) change.Path {
+	switch {
+	case site.Block == nil:
+		return change.Path{}
+	case site.Kind == outline.Item || strings.Contains(site.Key, outline.Hole):
+		return inside(site.Parent).Child(change.Each)
+	default:
+		return inside(site.Parent).Child(site.Key)
+	}
+}
+
 // Beside reports whether an action starts on the line of a key or dash, and is all that follows it.
 func Beside(site *outline.Site) bool {
 	p := site.Print
@@ -204,10 +225,10 @@ func Beside(site *outline.Site) bool {
 // fault says what is wrong with the parent that the action's first line has, or returns "".
 func (g guess) fault() string {
 	site, parent := g.site, g.site.Parent
-	if site.Block != nil || Beside(site) {
+	if site.Block != nil && !InDocument(site) || Beside(site) {
 		return ""
 	}
-	if parent.Kind != outline.Root && !parent.Opens() && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "[") && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "{") {
+	if parent.Kind != outline.Root && !parent.Opens() && parent != site.Block && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "[") && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "{") {
 		return "is deeper than the line before it, which has its value already"
 	}
 	for _, key := range g.open() {
@@ -221,6 +242,12 @@ func (g guess) fault() string {
 	}
 	if g.suits(parent.Type()) < 0 {
 		return "lands where Kubernetes has no place for it"
+	}
+	// Few values hold fields of a struct, and those say so by their name or their keys.
+	if best, ok := g.best(); ok && best.Parent != parent && parent.Type().Closed() && !g.named(parent) && g.suits(parent.Type()) == 0 && g.aligned(best) {
+		if g.hint == change.Array && best.Parent.Type().Shape() == change.Array || best.Column == site.Column && site.Column != site.Print.First(site.Shift) {
+			return "lands among fields that it is not one of"
+		}
 	}
 	return ""
 }
@@ -237,10 +264,10 @@ func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 	}
 	level = g.level(parent)
 	switch others := siblings(parent, site); {
-	case site.Block != nil, Beside(site), parent.Kind == outline.Root:
+	case site.Block != nil && (!InDocument(site) || parent == site.Block && len(others) == 0), Beside(site), parent.Kind == outline.Root:
 		return level, ""
 	case first == parent.Column && parent.Kind == outline.Key && level.Column != first && g.suits(parent.Parent.Type()) <= 0 &&
-		(parent.Type().Shape() == change.Object || g.shape == change.Object && len(others) == 0):
+		(parent.Type().Shape() == change.Object || len(others) == 0 && (g.shape == change.Object || g.hint != change.Array && !parent.Type().Known() && kube.Usual(parent.Key).Shape() == change.Object)):
 		return level, "is level with " + parent.Key + ", not below it"
 	case first != level.Column && slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Column == level.Column }):
 		return level, "is not level with the lines beside it"
@@ -267,9 +294,12 @@ func Witness(pass *rewrite.Pass, site *outline.Site, level Level) change.Witness
 		w.Form = change.AsPrinted
 	case p.Dumps():
 		w.Form = map[change.Type]change.Form{change.Object: change.Map, change.Array: change.List}[shape]
+		if isLevel := p.First(site.Shift) == site.Column; isLevel && (level.Parent.Block != nil || level.Parent.OpensBlock()) {
+			w.Inside, w.Replaces = inside(level.Parent), true
+		}
 	case site.Block != nil:
 		w.Form = change.Lines
-	case level.Parent.OpensBlock():
+	case level.Parent.OpensBlock(), level.Parent.Block != nil:
 		w.Form, w.As, w.Replaces = change.Lines, change.Text, true
 	default:
 		w.Form = map[change.Type]change.Form{change.Object: change.MapText, change.Array: change.ListText}[shape]

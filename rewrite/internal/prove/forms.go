@@ -95,8 +95,8 @@ func (t *printTrial) kept(v *version, proof *Proof) error {
 func (t *printTrial) garbled(v *version, state reach.State, value any) bool {
 	if t.As == change.Printed {
 		wants := t.wants(state)
-		wantsEntries := t.site.Print.Position != outline.AfterKey || reach.Truthy(value) && t.target().Shape().Collection()
-		if t.site.Block == nil && len(t.printed(state)) > 0 && len(wants) == 0 && wantsEntries {
+		wantsEntries := t.site.Print.Position != outline.AfterKey || t.Inside != nil || reach.Truthy(value) && t.target().Shape().Collection()
+		if !t.isText() && len(t.printed(state)) > 0 && len(wants) == 0 && wantsEntries {
 			return true // a scalar where entries belong was folded into the line before, or refused by Kubernetes
 		}
 		// Only a value of the wrong shape may stop rendering.

@@ -101,7 +101,7 @@ func (t *printTrial) marking(muted ...[]string) func(reach.State) *render.Output
 // target returns the type of the field whose entries or items the value must be.
 func (t *printTrial) target() kube.Type {
 	kinds, path := t.site.Object()
-	if len(kinds) == 0 || t.site.Block != nil || t.As != change.Printed && t.As != change.Spliced {
+	if len(kinds) == 0 || t.site.Block != nil || t.Inside != nil || t.As != change.Printed && t.As != change.Spliced {
 		return kube.Type{}
 	}
 	return kube.At(kinds[0], t.Lands[min(len(t.site.Path())-len(path), len(t.Lands)):])
@@ -185,7 +185,7 @@ func (t *printTrial) stage() error {
 		return errSound
 	}
 	before := t.marking(t.others)(t.state)
-	if t.site.Block == nil && t.As == change.Printed && t.printsLines() && slices.ContainsFunc(t.printed(t.state), func(text string) bool { return inBlockScalar(before, text) }) {
+	if t.site.Block == nil && t.Inside == nil && t.As == change.Printed && t.printsLines() && slices.ContainsFunc(t.printed(t.state), func(text string) bool { return inBlockScalar(before, text) }) {
 		return errSound // the outline has taken text for YAML
 	}
 	t.blatant = before.Err != nil || before.Broken() > out.Broken()
@@ -216,7 +216,7 @@ func (t *printTrial) wants(state reach.State) []any {
 	}
 	var wants []any
 	for _, text := range t.printed(state) {
-		if t.site.Block != nil {
+		if t.isText() {
 			wants = append(wants, text)
 		} else if value, err := render.Decode(text); err == nil && change.TypeOf(value).Collection() {
 			wants = append(wants, value)
@@ -228,13 +228,23 @@ func (t *printTrial) wants(state reach.State) []any {
 // land returns where one of the wants has arrived.
 func (t *printTrial) land(out *render.Output, wants []any) []hit {
 	as := t.As
-	if as == change.Printed && t.site.Block != nil {
+	if as == change.Printed && t.isText() {
 		as = change.Text
 	}
 	return slices.DeleteFunc(everywhere(t.Lands).hits(out), func(h hit) bool {
-		return !slices.ContainsFunc(wants, func(want any) bool { return arrives(h.value, want, as) })
+		fields := []hit{h}
+		if text, ok := h.value.(string); ok && t.Inside != nil {
+			document, _ := render.Decode(text) // in what is no YAML, nothing lands
+			fields = descend(hit{value: document}, everywhere(t.Inside).steps)
+		}
+		return !slices.ContainsFunc(fields, func(field hit) bool {
+			return slices.ContainsFunc(wants, func(want any) bool { return arrives(field.value, want, as) })
+		})
 	})
 }
+
+// isText reports whether what the action prints counts as lines of text, rather than as YAML.
+func (t *printTrial) isText() bool { return t.site.Block != nil && t.Inside == nil }
 
 // shows reports whether the old template fails to land the wants.
 func (t *printTrial) shows(state, quiet reach.State, wants []any) bool {
