@@ -90,12 +90,25 @@ func printsYAML(pass *rewrite.Pass, site *outline.Site, level depth.Level) bool 
 	return p.Dumps() || level.Parent.OpensBlock() || site.Parent.Opens() || slices.ContainsFunc(pass.Shown(p.Path()), change.Type.Collection)
 }
 
-// stray returns the mapping above a key that has it as a field, where its own parent has not.
+// keyColumn returns the column of the keys that a mapping always has.
+func keyColumn(mapping, except *outline.Site) (int, bool) {
+	for _, child := range mapping.Children {
+		if child.Kind == outline.Key && child != except && except.Guards.Within(child.Guards) {
+			return child.Column, true
+		}
+	}
+	return 0, false
+}
+
+// stray returns the mapping that a key is meant for, if it is not level with that mapping's keys.
 func stray(key *outline.Site) *outline.Site {
 	if key.Kind != outline.Key || key.KeyEnd == 0 || key.Block != nil || !key.File.StartsLine(key.Offset) {
 		return nil
 	}
-	if t := key.Parent.Type(); t.Shape() == "" || t.Free() || t.Has(key.Key) || t.Shape() == change.Object && !t.Closed() {
+	if column, ok := keyColumn(key.Parent, key); ok && column != key.Column && key.Parent.Opens() && (key.Parent.Type().Has(key.Key) || !key.Parent.Type().Known()) {
+		return key.Parent // it is between two levels
+	}
+	if t := key.Parent.Type(); t.Shape() == "" || t.Has(key.Key) || t.Shape() == change.Object && !t.Closed() && !(t.Free() && slices.Contains([]string{"labels", "annotations"}, key.Key)) {
 		return nil
 	}
 	for _, tip := range key.After {
@@ -124,11 +137,11 @@ func findStrayKeys(pass *rewrite.Pass) []change.Proposal {
 	}) {
 		key := sites[0].Parent
 		home := stray(key)
-		i := slices.IndexFunc(home.Children, func(s *outline.Site) bool { return s.Kind == outline.Key && s != key })
-		if i < 0 || len(home.Keys(key.Key)) > 0 {
+		column, ok := keyColumn(home, key)
+		if !ok || slices.ContainsFunc(home.Keys(key.Key), func(other *outline.Site) bool { return other != key && !depth.Exclusive(other, key) }) {
 			continue
 		}
-		candidate := change.Candidate{Edits: splice.Shift(key, home.Children[i].Column)}
+		candidate := change.Candidate{Edits: splice.Shift(key, column)}
 		for _, site := range sites {
 			meant := *site.Parent
 			meant.Parent = stray(site.Parent)

@@ -81,7 +81,7 @@ func printsLines(pass *rewrite.Pass, site *outline.Site) bool {
 	shown, shape := pass.Shown(p.Path()), site.Type().Shape()
 	isScalar := len(shown) > 0 && !slices.ContainsFunc(shown, change.Type.Collection)
 	switch {
-	case shape != "" && p.Position == outline.AfterKey:
+	case shape != "" && (p.Position == outline.AfterKey || p.Dumps() && site.Parent.Opens() && !shape.Collection()):
 		return shape.Collection() // `file: {{ toYaml .text | indent 2 }}` opens a block scalar, and is sound
 	case shape.Collection() && site.Parent.Opens():
 		return true

@@ -240,7 +240,8 @@ func (g guess) fault() string {
 			return "falls outside " + key.Key
 		}
 	}
-	if g.suits(parent.Type()) < 0 {
+	// toYaml writes a string of several lines as a block scalar, which suits a key that holds text.
+	if g.suits(parent.Type()) < 0 && (g.shape != "" || !awaits(parent, site)) {
 		return "lands where Kubernetes has no place for it"
 	}
 	// Few values hold fields of a struct, and those say so by their name or their keys.

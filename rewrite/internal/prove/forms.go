@@ -32,7 +32,9 @@ func (t *printTrial) forms() []form {
 		{"a value of one line", single},
 		{"a word", render.Placeholder},
 	}
-	if t.As == change.Printed {
+	if t.As == change.Printed && t.site.Print.Dumps() {
+		return append(forms, form{"a string of several lines", "one\ntwo\n"})
+	} else if t.As == change.Printed {
 		return forms
 	}
 	return append(forms, writtenForms()...)
@@ -95,6 +97,11 @@ func (t *printTrial) kept(v *version, proof *Proof) error {
 func (t *printTrial) garbled(v *version, state reach.State, value any) bool {
 	if t.As == change.Printed {
 		wants := t.wants(state)
+		if t.site.Block == nil && t.site.Type().Shape() == change.String && slices.ContainsFunc(everywhere(t.site.Path()).hits(t.in(t.source, t.template())(state)), func(h hit) bool {
+			return change.TypeOf(value) == change.String && contains(h.value, value)
+		}) {
+			return false // a string has arrived where one belongs
+		}
 		wantsEntries := t.site.Print.Position != outline.AfterKey || t.Inside != nil || reach.Truthy(value) && t.target().Shape().Collection()
 		if !t.isText() && len(t.printed(state)) > 0 && len(wants) == 0 && wantsEntries {
 			return true // a scalar where entries belong was folded into the line before, or refused by Kubernetes

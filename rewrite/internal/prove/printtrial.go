@@ -175,6 +175,13 @@ func (t *printTrial) stage() error {
 		}
 	}
 	t.quiet, t.state = state, state
+	if out.Broken() > 0 && t.Value != nil {
+		// The key above the action breaks the manifest by itself, so the reference is the one without both.
+		unset := t.With(state, t.Value, reach.Get(t.Defaults.Values, t.Value))
+		if without := t.marking(t.own, t.others)(unset); without.Err == nil && without.Broken() < out.Broken() && len(without.Manifests()) == len(out.Manifests()) {
+			t.quiet, out = unset, without
+		}
+	}
 	if t.As != change.Printed {
 		t.state = t.withValue(state, t.Value, value)
 		if change.TypeOf(value) == change.Object {

@@ -91,7 +91,7 @@ func (s *Solver) fillAt(state State, template string, failure *render.Failure) S
 
 func (s *Solver) supply(state State, read *outline.Read, cause string) State {
 	switch parent := read.Path.Parent(); {
-	case !strings.Contains(cause, "nil pointer"):
+	case !strings.Contains(cause, "nil pointer evaluating"):
 		return s.With(state, read.Path, s.Fill(read.Path, state))
 	case len(parent) > 0 && Get(state.Values, parent) == nil:
 		return s.With(state, parent, map[string]any{})

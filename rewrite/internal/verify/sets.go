@@ -148,7 +148,8 @@ func laidOver(defaults, user map[string]any) map[string]any {
 		if section, isMap := value.(map[string]any); isMap && wasMap {
 			value = laidOver(below, section)
 		}
-		if out[key] = value; value == nil {
+		_, hadDefault := out[key]
+		if out[key] = value; value == nil && hadDefault { // Helm keeps a null that removes nothing
 			delete(out, key)
 		}
 	}
