@@ -71,7 +71,8 @@ func (s spec) misplaced(field string, action *outline.Site) (change.Proposal, bo
 	path := action.Print.Path()
 	proposal := s.propose(key, field+" is at a level where Kubernetes ignores it")
 	proposal.Remedy = "Move it into the pod's spec by hand."
-	if !isOwn && len(kube.PodsOf(s.Kind)) > 1 && s.Place.Group != "" && !key.Under(s.Spec) {
+	isSibling := func(place kube.PodPlace) bool { return place.Group == s.Place.Group && !place.Path.Equal(s.Place.Path) }
+	if !isOwn && slices.ContainsFunc(kube.PodsOf(s.Kind), isSibling) && !key.Under(s.Spec) {
 		proposal.Reason, proposal.Remedy = "a "+s.Kind+" has several kinds of pod, and the chart does not say which are meant", "Move it into each that should have it."
 		proposal.Message = field + " is at a level where the operator ignores it"
 		return proposal, true

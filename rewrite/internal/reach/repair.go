@@ -32,7 +32,7 @@ func (s *Solver) Repair(state State, template string, run func(State) *render.Ou
 		if !ok {
 			break
 		}
-		next := s.fillAt(state, template, failure)
+		next := s.mend(state, template, failure, keep)
 		if next.Key == state.Key {
 			return state, out
 		}
@@ -57,44 +57,75 @@ func (s *Solver) Repair(state State, template string, run func(State) *render.Ou
 	return state, out
 }
 
-// fillAt sets the values that are missing on the innermost line of an error that reads any.
-func (s *Solver) fillAt(state State, template string, failure *render.Failure) State {
+// readsAt returns the reads on each line of an error's trail, the innermost line first.
+func (s *Solver) readsAt(template string, failure *render.Failure) [][]*outline.Read {
 	reads := slices.Clip(s.Outline.ReadsIn(template))
 	for _, step := range failure.Trail { // a checksum includes another template
 		if step.File != template {
 			reads = append(reads, s.Outline.ReadsIn(step.File)...)
 		}
 	}
-	for i := len(failure.Trail) - 1; i >= 0; i-- {
-		next, lines := state, map[*tmpl.File]tmpl.Span{}
-		for _, read := range reads {
-			if read.File.Name != failure.Trail[i].File || read.Expr.Node == nil {
-				continue
+	var byLine [][]*outline.Read
+	for _, step := range slices.Backward(failure.Trail) {
+		var line tmpl.Span
+		byLine = append(byLine, slices.DeleteFunc(slices.Clone(reads), func(read *outline.Read) bool {
+			if read.File.Name != step.File || read.Expr.Node == nil {
+				return true
 			}
-			line, known := lines[read.File]
-			if !known {
-				for range failure.Trail[i].Line {
+			if line.End == 0 {
+				for range step.Line {
 					line = tmpl.Span{Start: line.End, End: read.File.NextLine(line.End)}
 				}
-				lines[read.File] = line
 			}
-			if line.Holds(int(read.Expr.Node.Position())) && Get(next.Values, read.Path) == nil {
-				next = s.supply(next, read, failure.Cause)
+			return !line.Holds(int(read.Expr.Node.Position()))
+		}))
+	}
+	return byLine
+}
+
+// mend sets the values that are missing on the innermost line of an error that
+// reads any. Where none is, it takes another way at a condition around that line.
+func (s *Solver) mend(state State, template string, failure *render.Failure, keep []*outline.Guard) State {
+	lines := s.readsAt(template, failure)
+	for depth, reads := range lines {
+		next := state
+		for _, read := range reads {
+			if Get(next.Values, read.Path) == nil {
+				next = s.supply(next, read, failure.Cause, depth > 0)
 			}
 		}
 		if next.Key != state.Key {
 			return next
 		}
 	}
+	if len(keep) == 0 { // no site is wanted, so another way might just render nothing
+		return state
+	}
+	for _, read := range slices.Concat(lines...) {
+		if holds, _ := s.Holds(read.Guards, state); !holds {
+			continue
+		}
+		for _, guard := range slices.Backward(read.Guards.All()) {
+			for next := range s.Solve(state, append(slices.Clip(keep), Not(guard))...) {
+				if next.Key != state.Key {
+					return next
+				}
+				break
+			}
+		}
+	}
 	return state
 }
 
-func (s *Solver) supply(state State, read *outline.Read, cause string) State {
+// supply gives a value that is missing. One that is handed to a helper may be a section that the helper reads.
+func (s *Solver) supply(state State, read *outline.Read, cause string, handed bool) State {
 	switch parent := read.Path.Parent(); {
 	case !strings.Contains(cause, "nil pointer evaluating"):
 		return s.With(state, read.Path, s.Fill(read.Path, state))
 	case len(parent) > 0 && Get(state.Values, parent) == nil:
 		return s.With(state, parent, map[string]any{})
+	case handed:
+		return s.With(state, read.Path, map[string]any{})
 	default:
 		return state
 	}
