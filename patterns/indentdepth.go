@@ -43,6 +43,9 @@ func findDepths(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	for sites := range actions(pass, isLevel) {
 		site := sites[0]
+		if depth.Plain(site) {
+			continue
+		}
 		level, fault := depth.Meant(pass, site)
 		if fault == "" || level.Column == site.Column || level.Column < site.Shift || stray(site.Parent) != nil || !printsYAML(pass, site, level) {
 			continue

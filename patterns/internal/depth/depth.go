@@ -253,6 +253,13 @@ func (g guess) fault() string {
 	return ""
 }
 
+// Plain reports whether an action is all that a key of its value's name holds, and is below it.
+// Most are, and need no look at the chart's docs.
+func Plain(site *outline.Site) bool {
+	key := site.Parent
+	return len(key.Children) == 1 && site.Column > key.Column && awaits(key, site) && guess{name: strings.ToLower(site.Print.Path().Last())}.named(key)
+}
+
 // Meant returns the level that an action's lines are meant for, and what is
 // wrong with the place of its first line. That is "" where nothing is.
 func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
