@@ -74,7 +74,7 @@ func (s *script) checkRenders(t testing.TB, result map[string]string) error {
 func (e expectation) check(helm string, before, after rendering) error {
 	switch {
 	case e == sameIfRendered && before.err != nil:
-		return nil
+		return nil //nolint:nilerr // nobody could install the chart with these values
 	case e == same && before.err != nil:
 		return fmt.Errorf("%s did not render it before: %w", helm, before.err)
 	case after.err != nil:

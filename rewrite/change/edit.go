@@ -48,7 +48,7 @@ func Newline(text string) string {
 }
 
 // A Fault is bad input: a file that is broken, or past a limit.
-type Fault struct {
+type Fault struct { //nolint:errname // it is data too, as in a trail of places
 	File  string // relative to the chart, with slashes
 	Line  int    // 0 where the whole file is at fault
 	Cause string

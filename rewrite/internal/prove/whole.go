@@ -15,7 +15,7 @@ import (
 )
 
 // A Difference is a template that one of the chart's or the user's sets of values renders otherwise.
-type Difference struct {
+type Difference struct { //nolint:errname // it is what a comparison finds
 	Template string // "" where the render itself fails
 	Reason   string
 }
@@ -124,10 +124,10 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 // standIns says which dependencies the renders have had to do without.
 func (p *Prover) standIns() (sentences []string) {
 	for _, d := range p.chart.Dependencies {
-		switch {
-		case d.Origin == chart.Absent:
+		switch d.Origin {
+		case chart.Absent:
 			sentences = append(sentences, fmt.Sprintf("The dependency %s is not vendored; the chart was rendered without it.", d.Section))
-		case d.Origin == chart.Namesake:
+		case chart.Namesake:
 			sentences = append(sentences, fmt.Sprintf("The dependency %s is not vendored; the helpers and defaults of the chart of that name in this tree stood in for version %s.", d.Section, d.Version))
 		}
 	}

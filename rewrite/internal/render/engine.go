@@ -4,6 +4,7 @@ package render
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -127,7 +128,7 @@ func (e *Engine) Whole(texts map[string]string, defaults, user map[string]any, c
 		return nil, nil, err
 	}
 	r := &recorder{output: &Output{}}
-	printed, err := engine.Engine{CustomTemplateFuncs: r.stubs()}.Render(c, values)
+	printed, err := engine.Engine{CustomTemplateFuncs: r.stubs()}.RenderWithContext(context.Background(), c, values)
 	if err != nil {
 		return nil, nil, e.tidy(err)
 	}
@@ -147,7 +148,7 @@ func (e *Engine) Close() {
 }
 
 // A Failure is a template that stopped with an error.
-type Failure struct {
+type Failure struct { //nolint:errname // the name says so
 	Trail []change.Fault // where, from the outermost call inwards; without causes
 	Cause string
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -153,7 +154,7 @@ func (e *Engine) open(source *Source, names []string) *session {
 			return ""
 		}
 		funcs["chartmodStop"] = func() (string, error) { return "", errors.ErrUnsupported }
-		_, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(c, common.Values{"Values": common.Values{}})
+		_, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c, common.Values{"Values": common.Values{}})
 		if !stopped {
 			s.output.Err = e.tidy(err)
 		}
