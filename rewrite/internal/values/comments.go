@@ -3,7 +3,10 @@ package values
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 )
 
 // A block is the lines [from, to).
@@ -164,4 +167,31 @@ func (f *File) below(e *entry) block {
 		return block{}
 	}
 	return f.tail(e, false)
+}
+
+var fileHeader = regexp.MustCompile(`^(?:@section [^-]|(?i:default values for|this is a yaml-formatted|declare (?:name/value pairs|variables) to be|yaml-language-server:|copyright|spdx-))`)
+
+// own returns the lines of an entry with its comments, less those that head the file or a part of it.
+func (f *File) own(e *entry) block {
+	if e.inFlow {
+		return block{e.line, e.line}
+	}
+	own := block{f.ownHead(e).from, f.tail(e, false).to}
+	for n := own.from; n < e.line; n++ {
+		if l := f.lines[n]; fileHeader.MatchString(l.body) || n == own.from && l.body == "" {
+			own.from = n + 1
+		}
+	}
+	// Below a key that holds no example, a commented-out key is a neighbour.
+	end := e.last + 1
+	for end < own.to && (!f.is(end, comment) || f.continues(e, end)) {
+		end++
+	}
+	isNeighbour := func(l line) bool { _, isKey := l.commentedKey(); return isKey }
+	if (e.value.Kind == yaml.ScalarNode && !isNull(e.value) || len(e.value.Content) > 0) && slices.ContainsFunc(f.lines[end:own.to], isNeighbour) {
+		for own.to = end; f.is(own.to-1, blank); {
+			own.to--
+		}
+	}
+	return own
 }

@@ -256,7 +256,7 @@ func (w *writer) declareInFlow(section *entry, added *addition, style style) {
 		return // the check of the result refuses the key
 	}
 	separator := ", "
-	if last := section.children[len(section.children)-1]; w.lines[last.line].indent == last.column && last.line > section.value.Line-1 {
+	if last := lastChild(section); w.lines[last.line].indent == last.column && last.line > section.value.Line-1 {
 		separator = "," + w.newline + w.textOf(last.line)[:last.column]
 	}
 	text := separator + strings.Join(pairs, separator)

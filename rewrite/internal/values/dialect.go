@@ -126,15 +126,7 @@ func count(is bool) int {
 }
 
 // commonest returns the index of the first highest count.
-func commonest(counts []int) int {
-	best := 0
-	for i, n := range counts {
-		if n > counts[best] {
-			best = i
-		}
-	}
-	return best
-}
+func commonest(counts []int) int { return slices.Index(counts, slices.Max(counts)) }
 
 // annotationOf returns how an entry is annotated for a schema generator, and where.
 func (f *File) annotationOf(e *entry, head block) (annotation, span) {

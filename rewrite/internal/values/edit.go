@@ -8,7 +8,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -27,8 +26,7 @@ type Edited struct {
 // exactly the new keys; the error is a *KeyError.
 func (f *File) Edit(keys []change.Key, forHelmDocs bool) (Edited, error) {
 	edited, err := f.try(keys, forHelmDocs)
-	var blamed *KeyError
-	if err == nil || errors.As(err, &blamed) {
+	if _, blamed := errors.AsType[*KeyError](err); err == nil || blamed {
 		return edited, err
 	}
 	for len(keys) > 1 {
@@ -46,7 +44,7 @@ func (f *File) try(keys []change.Key, forHelmDocs bool) (Edited, error) {
 	if len(keys) == 0 {
 		return Edited{File: f}, nil
 	}
-	w := &writer{File: f, habits: f.habits(), newline: change.Newline(f.text)}
+	w := f.writer()
 	if forHelmDocs && w.habits.dialect == plain {
 		w.habits.dialect, w.habits.marks, w.habits.trailer = helmDocs, "#", false
 	}
@@ -79,31 +77,6 @@ func (f *File) verify(after *File, added *addition) error {
 		return errors.New("other values would change")
 	}
 	return nil
-}
-
-// A writer gathers the edits of one file.
-type writer struct {
-	*File
-	habits  habits
-	newline string
-	edits   []change.Edit
-}
-
-func (w *writer) replace(at span, text string) {
-	if w.text[at.start:at.end] != text {
-		w.edits = append(w.edits, change.Edit{File: Name, Start: at.start, End: at.end, Text: text})
-	}
-}
-
-// insertAfter adds lines at the end of line n, which keeps a missing final newline missing.
-func (w *writer) insertAfter(n int, lines []string) {
-	w.replace(span{w.lines[n].end, w.lines[n].end}, w.newline+strings.Join(lines, w.newline))
-}
-
-func (w *writer) insertBefore(n int, lines []string) {
-	if len(lines) > 0 {
-		w.replace(span{w.lines[n].start, w.lines[n].start}, strings.Join(lines, w.newline)+w.newline)
-	}
 }
 
 // An addition is a new key, or a section on the way to some.
@@ -197,3 +170,11 @@ func (w *writer) obstacle(section *entry, path change.Path) string {
 	}
 	return ""
 }
+
+// A KeyError says that a key cannot be documented without changing what the chart means.
+type KeyError struct {
+	Path  change.Path
+	Cause string
+}
+
+func (e *KeyError) Error() string { return e.Path.String() + ": " + e.Cause }

@@ -225,3 +225,14 @@ func (f *File) reach(path change.Path) (*entry, change.Path) {
 	}
 	return best, rest
 }
+
+// Text returns the file as it is saved.
+func (f *File) Text() string { return f.text }
+
+func (e *entry) ancestors() []*entry {
+	var all []*entry
+	for e = e.parent; e != nil; e = e.parent {
+		all = append(all, e)
+	}
+	return all
+}

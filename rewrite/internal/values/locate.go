@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"chartmod/rewrite/change"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -64,4 +66,15 @@ func lookUp(in *yaml.Node, step string, fuel int) (key, value *yaml.Node) {
 
 func (f *File) holdsAnchor(node *yaml.Node) bool {
 	return f.aliased[node] || slices.ContainsFunc(node.Content, f.holdsAnchor)
+}
+
+// Offset returns where a key stands, or is shown commented out. Failing that, it is where its nearest section does.
+func (f *File) Offset(path change.Path) int {
+	e, rest := f.reach(path)
+	if g := f.ghostAt(e, rest); len(rest) > 0 && g != nil {
+		return f.lines[g.line].start + f.lines[g.line].indent
+	} else if e.key == nil {
+		return 0
+	}
+	return f.offset(e.key)
 }

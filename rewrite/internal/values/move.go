@@ -2,9 +2,7 @@ package values
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,20 +10,6 @@ import (
 
 	"chartmod/rewrite/change"
 )
-
-// Text returns the file as it is saved.
-func (f *File) Text() string { return f.text }
-
-// Offset returns where a key stands, or is shown commented out. Failing that, it is where its nearest section does.
-func (f *File) Offset(path change.Path) int {
-	e, rest := f.reach(path)
-	if g := f.ghostAt(e, rest); len(rest) > 0 && g != nil {
-		return f.lines[g.line].start + f.lines[g.line].indent
-	} else if e.key == nil {
-		return 0
-	}
-	return f.offset(e.key)
-}
 
 // Move returns the file with a key, or a commented-out one, moved with its comments.
 // A section that is left empty goes, unless it has comments or is to be kept. The
@@ -57,31 +41,6 @@ func (f *File) Move(m change.Move, keep func(section change.Path) bool) (*File, 
 		return nil, errors.New("other values would change")
 	}
 	return moved, nil
-}
-
-func (e *entry) ancestors() []*entry {
-	var all []*entry
-	for e = e.parent; e != nil; e = e.parent {
-		all = append(all, e)
-	}
-	return all
-}
-
-// rewrite returns the file with the edits that edit makes.
-func (f *File) rewrite(edit func(*writer) error) (*File, error) {
-	w := &writer{File: f, habits: f.habits(), newline: change.Newline(f.text)}
-	if err := edit(w); err != nil {
-		return nil, err
-	}
-	text, err := change.Apply(f.text, w.edits)
-	if err != nil {
-		return nil, err
-	}
-	after, err := Parse(text)
-	if fault, ok := errors.AsType[*change.Fault](err); ok {
-		return nil, fmt.Errorf("the file would not load: %s", fault.Cause) // as where an alias comes before its anchor
-	}
-	return after, err
 }
 
 // keySpan returns where the name of a key stands, within any quotes.
@@ -116,45 +75,6 @@ func (f *File) renamedExample(n int, e *entry, name string) string {
 		return strings.Replace(f.textOf(n), e.name, name, 1)
 	}
 	return f.textOf(n)
-}
-
-var fileHeader = regexp.MustCompile(`^(?:@section [^-]|(?i:default values for|this is a yaml-formatted|declare (?:name/value pairs|variables) to be|yaml-language-server:|copyright|spdx-))`)
-
-// own returns the lines of an entry with its comments, less those that head the file or a part of it.
-func (f *File) own(e *entry) block {
-	if e.inFlow {
-		return block{e.line, e.line}
-	}
-	own := block{f.ownHead(e).from, f.tail(e, false).to}
-	for n := own.from; n < e.line; n++ {
-		if l := f.lines[n]; fileHeader.MatchString(l.body) || n == own.from && l.body == "" {
-			own.from = n + 1
-		}
-	}
-	// Below a key that holds no example, a commented-out key is a neighbour.
-	end := e.last + 1
-	for end < own.to && (!f.is(end, comment) || f.continues(e, end)) {
-		end++
-	}
-	isNeighbour := func(l line) bool { _, isKey := l.commentedKey(); return isKey }
-	if (e.value.Kind == yaml.ScalarNode && !isNull(e.value) || len(e.value.Content) > 0) && slices.ContainsFunc(f.lines[end:own.to], isNeighbour) {
-		for own.to = end; f.is(own.to-1, blank); {
-			own.to--
-		}
-	}
-	return own
-}
-
-// strayParams returns the lines outside an entry's own that describe it to Bitnami's generator.
-func (f *File) strayParams(e *entry) []int {
-	own, name := f.own(e), strings.Join(e.path(), ".")
-	var lines []int
-	for _, p := range f.listParams() {
-		if rest, ok := strings.CutPrefix(p.name, name); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') && p.line < own.from {
-			lines = append(lines, p.line)
-		}
-	}
-	return lines
 }
 
 // A destination is where the lines of a moved key go.
@@ -250,55 +170,6 @@ func (w *writer) insertMoved(d destination, lines []string, tight bool) {
 		lines = slices.Insert(lines, 0, "")
 	}
 	w.insertAfter(d.after, lines)
-}
-
-// remove takes a key out of the file, and the sections that this empties out of it and of want.
-func (f *File) remove(path change.Path, want map[string]any, keep func(change.Path) bool) (*File, map[string]any, error) {
-	e, _ := f.reach(path)
-	gone, stray := f.own(e), f.strayParams(e)
-	for ; e.parent.key != nil && len(e.parent.children) == 1; e = e.parent {
-		around := f.own(e.parent)
-		said := func(n int) bool {
-			return (n < gone.from || n >= gone.to) && f.lines[n].body != "" && !slices.Contains(stray, n)
-		}
-		commented := f.beside(e.parent) != ""
-		for n := around.from; n < around.to; n++ {
-			commented = commented || said(n)
-		}
-		if commented || keep(e.parent.path()) {
-			break
-		}
-		gone, want = block{min(around.from, gone.from), max(around.to, gone.to)}, e.parent.path().Unset(want)
-	}
-	after, err := f.rewrite(func(w *writer) error {
-		if section := e.parent; section.key != nil && len(section.children) == 1 {
-			end := w.keySpan(section).end
-			end += strings.IndexByte(w.text[end:], ':') + 1
-			w.replace(span{end, end}, " {}")
-		}
-		for _, n := range stray {
-			if n < gone.from {
-				w.replace(span{w.lines[n].start, w.lines[n+1].start}, "")
-			}
-		}
-		w.deleteLines(gone, e == e.parent.children[0] && gone.from == e.parent.line+count(e.parent.key != nil))
-		return nil
-	})
-	return after, want, err
-}
-
-// deleteLines also takes a blank line that would be left doubled, or first in its section, or last in the file.
-func (w *writer) deleteLines(b block, first bool) {
-	if w.is(b.from-1, blank) && (w.is(b.to, blank) || b.to == len(w.lines)) {
-		b.from--
-	} else if first && w.is(b.to, blank) && b.to+1 < len(w.lines) && w.lines[b.to+1].indent >= w.lines[b.from].indent {
-		b.to++
-	}
-	if b.to < len(w.lines) {
-		w.replace(span{w.lines[b.from].start, w.lines[b.to].start}, "")
-	} else {
-		w.replace(span{w.lines[max(b.from-1, 0)].end, w.lines[b.to-1].end}, "")
-	}
 }
 
 // moveGhost moves a key that the file shows only commented out, if it does.

@@ -1,0 +1,117 @@
+package values
+
+import (
+	"regexp"
+	"strings"
+
+	"chartmod/rewrite/change"
+)
+
+// A param is one @param, @extra or @skip of Bitnami's generator.
+type param struct {
+	name, modifiers, description, section string
+	line, nameEnd                         int
+	extra, skip                           bool
+	covers                                bool // the keys under it must have no @param
+}
+
+var paramLine = regexp.MustCompile(`^@(param|extra|skip)\s*(\S+)\s*(\[.*?\])?\s*(.*)$`)
+
+func (f *File) listParams() []param {
+	var params []param
+	// The generator reads tags after ## only, or after # only where it is configured so.
+	doubled := 0
+	for _, l := range f.lines {
+		if l.kind == comment && strings.HasPrefix(l.body, "@param") {
+			doubled += count(l.marks == 2) - count(l.marks == 1)
+		}
+	}
+	section, marks := "", 1+count(doubled >= 0)
+	for n, l := range f.lines {
+		if l.kind != comment || l.marks != marks || !strings.HasPrefix(l.body, "@") {
+			continue
+		}
+		if name, ok := strings.CutPrefix(l.body, "@section"); ok {
+			section = strings.TrimSpace(name)
+		}
+		start := l.start + l.depth + l.marks
+		if match := paramLine.FindStringSubmatch(f.text[start:l.end]); match != nil {
+			tag, name := match[1], match[2]
+			params = append(params, param{
+				name: name, modifiers: match[3], description: match[4], section: section,
+				line: n, nameEnd: start + 1 + len(tag) + strings.Index(match[0][1+len(tag):], name) + len(name),
+				extra: tag == "extra", skip: tag == "skip", covers: tag == "skip" || tag == "param" && match[3] != "",
+			})
+		}
+	}
+	return params
+}
+
+func (f *File) paramsByName() map[string]param {
+	byName := map[string]param{}
+	for _, p := range f.listParams() {
+		if old, known := byName[p.name]; !known || old.extra {
+			byName[p.name] = p
+		}
+	}
+	return byName
+}
+
+// isCovered reports whether Bitnami's generator would refuse an @param under a section.
+func (f *File) isCovered(section *entry) bool {
+	for e := section; e.key != nil; e = e.parent {
+		if p, ok := f.params()[strings.Join(e.path(), ".")]; ok && (p.covers || !p.extra && len(e.children) == 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// BitnamiRows returns the rows of Bitnami's readme-generator, in its order.
+// Default is right for the keys that maps lead to; it is not used for others.
+func (f *File) BitnamiRows() []Row {
+	var rows []Row
+	for _, p := range f.listParams() {
+		if p.skip || p.section == "" {
+			continue
+		}
+		row := Row{Key: p.name, Description: p.description, Section: p.section}
+		if !p.extra {
+			row.Default = "`" + f.bitnamiDefault(p) + "`"
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (f *File) bitnamiDefault(p param) string {
+	text := "nil"
+	if e, rest := f.reach(strings.Split(p.name, ".")); len(rest) == 0 && !isNull(e.value) && len(e.children) == 0 {
+		value := asWritten(e.value)
+		if text = JSON(value); e.value.Tag == "!!str" && value != "" {
+			text = e.value.Value
+		}
+	}
+	modifiers := strings.Trim(p.modifiers, "[]")
+	for modifier := range strings.SplitSeq(modifiers, ",") {
+		modifier = strings.TrimSpace(modifier)
+		if value, ok := strings.CutPrefix(modifier, "default:"); ok {
+			text = strings.TrimSpace(value)
+		} else if (modifier == "array" || modifier == "object" || modifier == "string") && !strings.HasSuffix(modifiers, "nullable") {
+			text = Empty(change.Key{Types: []change.Type{change.Type(modifier)}})
+		}
+	}
+	return text
+}
+
+// strayParams returns the lines outside an entry's own that describe it to Bitnami's generator.
+func (f *File) strayParams(e *entry) []int {
+	own, name := f.own(e), strings.Join(e.path(), ".")
+	var lines []int
+	for _, p := range f.listParams() {
+		if rest, ok := strings.CutPrefix(p.name, name); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') && p.line < own.from {
+			lines = append(lines, p.line)
+		}
+	}
+	return lines
+}
