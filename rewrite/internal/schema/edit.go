@@ -28,9 +28,9 @@ type editor struct {
 	fields    []Field
 	newline   string
 	step      string
-	reached   map[reach]map[string]bool // the keys that lead there
-	additions map[*node]*addition       // by the schema that gains properties
-	gained    map[*node][]string        // types, by the schema that gains them
+	reached   map[reach]map[string]bool  // the keys that lead there
+	additions map[*node]*values.Addition // by the schema that gains properties
+	gained    map[*node][]string         // types, by the schema that gains them
 	described map[*node]string
 	undecided map[string]bool
 }
@@ -49,7 +49,7 @@ func (f *File) Edit(keys []change.Key, defaults map[string]any, fields []Field) 
 	}
 	e := &editor{
 		File: f, defaults: defaults, fields: fields, newline: change.Newline(f.text), step: f.indentStep(),
-		reached: map[reach]map[string]bool{}, additions: map[*node]*addition{},
+		reached: map[reach]map[string]bool{}, additions: map[*node]*values.Addition{},
 		gained: map[*node][]string{}, described: map[*node]string{}, undecided: map[string]bool{},
 	}
 	for _, key := range keys {
@@ -186,8 +186,8 @@ func (e *editor) declare(key change.Key, rest change.Path, sure, possible []*nod
 	}
 	for _, home := range homes {
 		if e.additions[home] == nil {
-			e.additions[home] = &addition{}
+			e.additions[home] = &values.Addition{}
 		}
-		e.additions[home].add(rest, key)
+		e.additions[home].Add(rest, key)
 	}
 }

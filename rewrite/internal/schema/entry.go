@@ -14,29 +14,8 @@ import (
 	"chartmod/rewrite/internal/values"
 )
 
-// An addition is a new entry, or a section on the way to some.
-type addition struct {
-	name     string
-	key      change.Key
-	children []*addition
-	byName   map[string]*addition
-}
-
-func (a *addition) add(steps change.Path, key change.Key) {
-	for _, step := range steps {
-		if a.byName[step] == nil {
-			if a.byName == nil {
-				a.byName = map[string]*addition{}
-			}
-			a.byName[step] = &addition{name: step, key: key}
-			a.children = append(a.children, a.byName[step])
-		}
-		a = a.byName[step]
-	}
-}
-
 // writeProperties adds entries to a schema, where its siblings' order puts them.
-func (e *editor) writeProperties(schema *node, added *addition) {
+func (e *editor) writeProperties(schema *node, added *values.Addition) {
 	properties := schema.get("properties")
 	siblings := properties.items()
 	models := siblings
@@ -45,7 +24,7 @@ func (e *editor) writeProperties(schema *node, added *addition) {
 	}
 	manner := e.mannerOf(models)
 	var entries []piece
-	for _, a := range added.children {
+	for _, a := range added.Children {
 		entries = append(entries, e.entry(a, manner))
 	}
 	form := e.layoutOf(schema)
@@ -186,22 +165,22 @@ func keywordOrder(siblings []*node) []string {
 	return order
 }
 
-func (e *editor) entry(a *addition, m manner) piece {
+func (e *editor) entry(a *values.Addition, m manner) piece {
 	var members []piece
-	if len(a.children) > 0 {
+	if len(a.Children) > 0 {
 		var entries []piece
-		for _, child := range a.children {
+		for _, child := range a.Children {
 			entries = append(entries, e.entry(child, m))
 		}
 		members = []piece{{name: "type", json: `"object"`}, {name: "properties", members: entries}}
 	} else {
-		members = e.keywordsOf(a.key)
+		members = e.keywordsOf(a.Key)
 	}
 	if m.titled {
-		members = append(members, piece{name: "title", json: values.JSON(a.name)})
+		members = append(members, piece{name: "title", json: values.JSON(a.Name)})
 	}
 	for _, field := range m.house {
-		if len(a.children) > 0 && slices.Contains(keywords, field.Name) {
+		if len(a.Children) > 0 && slices.Contains(keywords, field.Name) {
 			continue
 		}
 		members = slices.DeleteFunc(members, func(own piece) bool { return own.name == field.Name })
@@ -214,7 +193,7 @@ func (e *editor) entry(a *addition, m manner) piece {
 		return len(m.order)
 	}
 	slices.SortStableFunc(members, func(a, b piece) int { return cmp.Compare(rank(a), rank(b)) })
-	return piece{name: a.name, members: members}
+	return piece{name: a.Name, members: members}
 }
 
 func (e *editor) keywordsOf(key change.Key) []piece {

@@ -48,8 +48,7 @@ func checkSyntax(data []byte) error {
 		return checkDepth(data)
 	}
 	fault := &change.Fault{File: Name, Cause: err.Error()}
-	var syntax *json.SyntaxError
-	if errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		fault.Line = 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
 	}
 	return fault

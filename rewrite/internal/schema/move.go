@@ -25,16 +25,13 @@ func (f *File) entries(path change.Path) (named, sections []*node, shared bool) 
 // marks it as deprecated and takes any part of a section. Neither key is required:
 // `helm upgrade --reuse-values` has only the old, and the defaults only the new.
 func (f *File) Move(m change.Move, defaults map[string]any, reword func(string) string) (string, error) {
-	old, _, _ := f.entries(m.Old)
+	old, _, shared := f.entries(m.Old)
 	if taken, _, _ := f.entries(m.New); len(taken) > 0 {
 		return "", errors.New("it has an entry for " + m.New.String() + " already")
 	} else if len(old) > 1 {
 		return "", errors.New("it has several entries for " + m.Old.String())
 	}
-	inPlace := len(old) == 1 && m.Old.Parent().Equal(m.New.Parent())
-	if _, _, shared := f.entries(m.Old); shared {
-		inPlace = false
-	}
+	inPlace := len(old) == 1 && m.Old.Parent().Equal(m.New.Parent()) && !shared
 	var err error
 	if !inPlace {
 		if f, err = f.declare(m, defaults, len(old) == 0); err != nil {
@@ -42,7 +39,7 @@ func (f *File) Move(m change.Move, defaults map[string]any, reword func(string) 
 		}
 	}
 	e := &editor{File: f, newline: change.Newline(f.text), step: f.indentStep()}
-	old, _, shared := f.entries(m.Old)
+	old, _, shared = f.entries(m.Old)
 	if len(old) == 1 {
 		text := e.renamed(old[0], m)
 		if inPlace {

@@ -128,8 +128,8 @@ func (v *Validator) Violations(values map[string]any) []string {
 	if err == nil {
 		return nil
 	}
-	var violation *jsonschema.ValidationError
-	if !errors.As(err, &violation) {
+	violation, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
 		return []string{"(root): " + err.Error()}
 	}
 	var lines []string

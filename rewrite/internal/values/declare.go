@@ -26,14 +26,14 @@ func Qualifies(name, previous string) bool {
 }
 
 // declare writes additions under a section.
-func (w *writer) declare(section *entry, added *addition) {
+func (w *writer) declare(section *entry, added *Addition) {
 	style := w.styleOf(section)
 	if len(section.children) > 0 && section.children[0].inFlow || section.inFlow {
 		w.declareInFlow(section, added, style)
 		return
 	}
 	if len(section.children) == 0 && section.key == nil {
-		w.declareFirst(section, style.list(added.children))
+		w.declareFirst(section, style.list(added.Children))
 		return
 	}
 	column := section.column + w.habits.step
@@ -43,14 +43,14 @@ func (w *writer) declare(section *entry, added *addition) {
 		w.open(section)
 	}
 	after, nearness := w.placeIn(section)
-	var keys, sections []*addition
-	for _, a := range added.children {
-		if len(a.children) > 0 && nearness > 0 {
+	var keys, sections []*Addition
+	for _, a := range added.Children {
+		if len(a.Children) > 0 && nearness > 0 {
 			sections = append(sections, a)
 		} else if end, ok := w.revive(section, a, column, style); !ok {
 			keys = append(keys, a)
-		} else if nearness < Nearness(a.name) || nearness == Nearness(a.name) && end > after {
-			after, nearness = end, Nearness(a.name)
+		} else if nearness < Nearness(a.Name) || nearness == Nearness(a.Name) && end > after {
+			after, nearness = end, Nearness(a.Name)
 		}
 	}
 	if len(sections) > 0 {
@@ -67,7 +67,7 @@ func (w *writer) declare(section *entry, added *addition) {
 }
 
 // write puts additions after a line.
-func (w *writer) write(section *entry, additions []*addition, after, column int, style style) {
+func (w *writer) write(section *entry, additions []*Addition, after, column int, style style) {
 	if len(additions) == 0 {
 		return
 	}
@@ -190,9 +190,9 @@ func (w *writer) declareFirst(root *entry, lines []string) {
 // revive declares a key where the file shows it commented out: in place of
 // `# key: {}`, or above an example, which then wins if a user uncomments it.
 // It returns the last line of that example.
-func (w *writer) revive(section *entry, a *addition, column int, style style) (end int, ok bool) {
-	g := w.ghostAt(section, []string{a.name})
-	if g == nil || len(a.children) > 0 {
+func (w *writer) revive(section *entry, a *Addition, column int, style style) (end int, ok bool) {
+	g := w.ghostAt(section, []string{a.Name})
+	if g == nil || len(a.Children) > 0 {
 		return 0, false
 	}
 	next := g.line
@@ -204,13 +204,13 @@ func (w *writer) revive(section *entry, a *addition, column int, style style) (e
 	}
 	head, example := w.ghostHead(g), w.extent(g.line)
 	lines := style.lines(a)
-	if _, spoken := w.describes(head, &entry{name: a.name}); len(w.bodies(head)) > 0 && spoken == style.dialect {
+	if _, spoken := w.describes(head, &entry{name: a.Name}); len(w.bodies(head)) > 0 && spoken == style.dialect {
 		described := *a
-		described.key.Description, style.dialect = "", plain
+		described.Key.Description, style.dialect = "", plain
 		lines = style.lines(&described)
 	}
 	lines = indented(column, lines)
-	if _, value, _ := w.lines[g.line].key(); !strings.Contains(w.lines[g.line].body, "#") && (value == Empty(a.key) || value == "" && example.to == g.line+1) {
+	if _, value, _ := w.lines[g.line].key(); !strings.Contains(w.lines[g.line].body, "#") && (value == Empty(a.Key) || value == "" && example.to == g.line+1) {
 		w.replace(w.lines[g.line].span, strings.Join(lines, w.newline))
 		return example.to - 1, true
 	}
@@ -223,18 +223,18 @@ func (w *writer) revive(section *entry, a *addition, column int, style style) (e
 }
 
 // declareInFlow writes additions between the braces of a section.
-func (w *writer) declareInFlow(section *entry, added *addition, style style) {
+func (w *writer) declareInFlow(section *entry, added *Addition, style style) {
 	outer := section
 	for outer.inFlow {
 		outer = outer.parent
 	}
 	quoted := len(outer.children) > 0 && outer.children[0].key.Style&yaml.DoubleQuotedStyle != 0
 	var comments []string
-	pairs := flowPairs(added, quoted, func(a *addition) {
+	pairs := flowPairs(added, quoted, func(a *Addition) {
 		if !a.real {
-			comments = append(comments, "# "+strings.Join(mapped(a.key.Path, yamlKey), ".")+": "+Empty(a.key))
+			comments = append(comments, "# "+strings.Join(mapped(a.Key.Path, yamlKey), ".")+": "+Empty(a.Key))
 		} else if style.dialect == bitnami || style.dialect == helmDocsPath { // these name their key, so may stand anywhere
-			comments = append(comments, style.describe(a.key)...)
+			comments = append(comments, style.describe(a.Key)...)
 		}
 	})
 	if from := w.head(outer).from; len(comments) > 0 && !slices.Contains(w.bodies(w.head(outer)), comments[0][2:]) && outer.key != nil {
@@ -267,14 +267,14 @@ func (w *writer) declareInFlow(section *entry, added *addition, style style) {
 }
 
 // flowPairs writes the real keys under an addition, and calls visit for every key.
-func flowPairs(a *addition, quoted bool, visit func(*addition)) []string {
+func flowPairs(a *Addition, quoted bool, visit func(*Addition)) []string {
 	var pairs []string
-	for _, child := range a.children {
-		name, value := yamlKey(child.name), Empty(child.key)
+	for _, child := range a.Children {
+		name, value := yamlKey(child.Name), Empty(child.Key)
 		if quoted {
-			name = strconv.Quote(child.name)
+			name = strconv.Quote(child.Name)
 		}
-		if len(child.children) > 0 {
+		if len(child.Children) > 0 {
 			value = "{" + strings.Join(flowPairs(child, quoted, visit), ", ") + "}"
 		} else {
 			visit(child)

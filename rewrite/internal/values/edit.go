@@ -2,10 +2,8 @@ package values
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -64,7 +62,7 @@ func (f *File) try(keys []change.Key, forHelmDocs bool) (Edited, error) {
 	return Edited{change.Sorted(w.edits), after}, f.verify(after, added)
 }
 
-func (f *File) verify(after *File, added *addition) error {
+func (f *File) verify(after *File, added *Addition) error {
 	old, err := f.Values()
 	if err != nil {
 		return err
@@ -79,55 +77,11 @@ func (f *File) verify(after *File, added *addition) error {
 	return nil
 }
 
-// An addition is a new key, or a section on the way to some.
-type addition struct {
-	name     string
-	key      change.Key // of a section, its first
-	real     bool       // it is not written commented out
-	children []*addition
-	byName   map[string]*addition
-}
-
-func (a *addition) add(steps change.Path, key change.Key) {
-	for _, step := range steps {
-		a.real = a.real || !key.Commented
-		if a.byName[step] == nil {
-			if a.byName == nil {
-				a.byName = map[string]*addition{}
-			}
-			a.byName[step] = &addition{name: step, key: key}
-			a.children = append(a.children, a.byName[step])
-		}
-		a = a.byName[step]
-	}
-	a.real = a.real || !key.Commented
-	a.key.Commented = !a.real
-}
-
-// over returns old with the addition made.
-func (a *addition) over(old any) any {
-	if len(a.children) == 0 && a.key.Path != nil {
-		var empty any
-		_ = json.Unmarshal([]byte(Empty(a.key)), &empty) // Empty returns valid JSON
-		return empty
-	}
-	section := map[string]any{}
-	if old, ok := old.(map[string]any); ok {
-		maps.Copy(section, old)
-	}
-	for _, child := range a.children {
-		if child.real {
-			section[child.name] = child.over(section[child.name])
-		}
-	}
-	return section
-}
-
 // declareAll writes the keys that the file lacks, and returns them as one tree from the root.
-func (w *writer) declareAll(keys []change.Key) (*addition, error) {
-	all := &addition{}
+func (w *writer) declareAll(keys []change.Key) (*Addition, error) {
+	all := &Addition{}
 	var sections []*entry
-	additions := map[*entry]*addition{}
+	additions := map[*entry]*Addition{}
 	for _, key := range keys {
 		section, rest := w.reach(key.Path)
 		if key.Widened || len(rest) == 0 || slices.Contains(rest, change.Each) {
@@ -141,11 +95,11 @@ func (w *writer) declareAll(keys []change.Key) (*addition, error) {
 			return nil, &KeyError{key.Path, cause}
 		}
 		if additions[section] == nil {
-			additions[section] = &addition{}
+			additions[section] = &Addition{}
 			sections = append(sections, section)
 		}
-		additions[section].add(rest, key)
-		all.add(key.Path, key)
+		additions[section].Add(rest, key)
+		all.Add(key.Path, key)
 	}
 	// Where two sections end on one line, the inner one's keys must come first.
 	slices.SortStableFunc(sections, func(a, b *entry) int { return cmp.Compare(b.column, a.column) })

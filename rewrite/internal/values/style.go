@@ -67,7 +67,7 @@ func lastChild(e *entry) *entry {
 	return e.children[len(e.children)-1]
 }
 
-func (s style) list(additions []*addition) []string {
+func (s style) list(additions []*Addition) []string {
 	var lines []string
 	for i, a := range additions {
 		if i > 0 && s.spaced {
@@ -78,17 +78,17 @@ func (s style) list(additions []*addition) []string {
 	return lines
 }
 
-func (s style) lines(a *addition) []string {
-	pair := yamlKey(a.name) + ":"
+func (s style) lines(a *Addition) []string {
+	pair := yamlKey(a.Name) + ":"
 	if !a.real {
 		pair = "# " + pair
 	}
-	if len(a.children) > 0 {
+	if len(a.Children) > 0 {
 		s.spaced = false
-		return append([]string{pair}, indented(s.step, s.list(a.children))...)
+		return append([]string{pair}, indented(s.step, s.list(a.Children))...)
 	}
-	pair += " " + Empty(a.key)
-	lines := s.describe(a.key)
+	pair += " " + Empty(a.Key)
+	lines := s.describe(a.Key)
 	if len(lines) > 0 && s.section != "" && a.real {
 		lines = append(lines, s.section)
 	}
@@ -98,7 +98,7 @@ func (s style) lines(a *addition) []string {
 	if !a.real {
 		return append(lines, pair)
 	}
-	above, beside := s.annotate(a.key.Types)
+	above, beside := s.annotate(a.Key.Types)
 	return slices.Concat(above, lines, []string{pair + beside})
 }
 
