@@ -3,6 +3,7 @@
 package change
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -55,4 +56,37 @@ func (p Path) Equal(other Path) bool { return slices.Equal(p, other) }
 // Within reports whether p is section or lies below it.
 func (p Path) Within(section Path) bool {
 	return len(p) >= len(section) && section.Equal(p[:len(section)])
+}
+
+// In returns the value that maps lead to at the path, which may be a null.
+func (p Path) In(values map[string]any) (value any, set bool) {
+	value, set = values, true
+	for _, step := range p {
+		section, _ := value.(map[string]any)
+		value, set = section[step]
+	}
+	return value, set
+}
+
+// Set returns a copy of values that has value at the path, which is not the root.
+func (p Path) Set(values map[string]any, value any) map[string]any {
+	out := map[string]any{}
+	maps.Copy(out, values)
+	if len(p) > 1 {
+		section, _ := values[p[0]].(map[string]any)
+		value = p[1:].Set(section, value)
+	}
+	out[p[0]] = value
+	return out
+}
+
+// Unset returns a copy of values without the path, which is not the root.
+func (p Path) Unset(values map[string]any) map[string]any {
+	out := maps.Clone(values)
+	if len(p) == 1 {
+		delete(out, p[0])
+	} else if section, ok := values[p[0]].(map[string]any); ok {
+		out[p[0]] = p[1:].Unset(section)
+	}
+	return out
 }

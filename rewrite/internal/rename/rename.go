@@ -6,10 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"chartmod/rewrite/change"
@@ -18,7 +15,6 @@ import (
 	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/internal/values"
 	"chartmod/rewrite/outline"
-	"chartmod/rewrite/tmpl"
 )
 
 // A Chart is a loaded chart, with what reads and proves it.
@@ -142,35 +138,6 @@ func (m *mover) plan() error {
 	return m.prove(helper.moves)
 }
 
-// trace surveys the templates, and then the helpers that none of them is seen to call.
-func (m *mover) trace() {
-	o := m.Prover.Outline
-	m.survey, m.traits = m.newSurvey(), map[string]traits{}
-	computes := false
-	for _, file := range o.Files {
-		if !outline.IsPartial(file.Name) {
-			m.traits[file.Name] = m.survey.trace(file, file.Nodes)
-			computes = computes || m.traits[file.Name].computes
-		}
-	}
-	refusals, called := len(m.survey.refusals), maps.Clone(m.survey.visited)
-	for _, file := range o.Files {
-		for _, define := range file.Defines {
-			for node := range tmpl.Walk(define.Branches[0].Body) {
-				if pipes := node.Pipes(); len(pipes) > 0 {
-					if !called[pipes[0]] && file.Name != shimFile {
-						m.dormant = m.survey.trace(file, define.Branches[0].Body).reads || m.dormant
-					}
-					break
-				}
-			}
-		}
-	}
-	if !computes {
-		m.survey.refusals = m.survey.refusals[:refusals]
-	}
-}
-
 // locate finds where the chart has the old key.
 func (m *mover) locate(file *values.File) bool {
 	about, read := m.Docs.About(m.Old), m.survey.first.File != ""
@@ -178,141 +145,6 @@ func (m *mover) locate(file *values.File) bool {
 		m.Place = m.survey.first
 	}
 	return about.Declared || read
-}
-
-// checkKeys refuses keys that are not the chart's to move, or to take.
-func (m *mover) checkKeys(file *values.File, helper shim) {
-	if m.Library {
-		m.refuse(m.Place, byHand, "a library's values are those of the charts that use it")
-	}
-	for _, key := range []change.Path{m.Old, m.New} {
-		switch {
-		case key[0] == "global":
-			m.refuse(m.Place, byHand, "%s is a global value, which other charts may read", key)
-		case key[0] == "tags", key[0] == "exports":
-			m.refuse(m.Place, byHand, "Helm itself reads the values under %s", key[0])
-		case slices.ContainsFunc(m.Dependencies, func(d chart.Dependency) bool { return d.Section == key[0] }):
-			m.refuse(m.Place, "Rename it in that chart.", "%s is a value of the subchart %s", key, key[0])
-		}
-		for _, made := range helper.moves {
-			if key.Within(made.Old) || key.Equal(m.New) && made.Old.Within(key) {
-				m.refuse(outline.Place{File: shimFile, Offset: max(strings.Index(m.text(shimFile), `"`+made.Old.String()), 0)}, anotherName, "%s", message(made))
-			}
-		}
-	}
-	for i := range m.New {
-		value, set := m.New[:i+1].In(m.Defaults())
-		place := outline.Place{File: chart.ValuesFile, Offset: file.Offset(m.New)}
-		if _, isSection := value.(map[string]any); set && i == len(m.New)-1 {
-			m.refuse(place, anotherName, "%s exists already", m.New)
-		} else if value != nil && !isSection {
-			m.refuse(place, anotherName, "%s is no section", m.New[:i+1])
-		}
-	}
-	if len(m.Refusals) == 0 {
-		for _, taken := range m.survey.taken {
-			taken.Remedy = anotherName
-			m.Refusals = append(m.Refusals, taken)
-		}
-	}
-}
-
-// mirrors reports whether the old key must stay readable: template strings are seen
-// to read it, and users copy those. It must not where that would fill a section that is tested.
-func (m *mover) mirrors() bool {
-	for _, set := range m.Prover.ValueSets() {
-		m.inTpl = m.inTpl || len(set.Values) > 0 && !reflect.DeepEqual(m.words.inValues(set.Values), set.Values)
-	}
-	return m.inTpl && m.expands() && !m.Strict && !slices.ContainsFunc(m.survey.tests, func(t test) bool { return len(t.section) > 0 && m.Old.Within(t.section) })
-}
-
-func (m *mover) moveTemplates(helper shim) {
-	edits := m.survey.agreed()
-	m.checkTests()
-	m.checkOverrides(edits)
-	for _, refusal := range m.survey.refusals {
-		if refusal.Remedy = "Make the template name each value that it reads, or make this change by hand."; refusal.absent != "" {
-			refusal.Remedy = "Run `helm dependency build` first."
-		}
-		m.Refusals = append(m.Refusals, refusal)
-	}
-	files := slices.Clone(m.Prover.Outline.Files)
-	newline := change.Newline(m.text(m.Place.File))
-	if len(files) > 0 {
-		newline = change.Newline(files[0].Text)
-	}
-	needs := func(name string) bool {
-		t := m.traits[name]
-		return t.reads || t.expands && m.inTpl || t.computes && m.dormant
-	}
-	called := slices.ContainsFunc(files, func(file *tmpl.File) bool { return needs(file.Name) })
-	if _, has := m.traits[notesFile]; !has {
-		files = append(files, &tmpl.File{Name: notesFile})
-	}
-	for _, file := range files {
-		list := edits[file.Name]
-		if m.Lock(file.Name) == "" && file.Name != shimFile {
-			list = append(list, m.words.inFile(file)...)
-		}
-		if needs(file.Name) || file.Name == notesFile && (!m.Strict || !called) {
-			list = append(helper.call(file), list...)
-		}
-		text, err := change.Apply(file.Text, list)
-		if err != nil {
-			m.refuse(outline.Place{File: file.Name}, byHand, "%v", err)
-		}
-		if file.Name == notesFile && !m.Strict && strings.Contains(file.Text, "\n") {
-			text = notify(text, change.Newline(file.Text))
-		} else if file.Name == notesFile && !m.Strict {
-			text = notify(strings.ReplaceAll(text, "\n", newline), newline)
-		}
-		m.write(file.Name, text)
-	}
-	m.write(shimFile, strings.ReplaceAll(helper.String(), "\n", newline))
-}
-
-// checkOverrides refuses an edit of a helper that takes the place of a subchart's, and so also gets that chart's values.
-func (m *mover) checkOverrides(edits map[string][]change.Edit) {
-	_, theirs := m.SubchartTemplates()
-	for _, file := range m.Prover.Outline.Files {
-		for _, define := range file.Defines {
-			i := slices.IndexFunc(edits[file.Name], func(edit change.Edit) bool { return define.Holds(edit.Start) })
-			if i >= 0 && slices.ContainsFunc(theirs, func(text string) bool { return strings.Contains(text, "define "+strconv.Quote(define.Name)) }) {
-				m.refuse(outline.Place{File: file.Name, Offset: edits[file.Name][i].Start}, byHand, "the helper %s overrides a subchart's, which may call it with its own values", define.Name)
-			}
-		}
-	}
-}
-
-// checkTests refuses a test of a section that the move empties, or fills.
-func (m *mover) checkTests() {
-	isEmpty := func(path change.Path, defaults map[string]any) bool {
-		value, _ := path.In(defaults)
-		section, _ := value.(map[string]any)
-		return !slices.ContainsFunc(slices.Collect(maps.Values(section)), func(entry any) bool { return entry != nil })
-	}
-	for _, t := range m.survey.tests {
-		switch old, now := m.Old.Within(t.section), m.New.Within(t.section); {
-		case old && !now && isEmpty(t.section, m.defaults):
-			m.refuse(t.Place, byHand, "this asks whether %s is empty, which it may be without %s", t.section, m.Old)
-		case now && !old && isEmpty(t.section, m.Defaults()):
-			m.refuse(t.Place, anotherName, "this asks whether %s is empty, which it is not with %s", t.section, m.New)
-		}
-	}
-}
-
-// checkLocks leaves out the prose that must not be edited, and refuses any other such file.
-func (m *mover) checkLocks() {
-	for _, name := range slices.Sorted(maps.Keys(m.Texts)) {
-		switch why := m.Lock(name); {
-		case why == "":
-		case isProse(name):
-			delete(m.Texts, name)
-			m.warn(change.StaleFile, name, "It still names %s: %s.", m.Old, why)
-		default:
-			m.refuse(outline.Place{File: name}, "Make the change where that file comes from.", "%s", why)
-		}
-	}
 }
 
 func (m *mover) prove(earlier []change.Move) error {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/reach"
@@ -194,50 +193,31 @@ func (d difference) checksum() bool {
 	return len(text) >= 32 && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// Of a long value, a report shows so many bytes around the first that differs.
-const (
-	shownBefore = 40
-	shownInAll  = 200
-)
-
-// shown returns the difference for a report. Hide, unless nil, takes the user's strings out.
-func (d difference) shown(hide *strings.Replacer) change.Difference {
-	out := change.Difference{Object: d.either().String(), Field: field(d.steps), Before: encode(d.before), After: encode(d.after)}
-	switch path := pathOf(d.steps); {
-	case len(path) == 0 && d.old == nil:
-		out.After = "{…}"
-	case len(path) == 0:
-		out.Before = "{…}"
-	case d.either().kind == "Secret" && (path[0] == "data" || path[0] == "stringData"):
-		if d.before != nil {
-			out.Before = `"(hidden)"`
-		}
-		if d.after != nil {
-			out.After = `"(hidden)"`
-		}
-	case hide != nil:
-		out.Before, out.After = hide.Replace(out.Before), hide.Replace(out.After)
-	}
-	start, _ := margins(out.Before, out.After)
-	out.Before, out.After = excerpt(out.Before, start), excerpt(out.After, start)
-	return out
+// A step is a key, or an item of a list by its name or index.
+type step struct {
+	name string
+	item bool
 }
 
-func excerpt(text string, from int) string {
-	if len(text) <= shownInAll/2 {
-		return text
-	}
-	cut := func(at int) int {
-		for at < len(text) && !utf8.RuneStart(text[at]) {
-			at++
+// field returns a path as people write it: spec.containers[web].args.
+func field(steps []step) string {
+	var text strings.Builder
+	for _, s := range steps {
+		if s.item {
+			text.WriteString("[" + s.name + "]")
+		} else {
+			text.WriteString("." + s.name)
 		}
-		return min(at, len(text))
 	}
-	if from > shownBefore {
-		text = "…" + text[cut(from-shownBefore):]
+	return strings.TrimPrefix(text.String(), ".")
+}
+
+func pathOf(steps []step) change.Path {
+	path := make(change.Path, len(steps))
+	for i, s := range steps {
+		if path[i] = s.name; s.item {
+			path[i] = change.Each
+		}
 	}
-	if end := cut(shownInAll); end < len(text) {
-		text = text[:end] + "…"
-	}
-	return text
+	return path
 }

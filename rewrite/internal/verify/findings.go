@@ -68,7 +68,7 @@ func fate(p pair) string {
 // at returns a finding on the line of the new template that comes nearest to the field.
 func (v *verifier) at(d difference) change.Finding {
 	o := d.either()
-	if _, exists := v.now.templates[o.template]; !exists {
+	if !v.now.has(o.template) {
 		return change.Finding{File: chart.MetadataFile}
 	}
 	path := pathOf(d.steps)

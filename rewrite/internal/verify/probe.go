@@ -44,17 +44,14 @@ type outcome struct {
 }
 
 func (v *verifier) probe() {
-	p := &prober{verifier: v, changed: v.changedTemplates(), drawn: map[drawing]bool{}, explained: map[string]bool{}}
-	p.counts = map[string]bool{}
+	p := &prober{verifier: v, changed: v.changedTemplates(), drawn: map[drawing]bool{}, counts: map[string]bool{}, explained: map[string]bool{}}
 	for _, s := range []*side{v.old, v.now} {
 		for name, text := range s.templates {
 			p.counts[name] = p.counts[name] || counting.MatchString(s.withHelpers(text))
 		}
-	}
-	p.cost = 1 + len(leaves(v.old.Defaults.Values, nil))/effortValues
-	for _, s := range []*side{v.old, v.now} {
 		s.Expect(slices.DeleteFunc(slices.Clone(p.changed), func(name string) bool { return !s.has(name) })...)
 	}
+	p.cost = 1 + len(leaves(v.old.Defaults.Values, nil))/effortValues
 	p.overlook(p.seen, p.try(p.changed, v.old.Defaults))
 	edited, others := p.subjects()
 	for _, s := range edited {
@@ -67,11 +64,6 @@ func (v *verifier) probe() {
 	if p.spent() {
 		v.warn(change.NotCompared, "", "So much has changed that not every value and branch was tried. The sets of values were compared in full.")
 	}
-}
-
-func (s *side) has(template string) bool {
-	_, has := s.templates[template]
-	return has
 }
 
 func (p *prober) spent() bool { return p.effort > maxEffort }
@@ -214,7 +206,7 @@ func (p *prober) tryState(template string, state reach.State) {
 		p.reportFailure(with, o.now, o.failure)
 		return
 	}
-	changes := &sightings{index: map[string]*sighting{}}
+	changes := &sightings{}
 	changes.add(with, nil, o.differences)
 	p.reportChanges(changes)
 	for _, d := range o.differences {

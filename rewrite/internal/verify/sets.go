@@ -8,56 +8,12 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/reach"
-	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
 )
 
-// A sighting is a difference and the sets of values that show it.
-type sighting struct {
-	difference
-	sets []string
-	hide *strings.Replacer
-}
-
-type sightings struct {
-	all   []*sighting
-	index map[string]*sighting
-}
-
-func (s *sightings) add(set string, hide *strings.Replacer, differences []difference) {
-	for _, d := range differences {
-		key := d.either().String() + d.place() + d.essence()
-		if s.index[key] == nil {
-			s.index[key] = &sighting{difference: d, hide: hide}
-			s.all = append(s.all, s.index[key])
-		}
-		if known := s.index[key]; !slices.Contains(known.sets, set) {
-			known.sets = append(known.sets, set)
-		}
-	}
-}
-
-// groups returns those that pass, by object and by the sets that show them.
-func (s *sightings) groups(pass func(difference) bool) [][]*sighting {
-	var groups [][]*sighting
-	index := map[string]int{}
-	for _, one := range s.all {
-		if !pass(one.difference) {
-			continue
-		}
-		key := one.either().String() + "\x00" + strings.Join(one.sets, "\x00")
-		if _, known := index[key]; !known {
-			index[key], groups = len(groups), append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], one)
-	}
-	return groups
-}
-
 // compareSets renders both versions whole, with the old chart's sets of values and the user's.
 func (v *verifier) compareSets() {
-	changes, bumps := &sightings{index: map[string]*sighting{}}, &sightings{index: map[string]*sighting{}}
+	changes, bumps := &sightings{}, &sightings{}
 	sets := v.old.ValueSets()
 	for i, set := range sets {
 		var hide *strings.Replacer
@@ -127,7 +83,7 @@ func (v *verifier) piecemeal(s *side, user map[string]any, _ map[string]string) 
 			continue
 		}
 		works := &release{}
-		if _, had := v.old.templates[name]; had {
+		if v.old.has(name) {
 			works.add(name, v.old.Render(name, v.old.state(user, v.config.Cluster)))
 		}
 		if works.failure == nil {
@@ -135,29 +91,6 @@ func (v *verifier) piecemeal(s *side, user map[string]any, _ map[string]string) 
 		}
 	}
 	return r
-}
-
-// merged returns a user's values laid over the side's defaults, as Helm does.
-func (s *side) merged(user map[string]any) map[string]any { return laidOver(s.Defaults.Values, user) }
-
-func laidOver(defaults, user map[string]any) map[string]any {
-	out := make(map[string]any, len(defaults))
-	maps.Copy(out, defaults)
-	for key, value := range user {
-		below, wasMap := out[key].(map[string]any)
-		if section, isMap := value.(map[string]any); isMap && wasMap {
-			value = laidOver(below, section)
-		}
-		_, hadDefault := out[key]
-		if out[key] = value; value == nil && hadDefault { // Helm keeps a null that removes nothing
-			delete(out, key)
-		}
-	}
-	return out
-}
-
-func (s *side) state(user map[string]any, cluster render.Cluster) reach.State {
-	return reach.State{Cluster: cluster, Values: s.merged(user), Key: "user " + encode(user)}
 }
 
 // refusedBySchema returns what the new schema refuses of values that the old one takes, or "".

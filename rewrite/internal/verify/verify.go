@@ -4,14 +4,11 @@ package verify
 
 import (
 	"fmt"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
 	"chartmod/rewrite/internal/prove"
-	"chartmod/rewrite/internal/schema"
-	"chartmod/rewrite/internal/usage"
 )
 
 // A Version is a loaded chart and its documents.
@@ -24,31 +21,6 @@ type Version struct {
 type BaseError struct{ Err error }
 
 func (f *BaseError) Error() string { return f.Err.Error() }
-
-// A side is one version, ready to render.
-type side struct {
-	*prove.Prover
-	chart      *chart.Chart
-	templates  map[string]string
-	used       *usage.Usage
-	schema     *schema.Validator
-	schemaText string
-}
-
-func open(c *chart.Chart, docs *document.Docs, config prove.Config) (*side, error) {
-	data, _ := c.Read(chart.SchemaFile)
-	s := &side{chart: c, templates: c.Templates(), schemaText: string(data)}
-	var err error
-	if s.schema, err = schema.Compile(data); err != nil {
-		return nil, err
-	}
-	if s.used, err = usage.Of(c.Parts()); err != nil {
-		return nil, err
-	}
-	config.About = docs.About
-	s.Prover, err = prove.New(c, config)
-	return s, err
-}
 
 type verifier struct {
 	// now has the versions of old, so that they make no difference; released has its own.
@@ -140,24 +112,4 @@ func (v *verifier) report(finding change.Finding) {
 
 func (v *verifier) warn(kind change.WarningKind, file, format string, args ...any) {
 	v.result.Warnings = append(v.result.Warnings, change.Warning{Kind: kind, File: file, Message: fmt.Sprintf(format, args...)})
-}
-
-// few lists words, and only counts those after the first few.
-func few(words []string) string {
-	const most = 4
-	switch last := len(words) - 1; {
-	case last > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
-	case last > 0:
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
-}
-
-func paths(all []change.Path) string {
-	words := make([]string, len(all))
-	for i, path := range all {
-		words[i] = path.String()
-	}
-	return few(words)
 }
