@@ -8,7 +8,6 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
-	"chartmod/rewrite/tmpl"
 )
 
 // A Definition is a helper that an edit brings with it.
@@ -40,7 +39,7 @@ func (p *Pass) Define(site *outline.Site, d Definition) (string, []change.Edit) 
 	switch ending := strings.ReplaceAll(text[max(0, len(text)-4):], "\r", ""); {
 	case strings.HasSuffix(ending, "\n\n"):
 		added += "\n"
-	case strings.Trim(text, tmpl.BOM) == "", strings.HasSuffix(ending, "\n"):
+	case strings.Trim(text, change.BOM) == "", strings.HasSuffix(ending, "\n"):
 		added = "\n" + added + "\n"
 	default:
 		added = "\n\n" + added

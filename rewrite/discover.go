@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"chartmod/rewrite/internal/chart"
+
 	"sigs.k8s.io/yaml"
 )
 
@@ -19,11 +21,11 @@ func Discover(root string) ([]Chart, error) {
 		if entry.Name() == ".git" {
 			return filepath.SkipDir
 		}
-		if _, err := os.Lstat(filepath.Join(dir, "Chart.yaml")); err != nil {
+		if _, err := os.Lstat(filepath.Join(dir, chart.MetadataFile)); err != nil {
 			return nil //nolint:nilerr // a folder without the file is no chart
 		}
 		var meta struct{ Name, Version string }
-		if data, err := os.ReadFile(filepath.Join(dir, "Chart.yaml")); err == nil {
+		if data, err := os.ReadFile(filepath.Join(dir, chart.MetadataFile)); err == nil {
 			_ = yaml.Unmarshal(data, &meta) // Run reports a broken Chart.yaml, with its line
 		}
 		charts = append(charts, Chart{Dir: filepath.Clean(dir), Name: meta.Name, Version: meta.Version})

@@ -9,7 +9,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/tmpl"
+	"chartmod/rewrite/internal/sentence"
 )
 
 func badChart(dir string, fault *change.Fault) change.Finding {
@@ -20,7 +20,7 @@ func badChart(dir string, fault *change.Fault) change.Finding {
 	name := filepath.Join(dir, filepath.FromSlash(fault.File))
 	if info, err := os.Lstat(name); err == nil && fault.Line > 0 && info.Mode().IsRegular() && info.Size() <= chart.MaxFileSize {
 		data, _ := os.ReadFile(name) // the line only illustrates the finding
-		if lines := strings.SplitN(strings.TrimPrefix(string(data), tmpl.BOM), "\n", fault.Line+1); len(lines) >= fault.Line {
+		if lines := strings.SplitN(strings.TrimPrefix(string(data), change.BOM), "\n", fault.Line+1); len(lines) >= fault.Line {
 			finding.Source = strings.TrimSuffix(lines[fault.Line-1], "\r")
 		}
 	}
@@ -85,7 +85,7 @@ func (t *try) pods() []change.Pod {
 			}
 		}
 		if entry.Pinned = len(missing) == 0 && entry.Reason == ""; !entry.Pinned && entry.Reason == "" {
-			entry.Reason = "no value sets its " + list(missing, "or") + t.whyUnpinned(pod)
+			entry.Reason = "no value sets its " + sentence.List(missing, "or") + t.whyUnpinned(pod)
 		}
 		pods = append(pods, entry)
 	}

@@ -122,10 +122,7 @@ func (t *try) write(result *change.Result, keys []change.Key, note change.Note) 
 		return err
 	}
 	result.Keys, result.ValueSets, result.Untested = keys, coverage.Sets, append(coverage.Untested, written.Skipped...)
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		before, exists := t.chart.Read(name)
-		result.Files = append(result.Files, change.File{Name: name, Before: before, After: []byte(texts[name]), New: !exists})
-	}
+	result.Files = t.files(texts)
 	for _, field := range written.Undecided {
 		result.Warnings = append(result.Warnings, change.Warning{
 			Kind: change.UndecidedField, File: chart.SchemaFile,
@@ -133,6 +130,16 @@ func (t *try) write(result *change.Result, keys []change.Key, note change.Note) 
 		})
 	}
 	return nil
+}
+
+// files pairs new texts with the files as they are saved.
+func (j *job) files(texts map[string]string) []change.File {
+	var files []change.File
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		before, exists := j.chart.Read(name)
+		files = append(files, change.File{Name: name, Before: before, After: []byte(texts[name]), New: !exists})
+	}
+	return files
 }
 
 // texts returns all files that change: the templates, and the documents with their edits made.

@@ -6,20 +6,13 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/kube"
 )
 
 // wires reports whether an edit makes a pod take a value.
 func (o *outcome) wires() bool {
 	return slices.ContainsFunc(o.Candidate.Witnesses, func(w change.Witness) bool { return w.Field != "" })
-}
-
-// list joins words as a sentence does: a, b and c.
-func list(words []string, conjunction string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
-	}
-	return strings.Join(words, "")
 }
 
 func code(text string) string { return "`" + strings.ReplaceAll(text, "`", "'") + "`" }
@@ -29,7 +22,7 @@ func codeList(paths []change.Path, conjunction string) string {
 	for i, path := range paths {
 		words[i] = code(path.String())
 	}
-	return list(words, conjunction)
+	return sentence.List(words, conjunction)
 }
 
 // note tells the README's readers what the keys' own rows do not: which pods share
@@ -114,7 +107,7 @@ func templateList(pods []*Pod) string {
 			names = append(names, name)
 		}
 	}
-	return list(names, "and")
+	return sentence.List(names, "and")
 }
 
 func kindList(pods []*Pod) string {

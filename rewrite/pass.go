@@ -1,10 +1,7 @@
 package rewrite
 
 import (
-	"slices"
-
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/internal/reach"
 	"chartmod/rewrite/outline"
@@ -70,5 +67,5 @@ func (p *Pass) NamesOnly(path change.Path) bool { return p.try.prover.NamesOnly(
 
 // InSubchart reports whether Helm hands a value to a subchart.
 func (p *Pass) InSubchart(path change.Path) bool {
-	return len(path) > 0 && slices.ContainsFunc(p.try.chart.Dependencies, func(d chart.Dependency) bool { return d.Section == path[0] })
+	return len(path) > 0 && p.try.chart.HasSubchart(path[0])
 }

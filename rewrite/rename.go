@@ -3,8 +3,6 @@ package rewrite
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
@@ -67,9 +65,6 @@ func (j *job) rename(result *change.Result, move change.Move) error {
 	}
 	result.Findings, result.Warnings = []change.Finding{f}, outcome.Warnings
 	result.ValueSets, result.Untested = outcome.Sets, outcome.Untested
-	for _, name := range slices.Sorted(maps.Keys(outcome.Texts)) {
-		before, exists := j.chart.Read(name)
-		result.Files = append(result.Files, change.File{Name: name, Before: before, After: []byte(outcome.Texts[name]), New: !exists})
-	}
+	result.Files = j.files(outcome.Texts)
 	return nil
 }

@@ -41,9 +41,6 @@ func Verify(dir, base string, options Options) (change.Result, error) {
 
 func loadVersion(dir string, options Options) (verify.Version, error) {
 	j := newJob(chart.Open(dir), nil, options)
-	err := j.docs.Check()
-	if err == nil {
-		err = j.chart.Load(options.folders())
-	}
+	err := j.load(&change.Result{})
 	return verify.Version{Chart: j.chart, Docs: j.docs}, err
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/sentence"
 )
 
 // warnings returns the consequences of the edits that a reviewer should know of.
@@ -16,7 +17,7 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 		}
 	}
 	if restarted := t.prover.RestartedByBump(); len(restarted) > 0 {
-		warn(change.BumpRestarts, "", "The chart's version is in the pod template of "+list(restarted, "and")+
+		warn(change.BumpRestarts, "", "The chart's version is in the pod template of "+sentence.List(restarted, "and")+
 			", so a new version restarts those pods, although the edits themselves restart none.")
 	}
 	for _, o := range t.fixed {

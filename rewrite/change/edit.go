@@ -39,6 +39,9 @@ func Apply(text string, edits []Edit) (string, error) {
 	return out.String(), nil
 }
 
+// BOM is the byte order mark, which Helm strips from the start of a file.
+const BOM = "\ufeff"
+
 // Newline returns the line end that new lines in text take: that of its first line.
 func Newline(text string) string {
 	if i := strings.IndexByte(text, '\n'); i > 0 && text[i-1] == '\r' {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/rewrite/change"
 	"chartmod/rewrite/tmpl"
 )
 
@@ -67,8 +68,8 @@ func (w *walker) join(start cursor, ends []cursor) {
 
 func (w *walker) text(node *tmpl.Node, f frame) {
 	offset := node.Kept.Start
-	if offset == 0 && strings.HasPrefix(f.file.Source(node.Kept), tmpl.BOM) {
-		offset = len(tmpl.BOM)
+	if offset == 0 && strings.HasPrefix(f.file.Source(node.Kept), change.BOM) {
+		offset = len(change.BOM)
 	}
 	for piece := range strings.Lines(f.file.Text[offset:node.Kept.End]) {
 		w.spent++

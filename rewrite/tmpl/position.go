@@ -3,10 +3,9 @@ package tmpl
 import (
 	"strings"
 	"text/template/parse"
-)
 
-// BOM is the byte order mark, which Helm strips from the start of a file.
-const BOM = "\ufeff"
+	"chartmod/rewrite/change"
+)
 
 // SpanOf returns the bytes of a command or an operand. A pipeline is taken to
 // be an operand, and so includes its parentheses.
@@ -35,8 +34,8 @@ func (f *File) SpanOf(node parse.Node) Span {
 // LineStart returns where the line that holds offset starts.
 func (f *File) LineStart(offset int) int {
 	start := strings.LastIndexByte(f.Text[:offset], '\n') + 1
-	if start == 0 && offset >= len(BOM) && strings.HasPrefix(f.Text, BOM) {
-		return len(BOM)
+	if start == 0 && offset >= len(change.BOM) && strings.HasPrefix(f.Text, change.BOM) {
+		return len(change.BOM)
 	}
 	return start
 }

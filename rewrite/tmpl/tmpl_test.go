@@ -28,7 +28,7 @@ func template(depth int) *rapid.Generator[string] {
 		for range rapid.IntRange(0, 4).Draw(t, "nodes") {
 			switch kind := rapid.IntRange(0, 3+min(depth, 1)*2).Draw(t, "kind"); kind {
 			case 0:
-				out.WriteString(rapid.SampledFrom([]string{"a: b\n", "\r\n", " \t", "}}", "{ {x", "é", tmpl.BOM, "- "}).Draw(t, "text"))
+				out.WriteString(rapid.SampledFrom([]string{"a: b\n", "\r\n", " \t", "}}", "{ {x", "é", change.BOM, "- "}).Draw(t, "text"))
 			case 1:
 				out.WriteString(rapid.SampledFrom([]string{"{{/* }} {{ end }} */}}", "{{- /* \" */ -}}", "{{/**/}}"}).Draw(t, "comment"))
 			case 2:

@@ -83,7 +83,7 @@ func (l Lines) Delete() change.Edit {
 
 // WithComments returns the lines with the comments that stand just above them.
 func (l Lines) WithComments() Lines {
-	for l.Start > len(tmpl.BOM) {
+	for l.Start > len(change.BOM) {
 		above := l.File.LineStart(l.Start - 1)
 		text := strings.TrimSpace(l.File.Text[above:l.Start])
 		isComment := strings.HasPrefix(text, "#") && !strings.Contains(text, "{{") ||

@@ -14,17 +14,16 @@ import (
 // of them lacks, as git does where it ignores charts/*.tgz. It returns those
 // whose pin has changed although they cannot be compared.
 func Align(old, now *Chart) (repinned []Dependency) {
-	lacks := func(d Dependency) bool { return d.Origin == Absent || d.Origin == Namesake }
 	for i, d := range now.Dependencies {
 		k := slices.IndexFunc(old.Dependencies, func(other Dependency) bool { return other.Section == d.Section && other.Name == d.Name })
-		if k < 0 || !lacks(d) && !lacks(old.Dependencies[k]) {
+		if k < 0 || !d.Unknown() && !old.Dependencies[k].Unknown() {
 			continue
 		}
 		was := old.Dependencies[k]
 		if was.Version != d.Version {
 			repinned = append(repinned, d)
 		}
-		if d.Origin != Absent && lacks(was) {
+		if d.Origin != Absent && was.Unknown() {
 			old.take(k, now, d)
 		} else if was.Origin != Absent {
 			now.take(i, old, was)

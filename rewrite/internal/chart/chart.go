@@ -18,7 +18,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/tmpl"
 )
 
 // The files that Helm knows by name.
@@ -61,7 +60,7 @@ func load(dir string, keep func(name string) bool) (*folder, *helm.Chart, error)
 	}
 	files := make([]*archive.BufferedFile, len(f.names))
 	for i, name := range f.names {
-		files[i] = &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(f.data[name], []byte(tmpl.BOM))}
+		files[i] = &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(f.data[name], []byte(change.BOM))}
 	}
 	loaded, err := loader.LoadFiles(files)
 	if err != nil {
@@ -164,7 +163,7 @@ func (c *Chart) Hidden(name string) bool {
 
 // LoadValues decodes a values file as Helm does.
 func LoadValues(name, text string) (map[string]any, error) {
-	values, err := loader.LoadValues(strings.NewReader(strings.TrimPrefix(text, tmpl.BOM)))
+	values, err := loader.LoadValues(strings.NewReader(strings.TrimPrefix(text, change.BOM)))
 	if err != nil {
 		return nil, yamlFault(name, err.Error())
 	}
@@ -200,7 +199,7 @@ func (c *Chart) Helm(texts map[string]string, defaults map[string]any) *helm.Cha
 
 // File returns a saved text as Helm's loader would have read it.
 func File(name, text string) *common.File {
-	return &common.File{Name: name, Data: []byte(strings.TrimPrefix(text, tmpl.BOM))}
+	return &common.File{Name: name, Data: []byte(strings.TrimPrefix(text, change.BOM))}
 }
 
 // Clone copies all that Helm changes when it processes a chart's dependencies.
@@ -216,4 +215,14 @@ func Clone(c *helm.Chart) *helm.Chart {
 		out.AddDependency(Clone(sub))
 	}
 	return &out
+}
+
+// Files returns the names of the chart's own files that templates can read, sorted.
+func (c *Chart) Files() []string {
+	var names []string
+	for _, file := range c.loaded.Files {
+		names = append(names, file.Name)
+	}
+	slices.Sort(names)
+	return names
 }

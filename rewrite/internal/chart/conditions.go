@@ -2,7 +2,7 @@ package chart
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"chartmod/rewrite/change"
 )
@@ -42,12 +42,12 @@ func (c *Chart) WithConditions(reword func(string) string) *Chart {
 	return &out
 }
 
-// Files returns the names of the chart's own files that templates can read, sorted.
-func (c *Chart) Files() []string {
-	var names []string
-	for _, file := range c.loaded.Files {
-		names = append(names, file.Name)
+// Enabling returns the values that switch on the dependency in that section.
+func (c *Chart) Enabling(section string) map[string]any {
+	for _, d := range c.loaded.Metadata.Dependencies {
+		if condition, _, _ := strings.Cut(d.Condition, ","); cmp.Or(d.Alias, d.Name) == section && condition != "" {
+			return change.Path(strings.Split(strings.TrimSpace(condition), ".")).Set(nil, true)
+		}
 	}
-	slices.Sort(names)
-	return names
+	return nil
 }

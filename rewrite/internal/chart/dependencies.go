@@ -34,6 +34,17 @@ type Dependency struct {
 	Library bool
 }
 
+// Unknown reports whether the source of the pinned version is not at hand.
+func (d Dependency) Unknown() bool { return d.Origin == Absent || d.Origin == Namesake }
+
+// Partial reports whether some dependency is unknown, so that a helper which nothing defines may be its.
+func (c *Chart) Partial() bool { return slices.ContainsFunc(c.Dependencies, Dependency.Unknown) }
+
+// HasSubchart reports whether a top-level key of the values is a dependency's.
+func (c *Chart) HasSubchart(section string) bool {
+	return slices.ContainsFunc(c.Dependencies, func(d Dependency) bool { return d.Section == section })
+}
+
 // complete adds to a chart the dependencies that are not vendored but can be
 // found, and describes them all. The trail ends with the chart's own folder.
 func complete(c *helm.Chart, trail []string, tree map[string][]string) []Dependency {
@@ -121,20 +132,6 @@ func (c *Chart) SubchartTemplates() (names, texts []string) {
 		queue = append(queue, sub.Dependencies()...)
 	}
 	return names, texts
-}
-
-// Enabling returns the values that switch on the dependency in that section.
-func (c *Chart) Enabling(section string) map[string]any {
-	for _, d := range c.loaded.Metadata.Dependencies {
-		if condition, _, _ := strings.Cut(d.Condition, ","); cmp.Or(d.Alias, d.Name) == section && condition != "" {
-			var on any = true
-			for _, step := range slices.Backward(strings.Split(strings.TrimSpace(condition), ".")) {
-				on = map[string]any{step: on}
-			}
-			return on.(map[string]any)
-		}
-	}
-	return nil
 }
 
 // MayHavePods reports whether the dependency is not known to be without pods.

@@ -47,7 +47,7 @@ func Open(src Source) *Docs {
 	d := &Docs{src: src, about: map[string]change.About{}}
 	d.values = sync.OnceValues(func() (*values.File, error) { return values.Parse(d.text(values.Name)) })
 	d.schema = sync.OnceValues(func() (*schema.File, error) {
-		if text := d.text(schema.Name); strings.Trim(text, "\ufeff \t\r\n") != "" {
+		if text := d.text(schema.Name); strings.Trim(text, change.BOM+" \t\r\n") != "" {
 			return schema.Parse(text)
 		}
 		return nil, nil

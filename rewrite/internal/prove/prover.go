@@ -81,7 +81,7 @@ func New(c *chart.Chart, config Config) (*Prover, error) {
 
 // missing returns the helpers that an absent dependency may bring.
 func (p *Prover) missing() []string {
-	if slices.ContainsFunc(p.chart.Dependencies, func(d chart.Dependency) bool { return d.Origin == chart.Absent || d.Origin == chart.Namesake }) {
+	if p.chart.Partial() {
 		return p.first.Missing
 	}
 	return nil

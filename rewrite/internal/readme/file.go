@@ -14,8 +14,6 @@ import (
 	"chartmod/rewrite/change"
 )
 
-const bom = "\ufeff"
-
 // A File is a parsed README, or the template that one is generated from.
 type File struct {
 	name, text string
@@ -40,7 +38,7 @@ type heading struct {
 // Parse reads Markdown. Any text is valid.
 func Parse(name, source string) *File {
 	f := &File{name: name, text: source, newline: change.Newline(source), rows: map[string][]*row{}}
-	at := len(source) - len(strings.TrimPrefix(source, bom))
+	at := len(source) - len(strings.TrimPrefix(source, change.BOM))
 	for text := range strings.Lines(source[at:]) {
 		f.lines = append(f.lines, line{start: at, end: at + len(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))})
 		at += len(text)
@@ -151,7 +149,7 @@ func (p *page) replace(start, end int, text string) {
 func (p *page) insertAfter(n int, lines ...string) {
 	text := p.inert(strings.Join(lines, p.newline))
 	if n < 0 {
-		start := len(p.text) - len(strings.TrimPrefix(p.text, bom))
+		start := len(p.text) - len(strings.TrimPrefix(p.text, change.BOM))
 		p.replace(start, start, text+p.newline)
 		return
 	}

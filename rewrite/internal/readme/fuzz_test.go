@@ -50,7 +50,7 @@ func FuzzEdit(f *testing.F) {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(text) {
-			if line = strings.Trim(line, bom+"\r\n"); !strings.Contains(line, "|") && !strings.Contains(after, line) {
+			if line = strings.Trim(line, change.BOM+"\r\n"); !strings.Contains(line, "|") && !strings.Contains(after, line) {
 				t.Fatalf("%q is lost from %q", line, after)
 			}
 		}

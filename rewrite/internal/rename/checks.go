@@ -23,7 +23,7 @@ func (m *mover) checkKeys(file *values.File, helper shim) {
 			m.refuse(m.Place, byHand, "%s is a global value, which other charts may read", key)
 		case key[0] == "tags", key[0] == "exports":
 			m.refuse(m.Place, byHand, "Helm itself reads the values under %s", key[0])
-		case slices.ContainsFunc(m.Dependencies, func(d chart.Dependency) bool { return d.Section == key[0] }):
+		case m.HasSubchart(key[0]):
 			m.refuse(m.Place, "Rename it in that chart.", "%s is a value of the subchart %s", key, key[0])
 		}
 		for _, made := range helper.moves {

@@ -7,7 +7,6 @@ import (
 	"text/template/parse"
 
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -45,9 +44,8 @@ type test struct {
 }
 
 func (m *mover) newSurvey() *survey {
-	partial := slices.ContainsFunc(m.Dependencies, func(d chart.Dependency) bool { return d.Origin == chart.Absent || d.Origin == chart.Namesake })
 	return &survey{
-		Move: m.Move, outline: m.Prover.Outline, partial: partial,
+		Move: m.Move, outline: m.Prover.Outline, partial: m.Partial(),
 		edits: map[outline.Place][][]change.Edit{}, visited: map[*parse.PipeNode]bool{}, touched: map[string]bool{},
 	}
 }

@@ -83,7 +83,7 @@ func readShim(chartName, text string) (s shim, intact bool) {
 			s.mirrored = append(s.mirrored, m.Old.String())
 		}
 	}
-	words := strings.Fields(strings.TrimPrefix(text, tmpl.BOM))
+	words := strings.Fields(strings.TrimPrefix(text, change.BOM))
 	return s, len(words) == 0 || slices.Equal(words, strings.Fields(s.String()))
 }
 
@@ -165,7 +165,7 @@ func (s shim) call(file *tmpl.File) []change.Edit {
 	if strings.Contains(file.Text, include) {
 		return nil
 	}
-	at := len(file.Text) - len(strings.TrimPrefix(file.Text, tmpl.BOM))
+	at := len(file.Text) - len(strings.TrimPrefix(file.Text, change.BOM))
 	top := at
 scan:
 	for _, node := range file.Nodes {

@@ -20,8 +20,6 @@ import (
 // Name is the file's name in a chart.
 const Name = "values.schema.json"
 
-const bom = "\ufeff"
-
 // A File is a parsed values.schema.json.
 type File struct {
 	text string
@@ -56,7 +54,7 @@ func checkSyntax(data []byte) error {
 
 // Parse reads a schema. The error is a *change.Fault.
 func Parse(text string) (*File, error) {
-	data := []byte(strings.TrimPrefix(text, bom))
+	data := []byte(strings.TrimPrefix(text, change.BOM))
 	if err := checkSyntax(data); err != nil {
 		return nil, err
 	}

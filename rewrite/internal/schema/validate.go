@@ -23,7 +23,7 @@ const location = "file:///" + Name
 // Compile reads a schema as Helm does, except that it opens no URL or file:
 // whatever lies outside the schema accepts anything. The error is a *change.Fault.
 func Compile(data []byte) (*Validator, error) {
-	data = bytes.TrimPrefix(data, []byte(bom))
+	data = bytes.TrimPrefix(data, []byte(change.BOM))
 	if len(bytes.TrimSpace(data)) == 0 {
 		return &Validator{}, nil
 	}

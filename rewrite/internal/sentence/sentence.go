@@ -16,6 +16,14 @@ func OneLine(text string) string {
 	}), " ")
 }
 
+// List joins words as a sentence does: a, b and c.
+func List(words []string, conjunction string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
 // Unstopped drops the full stop of a single sentence, for files that write none.
 func Unstopped(text string) string {
 	if strings.Contains(text, ". ") {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"chartmod/rewrite/change"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -177,7 +179,7 @@ func (w *writer) declareFirst(root *entry, lines []string) {
 		after--
 	}
 	if after < 0 {
-		start := len(w.text) - len(strings.TrimPrefix(w.text, bom))
+		start := len(w.text) - len(strings.TrimPrefix(w.text, change.BOM))
 		w.replace(span{start, start}, strings.Join(lines, w.newline)+w.newline)
 		return
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chartmod/rewrite/change"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -33,7 +35,7 @@ type line struct {
 // splitLines splits where the parser counts a line, which is at more than LF.
 func splitLines(text string) []line {
 	lines := make([]line, 0, strings.Count(text, "\n")+1)
-	start := len(text) - len(strings.TrimPrefix(text, bom))
+	start := len(text) - len(strings.TrimPrefix(text, change.BOM))
 	for at, r := range text {
 		if at >= start && (r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029') {
 			lines = append(lines, readLine(text, span{start, at}))

@@ -13,8 +13,6 @@ import (
 // Name is the file's name in a chart.
 const Name = "values.yaml"
 
-const bom = "\ufeff"
-
 // A span is the bytes [start, end) of the file.
 type span struct{ start, end int }
 
@@ -22,7 +20,7 @@ type span struct{ start, end int }
 // whatever YAML would make of that line.
 func documents(text string) ([]span, error) {
 	var spans []span
-	start := len(text) - len(strings.TrimPrefix(text, bom))
+	start := len(text) - len(strings.TrimPrefix(text, change.BOM))
 	at := start
 	for line := range strings.Lines(text[start:]) {
 		if rest, ok := strings.CutPrefix(line, "---"); ok {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/sentence"
 )
 
 // Of a long value, a report shows so many bytes around the first that differs.
@@ -59,13 +60,10 @@ func excerpt(text string, from int) string {
 // few lists words, and only counts those after the first few.
 func few(words []string) string {
 	const most = 4
-	switch last := len(words) - 1; {
-	case last > most:
+	if len(words) > most+1 {
 		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
-	case last > 0:
-		return strings.Join(words[:last], ", ") + " and " + words[last]
 	}
-	return strings.Join(words, "")
+	return sentence.List(words, "and")
 }
 
 func paths(all []change.Path) string {

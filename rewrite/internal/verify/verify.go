@@ -81,9 +81,7 @@ func (v *verifier) compareDependencies() {
 		return all
 	}
 	old, now := sections(v.old), sections(v.now)
-	unseen := func(d chart.Dependency) bool {
-		return (d.Origin == chart.Absent || d.Origin == chart.Namesake) && !d.Library
-	}
+	unseen := func(d chart.Dependency) bool { return d.Unknown() && !d.Library }
 	for _, section := range keysOf(old, now) {
 		was, had := old[section]
 		is, has := now[section]
