@@ -111,7 +111,9 @@ func stray(key *outline.Site) *outline.Site {
 	if column, ok := keyColumn(key.Parent, key); ok && column != key.Column && key.Parent.Opens() && (key.Parent.Type().Has(key.Key) || !key.Parent.Type().Known()) {
 		return key.Parent // it is between two levels
 	}
-	if t := key.Parent.Type(); t.Shape() == "" || t.Has(key.Key) || t.Shape() == change.Object && !t.Closed() && !(t.Free() && slices.Contains([]string{"labels", "annotations"}, key.Key)) {
+	t := key.Parent.Type()
+	nested := t.Free() && slices.Contains([]string{"labels", "annotations"}, key.Key)
+	if t.Shape() == "" || t.Has(key.Key) || t.Shape() == change.Object && !t.Closed() && !nested {
 		return nil
 	}
 	for _, tip := range key.After {

@@ -58,8 +58,8 @@ func (e *Expr) Is(funcs ...string) bool { return e.Op == Call && slices.Contains
 // IsRoot reports whether the expression is the top context.
 func (e *Expr) IsRoot() bool { return e.Op == Context && len(e.Path) == 0 }
 
-// Included returns the name of the template that the expression includes, if it is a literal.
-func (e *Expr) Included() (string, bool) {
+// included returns the name of the template that the expression includes, if it is a literal.
+func (e *Expr) included() (string, bool) {
 	if !e.Is("include") || len(e.Args) != 2 {
 		return "", false
 	}

@@ -125,7 +125,7 @@ type Expansion struct {
 // Expand returns the expansion of an include, or nil where its helper is not known.
 // Unlike the outline itself, it also follows the helpers of subcharts.
 func (o *Outline) Expand(include *Expr) *Expansion {
-	name, _ := include.Included()
+	name, _ := include.included()
 	helper := o.Helper(name)
 	if helper == nil {
 		return nil

@@ -36,7 +36,7 @@ type Print struct {
 	Lead     int    // the width of the line before it
 	Before   string // the text between the key or dash and the action
 	Rest     string // the text after the action on its line, up to the next tag
-	Inlined  bool   // the helper's lines follow as sites of their own
+	inlined  bool   // the helper's lines follow as sites of their own
 }
 
 // An Indent is a call of indent or nindent with a literal width.
@@ -117,7 +117,7 @@ func (o *Outline) describe(e *Expr) *Print {
 				p.Indent = &Indent{e.Node.(*parse.CommandNode), int(width), e.Func == "nindent", trimmed}
 			}
 		}
-		if name, ok := e.Included(); ok {
+		if name, ok := e.included(); ok {
 			p.Helper = o.Helper(name)
 		}
 		e = p.subject(e)

@@ -147,7 +147,7 @@ func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
 		last := len(p.Through) - 1
 		around := Print{Through: p.Through[:last]}
 		if p.Through[last].Is("include") && around.Only("indent", "nindent", "trim") && (p.Indent != nil || !p.Calls("indent", "nindent")) {
-			inlined, p.Inlined = p.Through[last], true
+			inlined, p.inlined = p.Through[last], true
 		}
 	}
 	w.read(e, Dumped, inlined, f)
@@ -223,7 +223,7 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 	case e.Is("required") && len(e.Args) == 2:
 		w.Demands[w.template] = append(w.Demands[w.template], Demand{f.guards, e.Args[1]})
 	case e != inlined:
-		name, ok := e.Included()
+		name, ok := e.included()
 		if h := w.Helper(name); ok && h != nil && w.follows(h) {
 			w.detach(h, e.Args[1], f)
 		} else if ok && h == nil && !strings.Contains(name, "/templates/") && !slices.Contains(w.Missing, name) {

@@ -11,8 +11,8 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// MaxNesting is how deep control structures may nest.
-const MaxNesting = 200
+// maxNesting is how deep control structures may nest.
+const maxNesting = 200
 
 const spaces = " \t\r\n"
 
@@ -23,7 +23,7 @@ func Parse(name, text string) (*File, error) {
 	tags := scan(text)
 	if at, deep := tooDeep(text, tags); deep {
 		line := 1 + strings.Count(text[:at], "\n")
-		return nil, &change.Fault{File: name, Line: line, Cause: fmt.Sprintf("nests deeper than the limit of %d", MaxNesting)}
+		return nil, &change.Fault{File: name, Line: line, Cause: fmt.Sprintf("nests deeper than the limit of %d", maxNesting)}
 	}
 	tree := parse.New("\x00") // a name that no define has
 	tree.Mode = parse.SkipFuncCheck
@@ -120,7 +120,7 @@ func firstWord(inner string) (word, rest string) {
 var openers = map[string]Kind{"if": If, "with": With, "range": Range, "define": Define, "block": Block}
 
 func tooDeep(text string, tags []Tag) (offset int, deep bool) {
-	if len(tags) <= MaxNesting {
+	if len(tags) <= maxNesting {
 		return 0, false
 	}
 	depth := 0
@@ -131,7 +131,7 @@ func tooDeep(text string, tags []Tag) (offset int, deep bool) {
 		} else if word == "end" {
 			depth--
 		}
-		if depth > MaxNesting {
+		if depth > maxNesting {
 			return tag.Start, true
 		}
 	}

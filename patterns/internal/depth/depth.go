@@ -128,7 +128,7 @@ func (g guess) level(parent *outline.Site) Level {
 		return Level{parent, 0}
 	case len(others) > 0 && others[0].ID < g.site.ID && others[0].Column > parent.Column:
 		return Level{parent, others[0].Column}
-	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList && !Beside(g.site):
+	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList && !beside(g.site):
 		return Level{parent, rest}
 	case first > parent.Column && first <= parent.Column+4:
 		return Level{parent, first}
@@ -216,8 +216,8 @@ func inside(site *outline.Site) change.Path {
 	}
 }
 
-// Beside reports whether an action starts on the line of a key or dash, and is all that follows it.
-func Beside(site *outline.Site) bool {
+// beside reports whether an action starts on the line of a key or dash, and is all that follows it.
+func beside(site *outline.Site) bool {
 	p := site.Print
 	return !p.Breaks() && (p.Position == outline.AfterKey || p.Position == outline.AfterDash)
 }
@@ -225,7 +225,7 @@ func Beside(site *outline.Site) bool {
 // fault says what is wrong with the parent that the action's first line has, or returns "".
 func (g guess) fault() string {
 	site, parent := g.site, g.site.Parent
-	if site.Block != nil && !InDocument(site) || Beside(site) {
+	if site.Block != nil && !InDocument(site) || beside(site) {
 		return ""
 	}
 	if parent.Kind != outline.Root && !parent.Opens() && parent != site.Block && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "[") && !strings.HasSuffix(strings.TrimSpace(parent.Inline), "{") {
@@ -272,7 +272,7 @@ func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 	}
 	level = g.level(parent)
 	switch others := siblings(parent, site); {
-	case site.Block != nil && (!InDocument(site) || parent == site.Block && len(others) == 0), Beside(site), parent.Kind == outline.Root:
+	case site.Block != nil && (!InDocument(site) || parent == site.Block && len(others) == 0), beside(site), parent.Kind == outline.Root:
 		return level, ""
 	case first == parent.Column && parent.Kind == outline.Key && level.Column != first && g.suits(parent.Parent.Type()) <= 0 &&
 		(parent.Type().Shape() == change.Object || len(others) == 0 && (g.shape == change.Object || g.hint != change.Array && !parent.Type().Known() && kube.Usual(parent.Key).Shape() == change.Object)):

@@ -18,7 +18,7 @@ import (
 // The limits of what is read.
 const (
 	MaxFileSize  = 16 << 20
-	MaxChartSize = 100 << 20
+	maxChartSize = 100 << 20
 	maxFolders   = 40 // deep, which also ends a loop of symlinks
 )
 
@@ -87,8 +87,8 @@ func (f *folder) add(dir, name string) error {
 	if err != nil {
 		return err
 	}
-	if f.size += int64(len(data)); f.size > MaxChartSize {
-		return &change.Fault{File: name, Cause: fmt.Sprintf("the chart is larger than the limit of %d MB", MaxChartSize>>20)}
+	if f.size += int64(len(data)); f.size > maxChartSize {
+		return &change.Fault{File: name, Cause: fmt.Sprintf("the chart is larger than the limit of %d MB", maxChartSize>>20)}
 	}
 	f.names, f.data[name] = append(f.names, name), data
 	return nil

@@ -20,10 +20,8 @@ type Pod struct {
 	outline.Pod
 	Place kube.PodPlace
 	Hook  bool
-	// Unreached says why nothing is known of its fields. Foreign is set where
-	// that is because its kind is not a known one.
+	// Unreached says why nothing is known of its fields.
 	Unreached string
-	Foreign   bool
 	Fields    map[string]Field
 
 	base      reach.State
@@ -127,7 +125,7 @@ func (p *Prover) closeLook(pod *Pod) bool {
 		ran := out != nil && out.Failure() == nil && (pod.Spec == nil || strings.Contains(out.Text, mark(pod.Site)))
 		switch kinds, _ := pod.Site.Object(); {
 		case pod.Kind == "" && len(kinds) > 0 && !slices.Contains(kinds, outline.Hole):
-			pod.Kind, pod.Foreign = kinds[0], true
+			pod.Kind = kinds[0]
 			pod.Unreached = "chartmod does not know the kind " + pod.Kind
 		case ran && pod.Kind != "":
 			pod.Unreached = "its pod spec is not where Kubernetes looks for it"

@@ -101,11 +101,11 @@ func collection(types []change.Type) change.Type {
 func (s *Solver) Sample(path change.Path, shape change.Type, spec Spec) any {
 	switch {
 	case shape == change.String && spec.Type.Shape().Collection():
-		return YAML(OfType(spec.Type, spec))
+		return YAML(ofType(spec.Type, spec))
 	case !shape.Collection():
 		return scalar(shape, spec.word(""))
 	case spec.Type.Shape() == shape:
-		return OfType(spec.Type, spec)
+		return ofType(spec.Type, spec)
 	}
 	if read := s.fromReads(path, shape, spec); read != nil {
 		return read
@@ -174,26 +174,26 @@ func scalar(shape change.Type, word string) any {
 	}
 }
 
-// OfType returns a value that fits a Kubernetes type.
-func OfType(t kube.Type, spec Spec) any {
+// ofType returns a value that fits a Kubernetes type.
+func ofType(t kube.Type, spec Spec) any {
 	object, list := map[string]any{}, []any{}
 	suffixes := spec.suffixes()
 	switch shape := t.Shape(); {
 	case shape == change.Array:
 		for _, suffix := range suffixes {
-			list = append(list, OfType(t.Field(change.Each), Spec{Single: spec.Single, Tag: spec.word(suffix)}))
+			list = append(list, ofType(t.Field(change.Each), Spec{Single: spec.Single, Tag: spec.word(suffix)}))
 		}
 		return list
 	case t.Free():
 		for _, suffix := range suffixes {
-			object[spec.word(suffix)] = OfType(t.Field(suffix), spec)
+			object[spec.word(suffix)] = ofType(t.Field(suffix), spec)
 		}
 	case shape == change.Object:
 		// Strings first, as they carry the tag; then what leads to strings.
 		fields := slices.SortedStableFunc(slices.Values(t.Fields()), func(a, b string) int { return rank(t.Field(a)) - rank(t.Field(b)) })
 		fields = slices.DeleteFunc(fields, func(field string) bool { return slices.Contains(spec.Taken, field) })
 		for _, field := range fields[:min(len(fields), len(suffixes))] {
-			object[field] = OfType(t.Field(field), Spec{Single: true, Tag: spec.Tag})
+			object[field] = ofType(t.Field(field), Spec{Single: true, Tag: spec.Tag})
 		}
 	default:
 		return scalar(shape, spec.word(""))
@@ -221,6 +221,6 @@ func PodField(field, tag string) any {
 	case "topologySpreadConstraints":
 		return []any{map[string]any{"maxSkew": 1.0, "topologyKey": tag, "whenUnsatisfiable": "ScheduleAnyway"}}
 	default:
-		return OfType(kube.PodSpec().Field(field), Spec{Tag: tag})
+		return ofType(kube.PodSpec().Field(field), Spec{Tag: tag})
 	}
 }

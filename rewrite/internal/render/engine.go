@@ -148,7 +148,7 @@ func (e *Engine) Close() {
 }
 
 // A Failure is a template that stopped with an error.
-type Failure struct { //nolint:errname // the name says so
+type Failure struct { //nolint:errname // Output.Failure has the same word
 	Trail []change.Fault // where, from the outermost call inwards; without causes
 	Cause string
 }

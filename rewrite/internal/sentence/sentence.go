@@ -1,5 +1,5 @@
-// Package sentence edits the descriptions of values, so that values.yaml, the
-// schema and the README all word a change alike.
+// Package sentence builds and edits prose, so that values.yaml, the schema, the
+// README and the findings all word a change alike.
 package sentence
 
 import (
