@@ -144,10 +144,11 @@ func jsonWays(pass *rewrite.Pass, site *outline.Site, quote string, isScalar boo
 }
 
 var (
-	jsonName   = regexp.MustCompile(`(?i)(^|[._-])json$|[a-z](?-i:Json|JSON)$|^json(?-i:[A-Z])(?:ey|ata|onfig|tring)`)
-	jsonWords  = regexp.MustCompile(`(?i)\bjson[- ](encoded|formatted|string|object|array|list|map|blob|document|dict)|\b(as|valid|is) (an? )?json\b`)
-	stringWord = regexp.MustCompile(`(?i)\bstring\b`)
-	jsonStart  = regexp.MustCompile(`(\[\s*)?\{\s*\\?"[^"]+"\s*:`)
+	jsonName    = regexp.MustCompile(`(?i)(^|[._-])json$|[a-z](?-i:Json|JSON)$|^json(?-i:[A-Z])(?:ey|ata|onfig|tring)`)
+	jsonWords   = regexp.MustCompile(`(?i)\bjson[- ](encoded|formatted|string|object|array|list|map|blob|document|dict)|\b(as|valid|is) (an? )?json\b`)
+	pointerName = regexp.MustCompile(`(?i)(path|url|filename|secret(name)?)$`)
+	stringWord  = regexp.MustCompile(`(?i)\bstring\b`)
+	jsonStart   = regexp.MustCompile(`(\[\s*)?\{\s*\\?"[^"]+"\s*:`)
 )
 
 // meantAsJSON reports whether the chart, or the user, says that a slot holds JSON.
@@ -168,7 +169,9 @@ func meantAsJSON(pass *rewrite.Pass, site *outline.Site, quote string) bool {
 		return false
 	}
 	prose := about.Comment + "\n" + about.Prose
-	said := jsonName.MatchString(path.Last()) || jsonName.MatchString(entry) || jsonWords.MatchString(prose) ||
+	// LOG_JSON with no default is more likely a switch, and keyPath is the name of a file.
+	named := (jsonName.MatchString(path.Last()) || jsonName.MatchString(entry)) && (value != nil || isJSONFile) && !pointerName.MatchString(path.Last())
+	said := named || jsonWords.MatchString(prose) ||
 		path.Last() != change.Each && (jsonShape(value) != "" || jsonShape(about.Example) != "") ||
 		slices.ContainsFunc(pass.PrintsOf(path), func(s *outline.Site) bool { return s.Print.Calls("toJson") && s.Print.Calls("quote", "squote") })
 	shown := len(collections(pass.Shown(path))) > 0

@@ -55,6 +55,8 @@ func findNindents(pass *rewrite.Pass) []change.Proposal {
 func ragged(site *outline.Site) string {
 	p := site.Print
 	switch {
+	case unindented(site):
+		return "is indented only on its first line"
 	case p.Breaks(), p.Indent == nil && (!p.Calls("toYaml", "mustToYaml", "toYamlPretty") && (p.Value == nil || !p.Dumps()) || p.Calls("indent", "nindent")):
 		return ""
 	case p.OneLine(), strings.TrimSpace(p.Rest) != "", p.Helper != nil && p.Helper.Breaks() && !p.Calls("trim"):
@@ -70,6 +72,26 @@ func ragged(site *outline.Site) string {
 	default:
 		return "is indented twice"
 	}
+}
+
+// unindented reports whether an action with no call of indent starts an indented line, and prints text
+// into a block scalar, or a helper whose later lines are less deep than its first.
+func unindented(site *outline.Site) bool {
+	p := site.Print
+	if p.Position != outline.Alone || p.Lead == site.Shift || strings.TrimSpace(p.Rest) != "" || !p.Only("tpl", "trim", "include") {
+		return false
+	}
+	if !p.Inlined {
+		return site.Block != nil && p.Value != nil && p.Helper == nil
+	}
+	var lines []*outline.Site
+	for _, other := range site.Doc.Sites {
+		if other.Caller == site && (other.Print == nil || other.Print.Breaks() || other.Print.Position == outline.Alone) {
+			lines = append(lines, other)
+		}
+	}
+	return len(lines) > 1 && lines[0].Column == p.Lead && lines[0].File.Margin(lines[0].Offset) == "" &&
+		slices.ContainsFunc(lines[1:], func(line *outline.Site) bool { return line.Column == site.Shift && line.Kind != outline.Scalar })
 }
 
 // printsLines reports whether the chart gives a sign that an action prints more than one line.
@@ -88,7 +110,7 @@ func printsLines(pass *rewrite.Pass, site *outline.Site) bool {
 	case p.Dumps():
 		return !isScalar && (len(shown) > 0 || p.Indent != nil || p.Position == outline.Alone)
 	case site.Block != nil:
-		return fillsBlock(site) || showsLines(pass, p.Path())
+		return p.Indent != nil && fillsBlock(site) || showsLines(pass, p.Path())
 	default:
 		return showsLines(pass, p.Path()) || !isScalar && p.Position == outline.Alone
 	}

@@ -61,12 +61,25 @@ func (s spec) isHardcoded(field string) bool {
 					return false
 				}
 			}
-			if placement.Named(site.Print.Path(), field) && site.Parent == key && (site.Print.Indent != nil || site.Print.Dumps() || !kube.PodSpec().Field(field).Shape().Collection()) {
-				return false
+			// People set such a value today, in the form that these lines take.
+			for i, path := 0, site.Print.Path(); i < len(path); i++ {
+				if placement.Named(path[:i+1], field) || site.Parent == key && namedField(path) != "" {
+					return false
+				}
 			}
 		}
 	}
 	return len(s.keys(field)) > 0
+}
+
+// namedField returns the scheduling field that a value is called after, or "".
+func namedField(path change.Path) string {
+	for _, field := range kube.SchedulingFields() {
+		if placement.Named(path, field) {
+			return field
+		}
+	}
+	return ""
 }
 
 // propose starts a proposal about the spec.

@@ -72,6 +72,10 @@ func (s spec) schedule() []change.Proposal {
 	for _, field := range s.pass.Fields() {
 		if repair, ok := s.repair(field); ok {
 			proposals = append(proposals, repair)
+		} else if gate := s.gate(field); gate != nil {
+			proposal := s.propose(s.keys(field)[0], field+" arrives only under a condition that has nothing to do with it: "+gate.File.Source(gate.Branch.Tag.Span))
+			proposal.Reason, proposal.Remedy = "the condition may be meant", "Move the block out of it, or silence this finding."
+			proposals = append(proposals, proposal)
 		} else if !slices.Contains(s.missing(), field) || s.isHardcoded(field) {
 			continue
 		} else if s.Fields[field].Present || len(s.keys(field)) > 0 {
@@ -136,11 +140,14 @@ func (s spec) repair(field string) (change.Proposal, bool) {
 	if !s.Place.Takes(field) {
 		return change.Proposal{}, false
 	}
+	if proposal, ok := s.swapped(field); ok {
+		return proposal, true
+	}
 	for _, action := range s.planner.Prints(s.Pod, field) {
 		if !splice.Editable(action) || action.Print.Indent == nil {
 			continue
 		}
-		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.disagreement, s.misplaced, s.keyless, s.borrowed} {
+		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.disagreement, s.misspelt, s.nested, s.misplaced, s.keyless, s.borrowed} {
 			if proposal, ok := match(field, action); ok {
 				return proposal, true
 			}

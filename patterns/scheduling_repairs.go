@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"slices"
+	"strings"
 
 	"chartmod/patterns/internal/depth"
 	"chartmod/patterns/internal/placement"
@@ -33,7 +34,7 @@ func (s spec) witnesses(field string, path change.Path, replaces bool) []change.
 func (s spec) disagreement(field string, action *outline.Site) (change.Proposal, bool) {
 	g, printed := s.ownGuard(action), action.Print.Path()
 	if g == nil || !slices.Contains(s.keys(field), action.Parent) || g.Expr.Path.Equal(printed) || len(s.Fields[field].Takes) > 0 && !s.Fields[field].Gated ||
-		!slices.ContainsFunc(kube.SchedulingFields(), func(field string) bool { return placement.Named(g.Expr.Path, field) }) {
+		namedField(g.Expr.Path) == "" {
 		return change.Proposal{}, false
 	}
 	proposal := s.propose(action, "the condition asks for "+g.Expr.Path.String()+", but the body prints "+printed.String())
@@ -54,6 +55,81 @@ func (s spec) disagreement(field string, action *outline.Site) (change.Proposal,
 	return proposal, true
 }
 
+// swapped matches a key that prints the value of another field, as after a copy that was not finished.
+func (s spec) swapped(field string) (change.Proposal, bool) {
+	keys := s.keys(field)
+	if len(keys) != 1 || len(keys[0].Children) != 1 || len(s.Fields[field].Takes) > 0 || keys[0].Children[0].Print == nil {
+		return change.Proposal{}, false
+	}
+	action := keys[0].Children[0]
+	printed, g := action.Print.Path(), s.ownGuard(action)
+	if !splice.Editable(action) || g == nil || namedField(printed) != printed.Last() || printed.Last() == field || !g.Expr.Path.Parent().Equal(printed.Parent()) {
+		return change.Proposal{}, false
+	}
+	own := printed.Parent().Child(field)
+	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, own, nil)
+	proposal := s.propose(action, field+" is given the value of "+printed.String())
+	candidate := change.Candidate{Edits: []change.Edit{splice.Replace(g.File, g.File.SpanOf(g.Expr.Node), w.Operand)}}
+	if g.Branch.Kind == tmpl.If {
+		candidate.Edits = append(candidate.Edits, splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), w.Operand))
+	}
+	s.wire(&candidate, w, false)
+	candidate.Witnesses[0].Stray = printed
+	proposal.Candidates = []change.Candidate{candidate}
+	return proposal, ok
+}
+
+// misspelt matches `nodeselector:` and `toleration:`.
+func (s spec) misspelt(field string, action *outline.Site) (change.Proposal, bool) {
+	key := action.Parent
+	stem := func(name string) string { return strings.TrimSuffix(strings.ToLower(name), "s") }
+	if key.Parent != s.Spec || key.KeyEnd == 0 || key.Key == field || stem(key.Key) != stem(field) || len(s.keys(field)) > 0 {
+		return change.Proposal{}, false
+	}
+	proposal := s.propose(key, key.Key+" is no field of a pod; it is "+field)
+	edit := splice.Replace(key.File, tmpl.Span{Start: key.Offset, End: key.KeyEnd}, field)
+	proposal.Candidates = []change.Candidate{{Edits: []change.Edit{edit}, Witnesses: s.witnesses(field, action.Print.Path(), false)}}
+	return proposal, true
+}
+
+// gate returns the condition that a field's value waits for, if that is no switch of the field's own.
+func (s spec) gate(field string) *outline.Guard {
+	seen := s.Fields[field]
+	if !seen.Gated || len(s.keys(field)) == 0 {
+		return nil
+	}
+	for _, site := range s.pass.PrintsOf(seen.Takes[0]) {
+		for _, g := range site.Guards.Beyond(s.Site.Guards) {
+			values := g.Expr.Values()
+			if site.Under(s.Spec) && len(values) > 0 && !slices.ContainsFunc(values, func(e *outline.Expr) bool {
+				return e.Path.Equal(seen.Takes[0]) || strings.Contains(strings.ToLower(e.Path.String()), strings.ToLower(strings.TrimSuffix(field, "s"))) && !placement.Named(e.Path, field)
+			}) {
+				return g
+			}
+		}
+	}
+	return nil
+}
+
+// nested matches a block inside the condition of another key, whose `end` comes too late.
+func (s spec) nested(field string, action *outline.Site) (change.Proposal, bool) {
+	gate, key := s.gate(field), action.Parent
+	if gate == nil || !gate.Want || gate.Expr.Op != outline.Value || !slices.Contains(s.keys(field), key) || s.ownGuard(action) == gate {
+		return change.Proposal{}, false
+	}
+	lines, ok := splice.Extent([]*outline.Site{key}, true)
+	w, reachable := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, action.Print.Path(), nil)
+	if !ok || !reachable || lines.Guards != gate || !slices.ContainsFunc(s.pass.PrintsOf(gate.Expr.Path), func(other *outline.Site) bool { return other.Under(s.Spec) }) && !s.pass.Used(gate.Expr.Path, outline.Ranged) {
+		return change.Proposal{}, false
+	}
+	proposal := s.propose(key, field+" arrives only where "+gate.Expr.Path.String()+" is set too")
+	for _, candidate := range s.insertions(w) {
+		candidate.Edits = append(candidate.Edits, lines.Delete())
+		proposal.Candidates = append(proposal.Candidates, candidate)
+	}
+	return proposal, len(proposal.Candidates) > 0
+}
+
 // misplaced matches a key whose value does not arrive, as it is not, or not always, one of the pod spec's.
 func (s spec) misplaced(field string, action *outline.Site) (change.Proposal, bool) {
 	key := action.Parent
@@ -65,7 +141,7 @@ func (s spec) misplaced(field string, action *outline.Site) (change.Proposal, bo
 		len(s.Fields[field].Takes) > 0 && (!isOwn || !s.mayStray(key)) {
 		return change.Proposal{}, false
 	}
-	if s.inherits(key) {
+	if s.inherits(key) || slices.Contains(action.Print.Path(), "Values") {
 		return change.Proposal{}, false
 	}
 	path := action.Print.Path()

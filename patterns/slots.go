@@ -48,8 +48,11 @@ func widen(pass *rewrite.Pass, plan func(*outline.Site) (widening, bool)) []chan
 			candidate.Edits = append(candidate.Edits, first.ways[min(rank, len(first.ways)-1)]...)
 			for _, caller := range sites {
 				candidate.Witnesses = append(candidate.Witnesses, plans[caller].witnesses...)
-				if !documented(pass, plans[caller]) {
-					candidate.Keys = append(candidate.Keys, plans[caller].key)
+				if key := plans[caller].key; !documented(pass, plans[caller]) {
+					if slices.ContainsFunc(pass.PrintsOf(key.Path), func(other *outline.Site) bool { return garbles(other) && plans[other].ways == nil }) {
+						key.Description, key.PlainJSON = "", false // the docs must not promise what another slot breaks
+					}
+					candidate.Keys = append(candidate.Keys, key)
 				}
 			}
 		}
@@ -66,6 +69,11 @@ func documented(pass *rewrite.Pass, w widening) bool {
 	}
 	schema := pass.About(path).SchemaTypes
 	return !w.key.PlainJSON && slices.Contains(pass.Shown(path), want) && (len(schema) == 0 || slices.Contains(schema, want)) && !slices.Contains(path, change.Each)
+}
+
+// garbles reports whether an action would print a collection as Go does.
+func garbles(site *outline.Site) bool {
+	return !site.Doc.Detached && !site.Print.Dumps() && !site.Print.Uses("toJson", "join") && !checksType(site)
 }
 
 // checksType reports whether a condition around an action, or the action itself, asks for the type of its value.

@@ -175,7 +175,7 @@ func planString(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		return widening{}, false
 	}
 	shown := pass.Shown(path)
-	if !asked && !showsLines(pass, path) && (pass.Default(path) != "" || len(collections(shown)) > 0) {
+	if !asked && !showsLines(pass, path) && (pass.Default(path) != "" || isScalar || len(collections(shown)) > 0) {
 		return widening{}, false
 	}
 	plain, ok := splice.Without(site, p.Through[slices.IndexFunc(p.Through, func(e *outline.Expr) bool { return e.Is("toYaml") })])

@@ -39,6 +39,9 @@ func (t *try) findings() []change.Finding {
 	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...)) {
 		findings = append(findings, t.finding(o))
 	}
+	if len(t.options.Skipped) == 0 {
+		findings = append(findings, t.unrendered(findings)...)
+	}
 	slices.SortStableFunc(findings, func(a, b change.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
@@ -68,6 +71,12 @@ func (t *try) pods() []change.Pod {
 	if !t.surveyed {
 		return nil
 	}
+	left := map[int]*outcome{} // the first finding that keeps a pod unpinned
+	for _, o := range slices.Backward(slices.Concat(t.left...)) {
+		for _, id := range o.pods {
+			left[id] = o
+		}
+	}
 	var pods []change.Pod
 	for _, pod := range t.prover.Pods() {
 		file := pod.Site.File.Name
@@ -84,19 +93,31 @@ func (t *try) pods() []change.Pod {
 				missing = append(missing, field)
 			}
 		}
-		if entry.Pinned = len(missing) == 0 && entry.Reason == ""; !entry.Pinned && entry.Reason == "" {
-			entry.Reason = "no value sets its " + sentence.List(missing, "or") + t.whyUnpinned(pod)
+		switch o := left[pod.Site.ID]; {
+		case entry.Reason != "":
+		case len(missing) > 0:
+			if entry.Reason = "no value sets its " + sentence.List(missing, "or"); o != nil {
+				entry.Reason += ": " + t.finding(o).Reason
+			}
+		case o != nil:
+			entry.Reason = o.message
 		}
+		entry.Pinned = entry.Reason == ""
 		pods = append(pods, entry)
 	}
 	return pods
 }
 
-func (t *try) whyUnpinned(pod *Pod) string {
-	for _, o := range slices.Concat(t.left...) {
-		if slices.Contains(o.pods, pod.Site.ID) {
-			return ": " + t.finding(o).Reason
+// unrendered reports the templates that fail with the chart's defaults, and of which no other finding speaks.
+func (t *try) unrendered(known []change.Finding) []change.Finding {
+	var findings []change.Finding
+	for _, fault := range t.prover.Unrendered() {
+		if t.wanted(change.Proposal{File: fault.File}) && !slices.ContainsFunc(known, func(f change.Finding) bool { return f.File == fault.File && !f.Fixed }) {
+			findings = append(findings, change.Finding{
+				Pattern: change.Unrendered, File: fault.File, Message: "does not render with the chart's defaults: " + fault.Cause,
+				Reason: "no pattern mends this", Remedy: "Run `helm template --debug` to see the output, and mend it by hand.",
+			})
 		}
 	}
-	return ""
+	return findings
 }

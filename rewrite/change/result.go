@@ -13,6 +13,7 @@ const (
 // Findings that no pattern makes carry one of these in place of a pattern's name.
 const (
 	BadChart     = "bad-chart"     // the chart is broken or past a limit, and was left untouched
+	Unrendered   = "unrendered"    // a template fails with the chart's defaults
 	UnusedIgnore = "unused-ignore" // a chartmod:ignore comment silences nothing
 )
 

@@ -163,7 +163,7 @@ var keyRest = regexp.MustCompile(`^[^\s:]*\s?:(\s|$)`)
 // print adds the site of an action.
 func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 	from := origin{frame: f, node: node, offset: node.Start, column: f.shift}
-	inKey := (!w.line.valued || p.Breaks()) && !p.inlined && (p.Indent == nil || !p.Dumps()) && keyRest.MatchString(p.Rest)
+	inKey := (!w.line.valued || p.Breaks()) && !p.Inlined && (p.Indent == nil || !p.Dumps()) && keyRest.MatchString(p.Rest)
 	if inKey && p.Indent != nil { // {{ $name | indent 2 }}: |
 		if p.Breaks() {
 			w.endLine()
@@ -194,7 +194,7 @@ func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 	site := &Site{Kind: Action, Print: p}
 	ownLine := p.Position != InKey && (p.Breaks() || p.Position == Alone)
 	switch {
-	case ownLine && !p.inlined:
+	case ownLine && !p.Inlined:
 		if !p.Breaks() && !p.Dumps() && p.Indent == nil {
 			from.column = l.width
 		}
@@ -203,7 +203,7 @@ func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 		from.column = p.First(f.shift)
 		w.add(site, from).Column = later
 		w.line = line{width: from.column + 1, site: site, valued: true, value: Hole}
-	case p.inlined:
+	case p.Inlined:
 		// The helper's own lines take their places; the action only marks where they start.
 		tips := w.tips
 		later := from.column

@@ -36,7 +36,7 @@ type Print struct {
 	Lead     int    // the width of the line before it
 	Before   string // the text between the key or dash and the action
 	Rest     string // the text after the action on its line, up to the next tag
-	inlined  bool   // the helper's lines follow as sites of their own
+	Inlined  bool   // the helper's lines follow as sites of their own
 }
 
 // An Indent is a call of indent or nindent with a literal width.

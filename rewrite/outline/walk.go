@@ -147,7 +147,7 @@ func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
 		last := len(p.Through) - 1
 		around := Print{Through: p.Through[:last]}
 		if p.Through[last].Is("include") && around.Only("indent", "nindent", "trim") && (p.Indent != nil || !p.Calls("indent", "nindent")) {
-			inlined, p.inlined = p.Through[last], true
+			inlined, p.Inlined = p.Through[last], true
 		}
 	}
 	w.read(e, Dumped, inlined, f)

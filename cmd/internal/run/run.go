@@ -87,6 +87,7 @@ func (r *Runner) Plan(ctx context.Context, request Request) (*report.Report, err
 func rules() []report.Rule {
 	all := []report.Rule{
 		{Name: change.BadChart, Summary: "The chart is broken or past a limit, and was left untouched."},
+		{Name: change.Unrendered, Summary: "A template does not render with the chart's defaults."},
 		{Name: change.UnusedIgnore, Summary: "A `chartmod:ignore` comment silences nothing."},
 	}
 	for _, pattern := range Patterns() {

@@ -3,6 +3,7 @@
 package depth
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -128,7 +129,7 @@ func (g guess) level(parent *outline.Site) Level {
 		return Level{parent, 0}
 	case len(others) > 0 && others[0].ID < g.site.ID && others[0].Column > parent.Column:
 		return Level{parent, others[0].Column}
-	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList && !beside(g.site):
+	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList && parent.Kind == outline.Key && !beside(g.site):
 		return Level{parent, rest}
 	case first > parent.Column && first <= parent.Column+4:
 		return Level{parent, first}
@@ -148,7 +149,7 @@ func (g guess) aligned(level Level) bool {
 
 // awaits reports whether a key stands just before the site, and has nothing below it yet.
 func awaits(key, site *outline.Site) bool {
-	return key.Kind == outline.Key && (key.Opens() || key.OpensBlock()) && site.Guards.Within(key.Guards) && slices.Contains(site.After, key) &&
+	return (key.Kind == outline.Key || key.Kind == outline.Item) && (key.Opens() || key.OpensBlock()) && site.Guards.Within(key.Guards) && slices.Contains(site.After, key) &&
 		!slices.ContainsFunc(key.Children, func(s *outline.Site) bool { return s.ID < site.ID && !Exclusive(s, site) })
 }
 
@@ -232,12 +233,12 @@ func (g guess) fault() string {
 		return "is deeper than the line before it, which has its value already"
 	}
 	for _, key := range g.open() {
-		if key == parent || key.Kind != outline.Key || g.suits(parent.Type()) > 0 || g.suits(key.Type()) < 0 && !key.OpensBlock() {
+		if key == parent || key.Kind != outline.Key && !awaits(key, site) || g.suits(parent.Type()) > 0 || g.suits(key.Type()) < 0 && !key.OpensBlock() {
 			continue
 		}
 		empty := awaits(key, site) && len(siblings(key, site)) == 0 && len(key.Children) == 0
 		if empty || g.named(key) && !g.named(parent) && (parent.Type().Known() && key.Type().Known() || awaits(key, site) || g.aligned(g.level(key))) {
-			return "falls outside " + key.Key
+			return "falls outside " + cmp.Or(key.Key, "its list item")
 		}
 	}
 	// toYaml writes a string of several lines as a block scalar, which suits a key that holds text.
@@ -302,7 +303,7 @@ func Witness(pass *rewrite.Pass, site *outline.Site, level Level) change.Witness
 		w.Form = change.AsPrinted
 	case p.Dumps():
 		w.Form = map[change.Type]change.Form{change.Object: change.Map, change.Array: change.List}[shape]
-		if isLevel := p.First(site.Shift) == site.Column; isLevel && (level.Parent.Block != nil || level.Parent.OpensBlock()) {
+		if (InDocument(site) || site.Block == nil) && (level.Parent.Block != nil || level.Parent.OpensBlock()) {
 			w.Inside, w.Replaces = inside(level.Parent), true
 		}
 	case site.Block != nil:

@@ -44,11 +44,11 @@ func (p *Planner) allModels() []model {
 
 // modelFor returns the block that one for a value should look like, if the chart has any.
 func (p *Planner) modelFor(pod *rewrite.Pod, path change.Path) (best model, found bool) {
-	top := 0
+	top, textOnly := 0, p.pass.TextOnly(path)
 	for _, m := range p.allModels() {
 		same, print := m.action.Print.Path().Equal(path), m.action.Print
 		// An empty default is a collection, which a slot for text would not take.
-		if !print.Dumps() && (!same || !p.pass.TextOnly(path)) {
+		if !print.Dumps() && (!same || !textOnly) {
 			continue
 		}
 		if print.Calls("tpl") && !same && !slices.Contains(kube.SchedulingFields(), m.key.Key) {
@@ -71,7 +71,7 @@ func (p *Planner) modelFor(pod *rewrite.Pod, path change.Path) (best model, foun
 		}
 	}
 	for _, site := range p.pass.PrintsOf(path) {
-		if p.pass.TextOnly(path) && (top == 0 || best.action.Print.Dumps()) && site.Print.Indent != nil && splice.Editable(site) {
+		if textOnly && (top == 0 || best.action.Print.Dumps()) && site.Print.Indent != nil && splice.Editable(site) {
 			best.key, best.action, best.guard, top = site.Parent, site, nil, 1
 		}
 	}
@@ -106,8 +106,8 @@ func (p *Planner) Writer(pod *rewrite.Pod, at *outline.Site, scope outline.Scope
 		}
 	}
 	// A helper with several callers gets each one's own section.
-	near := slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
-		return other != pod && other.Site.Place() == pod.Site.Place() && !p.Key(other, field).Equal(path)
+	near := slices.ContainsFunc(p.byPlace[pod.Site.Place()], func(other *rewrite.Pod) bool {
+		return other != pod && !p.Key(other, field).Equal(path)
 	})
 	var ok bool
 	w.ref, ok = scope.Ref(path, near)
@@ -272,7 +272,7 @@ func (p *Planner) describe(pod *rewrite.Pod, field string, path change.Path, rep
 	} else if slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
 		return other != pod && len(other.Fields[field].Takes) > 0 && !slices.ContainsFunc(other.Fields[field].Takes, path.Equal)
 	}) {
-		whose = "pods that have no such key of their own"
+		whose = "the pods that no other key covers"
 	}
 	description := what + " for " + whose + "."
 	if replaces {

@@ -14,15 +14,32 @@ import (
 
 // A Planner plans for the pods of one chart.
 type Planner struct {
-	pass     *rewrite.Pass
-	pods     []*rewrite.Pod
-	sections map[*rewrite.Pod]change.Path
-	models   []model
+	pass        *rewrite.Pass
+	pods        []*rewrite.Pod
+	sections    map[*rewrite.Pod]change.Path
+	models      []model
+	byComponent *bool
+	takers      map[[2]string][]*rewrite.Pod // by field and value
+	byDoc       map[*outline.Document][]*rewrite.Pod
+	byPlace     map[outline.Place][]*rewrite.Pod
 }
 
 // New returns a planner for the chart of a pass.
 func New(pass *rewrite.Pass) *Planner {
-	return &Planner{pass: pass, pods: pass.Pods(), sections: map[*rewrite.Pod]change.Path{}}
+	p := &Planner{
+		pass: pass, pods: pass.Pods(), sections: map[*rewrite.Pod]change.Path{},
+		takers: map[[2]string][]*rewrite.Pod{}, byDoc: map[*outline.Document][]*rewrite.Pod{}, byPlace: map[outline.Place][]*rewrite.Pod{},
+	}
+	for _, pod := range p.pods {
+		p.byDoc[pod.Site.Doc], p.byPlace[pod.Site.Place()] = append(p.byDoc[pod.Site.Doc], pod), append(p.byPlace[pod.Site.Place()], pod)
+		for field, seen := range pod.Fields {
+			for _, path := range seen.Takes {
+				key := [2]string{field, path.String()}
+				p.takers[key] = append(p.takers[key], pod)
+			}
+		}
+	}
+	return p
 }
 
 // A stem is what the keys of one pod have in common: `web.` in web.tolerations, `web` in webTolerations.
@@ -49,7 +66,7 @@ func Named(path change.Path, field string) bool {
 // Prints returns the values called after a field that a pod's manifest prints, wherever they land.
 func (p *Planner) Prints(pod *rewrite.Pod, field string) []*outline.Site {
 	return slices.DeleteFunc(slices.Clone(pod.Site.Doc.Sites), func(s *outline.Site) bool {
-		return s.Block != nil || !Named(s.Print.Path(), field) || slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
+		return s.Block != nil || !Named(s.Print.Path(), field) || slices.ContainsFunc(p.byDoc[s.Doc], func(other *rewrite.Pod) bool {
 			return other != pod && other.Spec != pod.Spec && other.Spec != nil && s.Under(other.Spec)
 		})
 	})
@@ -105,16 +122,17 @@ func (p *Planner) means(path change.Path, field string) bool {
 	if got != "" && value != "" && got.Collection() != want.Collection() || len(p.pass.ReadsBelow(path)) > 0 || want.Collection() && p.pass.Used(path, outline.Compared) {
 		return false
 	}
+	// Whoever sets it today does so for what the templates do with it: a switch, one item, a volume's affinity.
 	prints := p.pass.PrintsOf(path)
-	return len(prints) == 0 || slices.ContainsFunc(prints, func(s *outline.Site) bool {
-		return s.Block == nil && s.Parent.Key != "value" && (s.Parent.Kind != outline.Key || !s.Parent.Parent.Type().Free() || strings.HasSuffix(s.Parent.Key, "/"+field))
+	return len(p.pass.ReadsOf(path)) == 0 || len(prints) > 0 && !slices.ContainsFunc(prints, func(s *outline.Site) bool {
+		return s.Parent.Key != field && !strings.HasSuffix(s.Parent.Key, "/"+field) && !s.Doc.Detached
 	})
 }
 
 // taken reports whether a pod other than except takes a value.
 func (p *Planner) taken(path change.Path, field string, except *rewrite.Pod) bool {
-	return slices.ContainsFunc(p.pods, func(pod *rewrite.Pod) bool {
-		return (except == nil || pod.Site.Place() != except.Site.Place()) && slices.ContainsFunc(pod.Fields[field].Takes, path.Equal)
+	return slices.ContainsFunc(p.takers[[2]string{field, path.String()}], func(pod *rewrite.Pod) bool {
+		return except == nil || pod.Site.Place() != except.Site.Place()
 	})
 }
 
@@ -141,7 +159,7 @@ func (p *Planner) preferred(pod *rewrite.Pod, field string) change.Path {
 	if len(section) > 0 && p.declared(section.Child(field)) {
 		return section.Child(field)
 	}
-	if prints := p.Prints(pod, field); len(prints) > 0 && prints[0].Print.Path()[0] != "global" {
+	if prints := p.Prints(pod, field); len(prints) > 0 && prints[0].Parent.Key == field && prints[0].Print.Path()[0] != "global" {
 		return prints[0].Print.Path()
 	}
 	if stems := p.stems(pod); len(stems) > 0 {
@@ -157,7 +175,7 @@ func (p *Planner) preferred(pod *rewrite.Pod, field string) change.Path {
 		if takes := served.Fields[field].Takes; len(takes) > 0 && takes[0][0] != "global" {
 			return takes[0]
 		}
-		return p.Key(served, field)
+		return p.preferred(served, field)
 	}
 	switch {
 	case len(section) > 0 && (p.pass.PerComponent() || p.componentwise()):
@@ -192,6 +210,13 @@ func (p *Planner) Private(pod *rewrite.Pod, field string) change.Path {
 
 // componentwise reports whether the chart keeps scheduling keys in sections, and none at the top.
 func (p *Planner) componentwise() bool {
+	if p.byComponent == nil {
+		p.byComponent = new(p.keepsKeysInSections())
+	}
+	return *p.byComponent
+}
+
+func (p *Planner) keepsKeysInSections() bool {
 	inSection := false
 	for _, pod := range p.pods {
 		for _, s := range p.stems(pod) {
@@ -237,7 +262,7 @@ func (p *Planner) served(pod *rewrite.Pod) *rewrite.Pod {
 		case other == pod || !isWorkload(other):
 		case helps:
 			score = 1 + p.kinship(pod, other)
-		case isWorkload(pod) && len(p.stems(other)) > 0 && areModes(pod, other) && p.Section(pod).Equal(p.Section(other)):
+		case isWorkload(pod) && areModes(pod, other) && len(p.stems(other)) > 0 && p.Section(pod).Equal(p.Section(other)):
 			score = 1
 		}
 		if score > top {

@@ -31,7 +31,7 @@ type Dependency struct {
 	Version string // as pinned
 	Origin  Origin
 	Dir     string // of a Local or Namesake one
-	Library bool
+	Library bool   // it renders no manifest, as a library or a chart of CRDs
 }
 
 // Unknown reports whether the source of the pinned version is not at hand.
@@ -51,9 +51,9 @@ func complete(c *helm.Chart, trail []string, tree map[string][]string) []Depende
 	var all []Dependency
 	found := map[string]Dependency{}
 	for _, sub := range c.Dependencies() {
-		found[sub.Name()] = Dependency{Origin: Vendored, Library: sub.Metadata.Type == "library"}
+		found[sub.Name()] = Dependency{Origin: Vendored, Library: !hasManifests(sub)}
 		if !slices.ContainsFunc(c.Metadata.Dependencies, func(d *helm.Dependency) bool { return d.Name == sub.Name() }) {
-			all = append(all, Dependency{sub.Name(), sub.Name(), sub.Metadata.Version, Vendored, "", sub.Metadata.Type == "library"})
+			all = append(all, Dependency{sub.Name(), sub.Name(), sub.Metadata.Version, Vendored, "", !hasManifests(sub)})
 		}
 	}
 	for _, declared := range c.Metadata.Dependencies {
@@ -93,10 +93,15 @@ func borrow(c *helm.Chart, declared *helm.Dependency, trail []string, tree map[s
 		}
 		complete(sub, append(slices.Clip(trail), d.Dir), tree)
 		c.AddDependency(sub)
-		d.Library = sub.Metadata.Type == "library" || d.Origin == Local && !slices.ContainsFunc(sub.Templates, func(f *common.File) bool { return !lends(f.Name) })
+		d.Library = sub.Metadata.Type == "library" || d.Origin == Local && !hasManifests(sub)
 		return d
 	}
 	return Dependency{}
+}
+
+func hasManifests(c *helm.Chart) bool {
+	return c.Metadata.Type != "library" &&
+		(slices.ContainsFunc(c.Templates, func(f *common.File) bool { return !lends(f.Name) }) || slices.ContainsFunc(c.Dependencies(), hasManifests))
 }
 
 // lends reports whether a namesake lends that file to a render.

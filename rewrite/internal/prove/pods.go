@@ -39,6 +39,7 @@ type survey struct {
 	marked   *render.Source
 	pods     []*Pod
 	bySite   map[*outline.Site]*Pod
+	repeated bool                     // some lines write several pods
 	declared map[string][]change.Path // the keys of the defaults, by field
 }
 
@@ -61,6 +62,7 @@ func (p *Prover) Pods() []*Pod {
 			p.survey.pods, p.survey.bySite[pod.Site] = append(p.survey.pods, pod), pod
 		}
 	}
+	p.survey.repeated = len(outline.ByPlace(p.survey.pods, func(pod *Pod) *outline.Site { return pod.Site })) < len(p.survey.pods)
 	return p.survey.pods
 }
 
@@ -107,6 +109,9 @@ func (p *Prover) quickLook(pod *Pod) bool {
 		}
 		state = p.withSamples(state, field, likely[field])
 	}
+	if pod.entangled(likely) {
+		return false
+	}
 	_, out, ok := p.find(state, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
 	for _, field := range p.config.Fields {
 		if ok {
@@ -115,6 +120,22 @@ func (p *Prover) quickLook(pod *Pod) bool {
 		}
 	}
 	return ok
+}
+
+// entangled reports whether a condition around one field asks for the value of another, so that setting all would hide it.
+func (pod *Pod) entangled(likely map[string][]change.Path) bool {
+	for field, own := range likely {
+		for other, theirs := range likely {
+			for i := 0; pod.Spec != nil && other != field && i < len(pod.Spec.Children); i++ {
+				if key := pod.Spec.Children[i]; key.Key == field && slices.ContainsFunc(key.Guards.Beyond(pod.Site.Guards), func(g *outline.Guard) bool {
+					return g.Expr.Op == outline.Value && slices.ContainsFunc(theirs, g.Expr.Path.Equal) && !slices.ContainsFunc(own, g.Expr.Path.Equal)
+				}) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // closeLook tries each field and each key on its own. It reports whether the place is a pod.
@@ -261,6 +282,10 @@ func (p *Prover) likelyKeys(pod *Pod, field string) []change.Path {
 	add := func(path change.Path) {
 		now := change.TypeOf(reach.Get(p.Defaults.Values, path))
 		isWord := p.Outline.Used(path, outline.Compared) && len(p.Outline.PrintsOf(path)) == 0 || now == change.Boolean
+		// `.Values` inside a `with` is a slip, and so is the value of another field.
+		if slices.Contains(path, "Values") || path.Last() != field && slices.Contains(kube.SchedulingFields(), path.Last()) {
+			return
+		}
 		if len(path) > 0 && (!isWord || !kube.PodSpec().Field(field).Shape().Collection()) && !slices.ContainsFunc(paths, path.Equal) {
 			paths = append(paths, path)
 		}

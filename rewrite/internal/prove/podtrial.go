@@ -78,15 +78,14 @@ func (t *podTrial) land(out *render.Output, specs []location) ([]hit, error) {
 	if out.Err != nil {
 		return nil, fmt.Errorf("does not render: %w", out.Err)
 	}
-	// One item of a range, or one caller of a helper, has the value and the others do not.
-	some := len(outline.ByPlace(t.survey.pods, func(p *Pod) *outline.Site { return p.Site })) < len(t.survey.pods)
 	var hits []hit
 	for _, w := range t.witnesses {
 		count := len(hits)
 		for _, spec := range specs {
 			hits = append(hits, slices.DeleteFunc(spec.child(w.Field).hits(out), func(h hit) bool { return !contains(h.value, want(w)) })...)
 		}
-		if count = len(hits) - count; count == len(specs) || count > 0 && (some || slices.Contains(w.Value, change.Each)) {
+		// One item of a range, or one caller of a helper, may have the value and the others not.
+		if count = len(hits) - count; count == len(specs) || count > 0 && (t.survey.repeated || slices.Contains(w.Value, change.Each)) {
 			continue
 		}
 		if out.Failure() != nil {
@@ -100,7 +99,9 @@ func (t *podTrial) land(out *render.Output, specs []location) ([]hit, error) {
 // lands checks the witnesses in one form, from one base.
 func (t *podTrial) lands(v *version, base reach.State, specs []location, form func(change.Witness) any) ([]hit, error) {
 	for _, w := range t.witnesses { // a variant may have set the value itself
-		base = t.With(base, w.Value, reach.Get(t.pod.base.Values, w.Value))
+		for _, path := range []change.Path{w.Value, w.Stray} {
+			base = t.With(base, path, reach.Get(t.pod.base.Values, path))
+		}
 	}
 	state := t.set(base, form)
 	after, before := t.in(v.source, t.template())(state), t.in(t.source, t.template())

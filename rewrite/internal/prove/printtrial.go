@@ -195,7 +195,9 @@ func (t *printTrial) stage() error {
 	if t.site.Block == nil && t.Inside == nil && t.As == change.Printed && t.printsLines() && slices.ContainsFunc(t.printed(t.state), func(text string) bool { return inBlockScalar(before, text) }) {
 		return errSound // the outline has taken text for YAML
 	}
-	t.blatant = before.Err != nil || before.Broken() > out.Broken()
+	// Lines that do not stand at one depth are a fault wherever they were meant to go.
+	ragged := t.site.Block != nil && t.site.Print.First(t.site.Shift) != t.site.Column
+	t.blatant = ragged || before.Err != nil || before.Broken() > out.Broken()
 	if key := t.site.Parent; key.Kind == outline.Key && key.Parent.Type().Closed() && !key.Parent.Type().Has(key.Key) {
 		t.blatant = t.blatant || len(everywhere(key.Path()).hits(before)) > 0
 	}

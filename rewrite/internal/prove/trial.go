@@ -56,14 +56,34 @@ func (p *Prover) same(v *version, template string, state reach.State, proof *Pro
 	}
 	if before.Text != after.Text {
 		for _, other := range p.source.Includers(template) {
-			state, old := p.Repair(state, other, p.in(p.source, other))
-			if why := differs(old, p.in(v.source, other)(state)); why != "" {
-				return why
+			for _, state := range p.hashing(other, state) {
+				state, old := p.Repair(state, other, p.in(p.source, other))
+				if why := differs(old, p.in(v.source, other)(state)); why != "" {
+					return why
+				}
 			}
 		}
 	}
 	proof.count(state)
 	return ""
+}
+
+// hashing returns a state, and those like it in which each of a template's checksums is switched on.
+func (p *Prover) hashing(template string, from reach.State) []reach.State {
+	states := []reach.State{from}
+	for _, doc := range p.Outline.Documents {
+		for i := 0; doc.Template == template && i < len(doc.Sites); i++ {
+			if site := doc.Sites[i]; site.Print != nil && site.Print.Calls("sha256sum", "sha1sum", "sha512sum", "adler32sum") {
+				for state := range p.Solve(from, site.Guards) {
+					if !slices.ContainsFunc(states, func(other reach.State) bool { return identity(other) == identity(state) }) {
+						states = append(states, state)
+					}
+					break
+				}
+			}
+		}
+	}
+	return states
 }
 
 // maxVariants bounds the conditions that are tried the other way around one site.

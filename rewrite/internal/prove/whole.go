@@ -165,6 +165,24 @@ func (p *Prover) manifestTemplates() []string {
 	return names
 }
 
+// Unrendered returns the templates that fail with the defaults, even once placeholders stand in for
+// what they demand. A chart that lacks a dependency may fail for that reason alone, and has none.
+func (p *Prover) Unrendered() []change.Fault {
+	if p.chart.Library || slices.ContainsFunc(p.chart.Dependencies, func(d chart.Dependency) bool { return d.Origin == chart.Absent }) {
+		return nil
+	}
+	var faults []change.Fault
+	for _, template := range p.manifestTemplates() {
+		if strings.HasSuffix(template, "NOTES.txt") {
+			continue
+		}
+		if _, out := p.Repair(p.Defaults, template, p.in(p.source, template)); out.Failure() != nil && len(out.Bypassed) == 0 {
+			faults = append(faults, change.Fault{File: template, Cause: out.Failure().Error()})
+		}
+	}
+	return faults
+}
+
 // repairWhole returns a set's values with those that its templates cannot do without.
 func (p *Prover) repairWhole(name string) map[string]any {
 	set := p.setNamed(name)
