@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -202,13 +203,7 @@ func CheckGlob(glob string) error {
 
 // CheckKey refuses what is not the path of a value.
 func CheckKey(key string) error {
-	path := change.ParsePath(key)
-	for _, step := range path {
-		if step == "" {
-			path = nil
-		}
-	}
-	if path == nil {
+	if key == "" || slices.Contains(change.ParsePath(key), "") {
 		return fmt.Errorf("%q is not the path of a value, such as executor.nodeSelector", key)
 	}
 	return nil

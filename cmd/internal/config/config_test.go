@@ -133,7 +133,7 @@ func TestSchemaAgrees(t *testing.T) {
 		t.Error(err)
 	}
 	for key := range schema.Properties {
-		if !strings.Contains("\n"+full, "\n"+key+":") {
+		if lines := "\n" + full; !strings.Contains(lines, "\n"+key+":") {
 			t.Errorf("the schema has %s, which the full config lacks", key)
 		}
 	}

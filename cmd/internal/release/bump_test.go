@@ -102,7 +102,7 @@ func (f fixture) want(tree files) {
 var forms = map[string]func(string) string{
 	"plain":            func(text string) string { return text },
 	"CRLF":             strings.NewReplacer("\n", "\r\n").Replace,
-	"BOM":              func(text string) string { return bom + text },
+	"BOM":              func(text string) string { return change.BOM + text },
 	"no final newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
 }
 

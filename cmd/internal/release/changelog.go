@@ -43,7 +43,7 @@ type changelog struct {
 // one; in a changelog with "### Added" headings, at the top of each entry's own.
 func logChanges(text string, entries []entry) ([]change.Edit, error) {
 	log := changelog{text: text, source: []byte(text)}
-	if strings.HasPrefix(text, bom) {
+	if strings.HasPrefix(text, change.BOM) {
 		copy(log.source, "   ")
 	}
 	root := goldmark.DefaultParser().Parse(gtext.NewReader(log.source))

@@ -11,8 +11,6 @@ import (
 	"chartmod/rewrite/change"
 )
 
-const bom = "\ufeff"
-
 // A document is a YAML file, parsed for the places of its nodes.
 type document struct {
 	name, text string
@@ -57,7 +55,7 @@ var properties = regexp.MustCompile(`^(?:[&!]\S+\s+)*`)
 
 // start returns the offset of a node's own text.
 func (d document) start(node *yaml.Node) int {
-	at := len(d.text) - len(strings.TrimPrefix(d.text, bom))
+	at := len(d.text) - len(strings.TrimPrefix(d.text, change.BOM))
 	for range node.Line - 1 {
 		at = nextLine(d.text, at)
 	}

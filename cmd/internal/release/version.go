@@ -25,14 +25,6 @@ const (
 
 var levels = []Level{Major, Minor, Patch} // as they stand in a version
 
-// ParseLevel returns the level of that name.
-func ParseLevel(name string) (Level, error) {
-	if !slices.Contains(levels, Level(name)) {
-		return "", fmt.Errorf("%q is not patch, minor or major", name)
-	}
-	return Level(name), nil
-}
-
 // Helm also takes "1" and "1.2".
 var versionParts = regexp.MustCompile(`^(v?)(\d{1,18})(?:\.(\d{1,18}))?(?:\.(\d{1,18}))?([-+][0-9A-Za-z.+-]+)?$`)
 

@@ -103,13 +103,6 @@ func (r *Report) Totals() Totals {
 	return t
 }
 
-// With returns the same report of other charts, such as one of its own.
-func (r *Report) With(charts ...Chart) *Report {
-	part := *r
-	part.Charts, part.Skipped = charts, nil
-	return &part
-}
-
 // pressing returns the report without its warnings about a bump that nobody asked
 // for. A pull request keeps them, as its maintainer is about to make one.
 func (r *Report) pressing() *Report {

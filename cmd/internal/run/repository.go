@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,7 +38,7 @@ func LoadConfig(root string) (config.Config, error) { return config.Load(root, N
 func openRepository(root string, charts *selection, settings Settings, flagValues []valueSet) (*repository, error) {
 	file := charts.shown(filepath.Join(root, config.Name))
 	loaded, err := LoadConfig(root)
-	if fault, ok := err.(*change.Fault); ok { //nolint:errorlint // Load does not wrap it
+	if fault, ok := errors.AsType[*change.Fault](err); ok {
 		fault.File = file
 	}
 	if err != nil {
