@@ -1,5 +1,7 @@
 package change
 
+import "slices"
+
 // An Effect says who gets different manifests after an edit.
 type Effect string
 
@@ -123,4 +125,9 @@ type Result struct {
 	Warnings      []Warning
 	ValueSets     []string // the names of the sets that render as before: "defaults", "ci/a-values.yaml"
 	Untested      []string // what the proof could not cover, a sentence each
+}
+
+// Broken reports whether the chart has a BadChart finding, and so was left untouched.
+func (r Result) Broken() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Pattern == BadChart })
 }

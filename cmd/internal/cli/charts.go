@@ -50,6 +50,20 @@ func (r *reporter) planWith(cmd *cobra.Command, paths []string, plan func(*run.R
 	return plan(runner, cmd.Context(), r.Request)
 }
 
+// endingWith returns a command that plans a run, and hands its report to end.
+func (r *reporter) endingWith(end func(*cobra.Command, *report.Report) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, paths []string) error {
+		outcome, err := r.plan(cmd, paths)
+		if err != nil {
+			return err
+		}
+		if err := end(cmd, outcome); err != nil {
+			return err
+		}
+		return verdict(outcome)
+	}
+}
+
 func (r *reporter) print(cmd *cobra.Command, outcome *report.Report) error {
 	return report.Print(cmd.OutOrStdout(), outcome, r.format, colour(cmd.OutOrStdout()))
 }

@@ -8,8 +8,6 @@ import (
 	"chartmod/cmd/internal/report"
 )
 
-func init() { commands = append(commands, diffCommand) }
-
 func diffCommand() *cobra.Command {
 	var r reporter
 	cmd := &cobra.Command{
@@ -18,16 +16,7 @@ func diffCommand() *cobra.Command {
 		Long: "Print what `fix` would write, as a unified diff that `git apply` takes. Findings\n" +
 			"that the diff does not fix go to standard error. Nothing is written." + pathsHelp,
 		Example: "  chartmod diff charts/kafka\n  chartmod diff | git apply",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			outcome, err := r.plan(cmd, paths)
-			if err != nil {
-				return err
-			}
-			if err := r.printDiff(cmd, outcome); err != nil {
-				return err
-			}
-			return verdict(outcome)
-		},
+		RunE:    r.endingWith(r.printDiff),
 	}
 	r.AddFlags(cmd)
 	r.addFormatFlag(cmd)

@@ -13,8 +13,6 @@ import (
 	"chartmod/rewrite"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 func explainCommand() *cobra.Command {
 	formats, names := []string{"text", "markdown"}, run.Names().Patterns
 	var format string

@@ -10,8 +10,6 @@ import (
 	"chartmod/cmd/internal/run"
 )
 
-func init() { commands = append(commands, fixCommand) }
-
 func fixCommand() *cobra.Command {
 	r := reporter{Request: run.Request{Recover: true}}
 	cmd := &cobra.Command{
@@ -19,16 +17,7 @@ func fixCommand() *cobra.Command {
 		Short:   "Rewrite charts in place",
 		Long:    "Rewrite charts in place: every edit that is proved, and all of a chart's files or none." + pathsHelp,
 		Example: "  chartmod fix\n  chartmod fix --only scheduling --bump patch charts/kafka",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			outcome, err := r.plan(cmd, paths)
-			if err != nil {
-				return err
-			}
-			if err := r.write(cmd, outcome); err != nil {
-				return err
-			}
-			return verdict(outcome)
-		},
+		RunE:    r.endingWith(r.write),
 	}
 	r.AddFlags(cmd)
 	r.addFormatFlag(cmd)

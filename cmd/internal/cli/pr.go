@@ -18,8 +18,6 @@ import (
 	"chartmod/cmd/internal/run"
 )
 
-func init() { commands = append(commands, prCommand) }
-
 var (
 	forgeKinds   = []string{string(forge.GitHub), string(forge.GitLab), string(forge.Gitea)}
 	fleetFormats = []string{"text", "json"}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -44,7 +43,7 @@ func (c cloneFixer) fix(ctx context.Context, dir string) (fleet.Fixes, error) {
 	}
 	var changed []string
 	for _, chart := range whole.Charts {
-		if slices.ContainsFunc(chart.Findings, func(f change.Finding) bool { return f.Pattern == change.BadChart }) {
+		if chart.Broken() {
 			fixes.Broken = append(fixes.Broken, chart.Dir)
 		}
 		if len(chart.Patches) > 0 {
@@ -105,9 +104,7 @@ func (c cloneFixer) change(request run.Request, chart string, plan *report.Repor
 	}
 	if c.after != "" {
 		proposed.After = func(ctx context.Context) error { return run.After(ctx, plan, c.after, request.Dir, c.output) }
-		for i, chart := range plan.Charts { // the body is written before the command has run
-			plan.Charts[i].Warnings = slices.DeleteFunc(chart.Warnings, func(w change.Warning) bool { return w.Kind == change.StaleFile })
-		}
+		plan.DropStale() // the body is written before the command has run
 	}
 	return proposed, err
 }
@@ -149,14 +146,8 @@ func patchedFiles(plan *report.Report) ([]change.File, error) {
 	var files []change.File
 	for _, chart := range plan.Charts {
 		for _, patch := range chart.Patches {
-			file := change.File{Name: path.Join(chart.Dir, patch.Name), New: patch.New}
-			var err error
-			if !file.New {
-				file.Before, err = os.ReadFile(filepath.Join(plan.Root, file.Name))
-			}
-			if err == nil {
-				file.After, err = patch.Apply(file.Before)
-			}
+			file, err := patch.Read(filepath.Join(plan.Root, chart.Dir))
+			file.Name = path.Join(chart.Dir, file.Name)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", file.Name, err)
 			}

@@ -4,11 +4,9 @@ import (
 	"encoding/gob"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/run"
 	"chartmod/cmd/internal/workers"
@@ -16,10 +14,7 @@ import (
 	"chartmod/rewrite/change"
 )
 
-func init() {
-	commands = append(commands, renameCommand)
-	gob.Register(renameTask{})
-}
+func init() { gob.Register(renameTask{}) }
 
 type renameTask struct {
 	Target run.Target
@@ -72,11 +67,10 @@ func renameCommand() *cobra.Command {
 		},
 	}
 	r.AddRenderFlags(cmd)
+	r.AddBumpFlag(cmd)
 	r.addFormatFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&move.Strict, "strict", false, "make the old key fail, with a message that names the new one")
 	flags.BoolVar(&dryRun, "dry-run", false, "print the change as a diff, and write nothing")
-	flags.StringVar(&r.Bump, "bump", "", "raise this `PART` of each changed chart's version: "+strings.Join(config.Bumps, ", "))
-	run.Complete(cmd, "bump", config.Bumps)
 	return cmd
 }

@@ -21,9 +21,6 @@ import (
 // said why. Any other error is printed, and gives exit code 2.
 var errFindings = errors.New("something is left to do")
 
-// commands are the subcommands. The file of each adds it, in an init function.
-var commands []func() *cobra.Command
-
 // Main runs chartmod, or one of its workers, and returns the exit code.
 func Main() int {
 	workers.Serve()
@@ -48,9 +45,7 @@ Exit code 0: nothing is left to do. 1: something was found, or left unfixed.
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
 	})
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(checkCommand(), diffCommand(), fixCommand(), renameCommand(), verifyCommand(), prCommand(), explainCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -10,8 +10,6 @@ import (
 	"chartmod/cmd/internal/run"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 func verifyCommand() *cobra.Command {
 	var r reporter
 	var base string

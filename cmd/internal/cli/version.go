@@ -11,8 +11,6 @@ import (
 // release is set by a release build: -ldflags "-X chartmod/cmd/internal/cli.release=v1.2.3".
 var release string
 
-func init() { commands = append(commands, versionCommand) }
-
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"text/template"
@@ -173,10 +172,3 @@ func (c *campaign) each(ctx context.Context, visit func(context.Context, forge.R
 
 // explain gives an error as one line that is safe to print.
 func (c *campaign) explain(err error) string { return oneLine(c.forge.Redact(err.Error())) }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -75,7 +75,7 @@ func parseTitle(text string) (*template.Template, error) {
 }
 
 func renderTitle(title *template.Template, repository string, scope Scope) (string, error) {
-	data := titleData{Repository: repository, Charts: count(len(scope.Names), "chart"), Patterns: strings.Join(scope.Patterns, ", ")}
+	data := titleData{Repository: repository, Charts: report.Plural(len(scope.Names), "chart"), Patterns: strings.Join(scope.Patterns, ", ")}
 	if len(scope.Names) <= 3 {
 		names := make([]string, len(scope.Names))
 		for i, name := range scope.Names {

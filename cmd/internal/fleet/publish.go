@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"chartmod/cmd/internal/forge"
+	"chartmod/cmd/internal/report"
 	"chartmod/rewrite/change"
 )
 
@@ -88,10 +89,10 @@ func (p *proposal) describe(ctx context.Context, title, result string) error {
 // fit returns the report within room bytes. A chart's line that it quotes in a
 // code block must not pass for a marker, nor for one of GitLab's quick actions,
 // which older releases obey in any fence but one of exactly three backticks.
-func fit(report func(limit int) string, room int) string {
+func fit(markdown func(limit int) string, room int) string {
 	inert := strings.NewReplacer("<!-- chartmod:", "<!-- chartmod"+gap+":", "\n/", "\n"+gap+"/")
 	for limit := room; limit > 0; {
-		text := inert.Replace(strings.TrimSpace(report(limit)))
+		text := inert.Replace(strings.TrimSpace(markdown(limit)))
 		if len(text) <= room {
 			return text
 		}
@@ -118,7 +119,7 @@ func (p *proposal) related(ctx context.Context) string {
 		if err != nil { // one broken pull request must not block this one for ever
 			lines = append(lines, fmt.Sprintf("- %s (its files could not be read)", p.forge.Link(pull.Number)))
 		} else if shared > 0 {
-			lines = append(lines, fmt.Sprintf("- %s (%s in common)", p.forge.Link(pull.Number), count(shared, "file")))
+			lines = append(lines, fmt.Sprintf("- %s (%s in common)", p.forge.Link(pull.Number), report.Plural(shared, "file")))
 		}
 	}
 	if len(lines) == 0 {

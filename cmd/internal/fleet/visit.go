@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"chartmod/cmd/internal/forge"
+	"chartmod/cmd/internal/report"
 )
 
 // A visit is the work on one repository.
@@ -163,7 +164,7 @@ func (v *visit) settleAll(ctx context.Context) []Entry {
 	case v.fixes.Charts == 0:
 		return []Entry{{Outcome: Skipped, Reason: "no charts"}}
 	case v.fixes.Unfixed > 0:
-		return []Entry{{Outcome: Clean, Reason: count(v.fixes.Unfixed, "finding") + " without a proved fix: see chartmod check"}}
+		return []Entry{{Outcome: Clean, Reason: report.Plural(v.fixes.Unfixed, "finding") + " without a proved fix: see chartmod check"}}
 	}
 	return []Entry{{Outcome: Clean}}
 }

@@ -6,6 +6,8 @@ package patch
 import (
 	"crypto/sha256"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -153,4 +155,16 @@ func (f File) Apply(before []byte) ([]byte, error) {
 		}
 	}
 	return append(after, before[at:]...), nil
+}
+
+// Read returns both texts of the file, which is in the chart in dir and has not been patched yet.
+func (f File) Read(dir string) (file change.File, err error) {
+	file = change.File{Name: f.Name, New: f.New}
+	if !f.New {
+		file.Before, err = os.ReadFile(filepath.Join(dir, f.Name))
+	}
+	if err == nil {
+		file.After, err = f.Apply(file.Before)
+	}
+	return file, err
 }

@@ -94,7 +94,7 @@ func opening(r *Report) string {
 	text := summary(r)
 	if t.Fixed > 0 {
 		text = fmt.Sprintf("This fixes %s in %s (%s). Each edit was proved by rendering the chart before and after it.",
-			plural(t.Fixed, "finding"), plural(t.Changed, "chart"), plural(t.Files, "file"))
+			Plural(t.Fixed, "finding"), Plural(t.Changed, "chart"), Plural(t.Files, "file"))
 		if t.Pods > 0 {
 			text += " " + podCount(t.Pods, t.Pinned) + "."
 		}
@@ -266,7 +266,7 @@ func chartItem(chart *Chart) item {
 		facts = append(facts, podCount(len(chart.Pods), chart.pinned()))
 	}
 	if len(chart.Patches) > 0 {
-		facts = append(facts, "changes in "+plural(len(chart.Patches), "file"))
+		facts = append(facts, "changes in "+Plural(len(chart.Patches), "file"))
 	}
 	for _, key := range chart.Keys {
 		if key.Widened {

@@ -103,6 +103,13 @@ func (r *Report) Totals() Totals {
 	return t
 }
 
+// DropStale takes out the warnings of files that are out of date, which the user's command sees to.
+func (r *Report) DropStale() {
+	for i, chart := range r.Charts {
+		r.Charts[i].Warnings = slices.DeleteFunc(chart.Warnings, ofKind(change.StaleFile))
+	}
+}
+
 // pressing returns the report without its warnings about a bump that nobody asked
 // for. A pull request keeps them, as its maintainer is about to make one.
 func (r *Report) pressing() *Report {
@@ -228,7 +235,8 @@ func count[T any](items []T, counts func(T) bool) int {
 	return n
 }
 
-func plural(n int, noun string) string {
+// Plural counts a noun: "1 chart", "2 charts".
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -108,7 +108,7 @@ func (w *textWriter) chart(chart *Chart, full bool) {
 		facts = append(facts, fmt.Sprintf("version %s becomes %s", chart.Version, chart.NewVersion))
 	}
 	if len(chart.Patches) > 0 {
-		facts = append(facts, "changes in "+plural(len(chart.Patches), "file"))
+		facts = append(facts, "changes in "+Plural(len(chart.Patches), "file"))
 	}
 	pressing := len(chart.Warnings) > 0 || chart.pinned() < len(chart.Pods)
 	if !pressing && (!full || len(facts) == 0) {
@@ -135,7 +135,7 @@ func (w *textWriter) chart(chart *Chart, full bool) {
 }
 
 func podCount(found, pinned int) string {
-	return fmt.Sprintf("%s found, %d can be pinned", plural(found, "pod template"), pinned)
+	return fmt.Sprintf("%s found, %d can be pinned", Plural(found, "pod template"), pinned)
 }
 
 func summary(r *Report) string {
@@ -149,17 +149,17 @@ func summary(r *Report) string {
 		if r.Written {
 			verb = "fixed"
 		}
-		parts = append(parts, fmt.Sprintf("%d %s (%s in %s)", t.Fixed, verb, plural(t.Files, "file"), plural(t.Changed, "chart")))
+		parts = append(parts, fmt.Sprintf("%d %s (%s in %s)", t.Fixed, verb, Plural(t.Files, "file"), Plural(t.Changed, "chart")))
 	}
 	if t.Fixed > 0 && t.Findings > t.Fixed {
 		parts = append(parts, fmt.Sprintf("%d left alone", t.Findings-t.Fixed))
 	}
-	line := plural(t.Charts, "chart") + ", " + plural(t.Findings, "finding")
+	line := Plural(t.Charts, "chart") + ", " + Plural(t.Findings, "finding")
 	if len(parts) > 0 {
 		line += ": " + strings.Join(parts, ", ")
 	}
 	if t.Warnings > 0 {
-		line += "; " + plural(t.Warnings, "warning")
+		line += "; " + Plural(t.Warnings, "warning")
 	}
 	if t.Pods > 0 {
 		line += ". " + podCount(t.Pods, t.Pinned)

@@ -2,7 +2,6 @@ package run
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -36,7 +35,7 @@ func (p *plan) bump(repo *repository, charts []report.Chart) {
 	var sound, changed []string
 	for i, chart := range charts {
 		dir := filepath.Join(p.report.Root, chart.Dir)
-		if slices.ContainsFunc(chart.Findings, func(f change.Finding) bool { return f.Pattern == change.BadChart }) {
+		if chart.Broken() {
 			continue
 		}
 		byDir[dir], sound = &charts[i], append(sound, dir)
@@ -67,14 +66,7 @@ func bumpGroup(repo *repository, bumper *release.Bumper, dirs []string, charts m
 		results[i] = charts[dir].Result
 		results[i].Dir = dir
 		for _, patch := range charts[dir].Patches {
-			file := change.File{Name: patch.Name, New: patch.New}
-			var err error
-			if !file.New {
-				file.Before, err = os.ReadFile(filepath.Join(dir, file.Name))
-			}
-			if err == nil {
-				file.After, err = patch.Apply(file.Before)
-			}
+			file, err := patch.Read(dir)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", filepath.Join(charts[dir].Path, file.Name), err)
 			}

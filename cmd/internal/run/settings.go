@@ -39,6 +39,7 @@ type Settings struct {
 // AddFlags gives a command the flags that fill s, with their completions.
 func (s *Settings) AddFlags(cmd *cobra.Command) {
 	s.AddRenderFlags(cmd)
+	s.AddBumpFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.Only, "only", nil, "run only the patterns with these `NAME`s")
 	flags.StringSliceVar(&s.Skip, "skip", nil, "do not run the patterns with these `NAME`s")
@@ -48,14 +49,12 @@ func (s *Settings) AddFlags(cmd *cobra.Command) {
 	flags.BoolVar(&s.AllowDefaultChanges, "allow-default-changes", false, "also apply proved edits that change what the chart's own values render")
 	flags.BoolVar(&s.MechanicalOnly, "mechanical-only", false, "apply only edits that change nobody's manifests")
 	flags.StringArrayVar(&s.SchemaFields, "schema-field", nil, "a house field for new schema entries, as `KEY=JSON`")
-	flags.StringVar(&s.Bump, "bump", "", "raise this `PART` of each changed chart's version: "+strings.Join(config.Bumps, ", "))
 	flags.VarPF(optional{&s.Tests}, "tests", "", "write the witnesses as a helm-unittest suite").NoOptDefVal = "true"
 
 	names := Names()
 	Complete(cmd, "only", names.Patterns)
 	Complete(cmd, "skip", names.Patterns)
 	Complete(cmd, "field", names.Fields)
-	Complete(cmd, "bump", config.Bumps)
 }
 
 // AddRenderFlags gives a command only the flags that choose charts and say how they are rendered.
@@ -66,6 +65,12 @@ func (s *Settings) AddRenderFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&s.Set, "set", nil, "values that must render as before, as helm's `KEY=VALUE,...`")
 	flags.StringVar(&s.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` in .Capabilities")
 	flags.StringSliceVarP(&s.APIVersions, "api-versions", "a", nil, "more API `VERSION`s in .Capabilities")
+}
+
+// AddBumpFlag gives a command --bump.
+func (s *Settings) AddBumpFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.Bump, "bump", "", "raise this `PART` of each changed chart's version: "+strings.Join(config.Bumps, ", "))
+	Complete(cmd, "bump", config.Bumps)
 }
 
 // Complete makes a flag complete to words, also after a comma.

@@ -43,7 +43,7 @@ func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 		}
 	}
 	result, err := rewrite.Run(dir, chosen, options)
-	if err != nil || len(t.Written) == 0 || slices.ContainsFunc(result.Findings, func(f change.Finding) bool { return f.Pattern == change.BadChart }) {
+	if err != nil || len(t.Written) == 0 || result.Broken() {
 		return result, err
 	}
 	for _, file := range t.Written {

@@ -13,7 +13,6 @@ import (
 	"chartmod/cmd/internal/disk"
 	"chartmod/cmd/internal/release"
 	"chartmod/cmd/internal/report"
-	"chartmod/rewrite/change"
 )
 
 // Write puts a report's changes on disk, each chart wholly or not at all. A chart
@@ -90,8 +89,6 @@ func After(ctx context.Context, r *report.Report, command, dir string, output io
 	if err := release.After(ctx, command, dir, changed, output); err != nil {
 		return err
 	}
-	for i, chart := range r.Charts {
-		r.Charts[i].Warnings = slices.DeleteFunc(chart.Warnings, func(warning change.Warning) bool { return warning.Kind == change.StaleFile })
-	}
+	r.DropStale()
 	return nil
 }
