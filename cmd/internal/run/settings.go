@@ -5,12 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"helm.sh/helm/v4/pkg/chart/common"
 
 	"chartmod/cmd/internal/config"
@@ -35,72 +33,6 @@ type Settings struct {
 	Tests               *bool  // nil leaves it to the config
 	After               string // only `fix` has this flag
 }
-
-// AddFlags gives a command the flags that fill s, with their completions.
-func (s *Settings) AddFlags(cmd *cobra.Command) {
-	s.AddRenderFlags(cmd)
-	s.AddBumpFlag(cmd)
-	flags := cmd.Flags()
-	flags.StringSliceVar(&s.Only, "only", nil, "run only the patterns with these `NAME`s")
-	flags.StringSliceVar(&s.Skip, "skip", nil, "do not run the patterns with these `NAME`s")
-	flags.StringArrayVar(&s.Keys, "key", nil, "the value at this `PATH` (or each entry of it) may be a string or an object")
-	flags.StringSliceVar(&s.Fields, "field", nil, "also wire the pod spec fields with these `NAME`s, such as priorityClassName")
-	flags.VarPF(optional{&s.PerComponent}, "per-component", "", "where a chart has no scheduling key yet, give each workload's section its own").NoOptDefVal = "true"
-	flags.BoolVar(&s.AllowDefaultChanges, "allow-default-changes", false, "also apply proved edits that change what the chart's own values render")
-	flags.BoolVar(&s.MechanicalOnly, "mechanical-only", false, "apply only edits that change nobody's manifests")
-	flags.StringArrayVar(&s.SchemaFields, "schema-field", nil, "a house field for new schema entries, as `KEY=JSON`")
-	flags.VarPF(optional{&s.Tests}, "tests", "", "write the witnesses as a helm-unittest suite").NoOptDefVal = "true"
-
-	names := Names()
-	Complete(cmd, "only", names.Patterns)
-	Complete(cmd, "skip", names.Patterns)
-	Complete(cmd, "field", names.Fields)
-}
-
-// AddRenderFlags gives a command only the flags that choose charts and say how they are rendered.
-func (s *Settings) AddRenderFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave the charts and files that match this `GLOB` alone")
-	flags.StringSliceVarP(&s.ValueFiles, "values", "f", nil, "a `FILE` of values that must render as before")
-	flags.StringArrayVar(&s.Set, "set", nil, "values that must render as before, as helm's `KEY=VALUE,...`")
-	flags.StringVar(&s.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` in .Capabilities")
-	flags.StringSliceVarP(&s.APIVersions, "api-versions", "a", nil, "more API `VERSION`s in .Capabilities")
-}
-
-// AddBumpFlag gives a command --bump.
-func (s *Settings) AddBumpFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.Bump, "bump", "", "raise this `PART` of each changed chart's version: "+strings.Join(config.Bumps, ", "))
-	Complete(cmd, "bump", config.Bumps)
-}
-
-// Complete makes a flag complete to words, also after a comma.
-func Complete(cmd *cobra.Command, flag string, words []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) { // fails only for a flag that is not there
-		done := typed[:strings.LastIndexByte(typed, ',')+1]
-		var choices []string
-		for _, word := range words {
-			if strings.HasPrefix(done+word, typed) {
-				choices = append(choices, done+word)
-			}
-		}
-		return choices, cobra.ShellCompDirectiveNoFileComp
-	})
-}
-
-// optional is a boolean flag that knows whether it was given.
-type optional struct{ value **bool }
-
-func (o optional) Type() string     { return "bool" }
-func (o optional) IsBoolFlag() bool { return true }
-func (o optional) String() string   { return strconv.FormatBool(isSet(*o.value)) }
-
-func (o optional) Set(text string) error {
-	value, err := strconv.ParseBool(text)
-	*o.value = &value
-	return err
-}
-
-func isSet(flag *bool) bool { return flag != nil && *flag }
 
 // Names returns the patterns and fields that flags and config may name.
 func Names() config.Names {
@@ -188,52 +120,4 @@ func union(lists ...[]string) []string {
 		}
 	}
 	return all
-}
-
-// commandLine returns a command that repeats a run. Reports get published, so
-// it holds neither the values of --set nor the command of --after.
-func (s Settings) commandLine(command string, paths []string) string {
-	words := []string{"chartmod", command}
-	add := func(flag string, values ...string) {
-		for _, value := range values {
-			words = append(words, "--"+flag, shellWord(value))
-		}
-	}
-	toggle := func(flag string, on *bool, showOff bool) {
-		if isSet(on) {
-			words = append(words, "--"+flag)
-		} else if on != nil && showOff {
-			words = append(words, "--"+flag+"=false")
-		}
-	}
-	add("only", given(strings.Join(s.Only, ","))...)
-	add("skip", given(strings.Join(s.Skip, ","))...)
-	add("exclude", s.Exclude...)
-	add("key", s.Keys...)
-	add("field", given(strings.Join(s.Fields, ","))...)
-	toggle("per-component", s.PerComponent, true)
-	toggle("allow-default-changes", &s.AllowDefaultChanges, false)
-	toggle("mechanical-only", &s.MechanicalOnly, false)
-	add("schema-field", s.SchemaFields...)
-	add("values", s.ValueFiles...)
-	if len(s.Set) > 0 {
-		add("set", "...")
-	}
-	add("kube-version", given(s.KubeVersion)...)
-	add("api-versions", s.APIVersions...)
-	add("bump", given(s.Bump)...)
-	toggle("tests", s.Tests, true)
-	for _, path := range paths {
-		words = append(words, shellWord(path))
-	}
-	return strings.Join(words, " ")
-}
-
-var bareWord = regexp.MustCompile(`^[\w./=,:+@-]+$`)
-
-func shellWord(word string) string {
-	if bareWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
