@@ -111,13 +111,14 @@ func (t *try) pods() []change.Pod {
 // unrendered reports the templates that fail with the chart's defaults, and of which no other finding speaks.
 func (t *try) unrendered(known []change.Finding) []change.Finding {
 	var findings []change.Finding
-	for _, fault := range t.prover.Unrendered() {
-		if t.wanted(change.Proposal{File: fault.File}) && !slices.ContainsFunc(known, func(f change.Finding) bool { return f.File == fault.File && !f.Fixed }) {
-			findings = append(findings, change.Finding{
-				Pattern: change.Unrendered, File: fault.File, Message: "does not render with the chart's defaults: " + fault.Cause,
-				Reason: "no pattern mends this", Remedy: "Run `helm template --debug` to see the output, and mend it by hand.",
-			})
-		}
+	wanted := func(name string) bool {
+		return t.wanted(change.Proposal{File: name}) && t.lock(name) == "" && !slices.ContainsFunc(known, func(f change.Finding) bool { return f.File == name && !f.Fixed })
+	}
+	for _, fault := range t.prover.Unrendered(wanted) {
+		findings = append(findings, change.Finding{
+			Pattern: change.Unrendered, File: fault.File, Message: "does not render with the chart's defaults: " + fault.Cause,
+			Reason: "no pattern mends this", Remedy: "Run `helm template --debug` to see the output, and mend it by hand.",
+		})
 	}
 	return findings
 }

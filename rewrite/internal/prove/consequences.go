@@ -32,9 +32,6 @@ func (p *Prover) restarts(from func(*Pod) reach.State, to func(reach.State) reac
 		if pod.Unreached != "" || pod.Hook || slices.Contains(running, template) {
 			continue
 		}
-		if pod.locations == nil {
-			p.reachPod(pod)
-		}
 		run := p.showing(pod)
 		state := from(pod)
 		before, after := podTemplates(run(state)), podTemplates(run(to(state)))
@@ -50,7 +47,7 @@ func (p *Prover) restarts(from func(*Pod) reach.State, to func(reach.State) reac
 
 // RestartedByBump returns the templates whose pods restart when only the chart's version changes.
 func (p *Prover) RestartedByBump() []string {
-	restarted, _ := p.restarts(func(pod *Pod) reach.State { return pod.base }, func(state reach.State) reach.State {
+	restarted, _ := p.restarts(func(pod *Pod) reach.State { return pod.seen }, func(state reach.State) reach.State {
 		state.ChartVersion = "999.0.0"
 		return state
 	})
@@ -78,7 +75,7 @@ func (p *Prover) Replaces(pod *Pod, field string) bool {
 func (p *Prover) Unwatched(evidence change.Evidence, paths []change.Path) bool {
 	merged := overlay(p.Defaults.Values, evidence.Values)
 	restarted, running := p.restarts(func(pod *Pod) reach.State {
-		state := pod.base
+		state := pod.seen
 		state.Values, state.Key = overlay(state.Values, evidence.Values), state.Key+"\n"+reach.YAML(evidence.Values)
 		return state
 	}, func(state reach.State) reach.State {

@@ -24,8 +24,9 @@ type Pod struct {
 	Unreached string
 	Fields    map[string]Field
 
-	base      reach.State
-	locations []location // of its specs in the template's output for base; nil until needed
+	seen      reach.State // in which it has been rendered
+	base      reach.State // the nearest to the defaults in which it renders
+	locations []location  // of its specs in the template's output for base; nil until needed
 }
 
 // A Field is one field of a pod's spec.
@@ -112,13 +113,14 @@ func (p *Prover) quickLook(pod *Pod) bool {
 	if pod.entangled(likely) {
 		return false
 	}
-	_, out, ok := p.find(state, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
+	state, out, ok := p.find(state, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
 	for _, field := range p.config.Fields {
 		if ok {
 			pod.Fields[field] = Field{Takes: pod.arrivals(out, field, likely[field])}
 			ok = len(pod.Fields[field].Takes) > 0
 		}
 	}
+	pod.seen = state
 	return ok
 }
 
@@ -171,7 +173,7 @@ func (p *Prover) closeLook(pod *Pod) bool {
 func (p *Prover) reachPod(pod *Pod) *render.Output {
 	state, out, ok := p.find(p.Defaults, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
 	if ok {
-		pod.base, pod.locations = state, pod.locate(out)
+		pod.seen, pod.base, pod.locations = state, state, pod.locate(out)
 	}
 	return out
 }

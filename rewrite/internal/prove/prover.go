@@ -46,6 +46,7 @@ type Prover struct {
 	original, source *render.Source
 	first            *outline.Outline // of the original
 	survey           *survey
+	rendered         map[string]*render.Output // by the last proof, with the defaults
 	repaired         map[[2]string]reach.State // by set and template
 }
 

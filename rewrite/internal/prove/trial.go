@@ -44,8 +44,8 @@ func (v *version) licences(template string) []licence {
 // same checks that a template, and those that hash it, render as before.
 func (p *Prover) same(v *version, template string, state reach.State, proof *Proof) (why string) {
 	before := p.in(p.source, template)(state)
-	if before.Err != nil {
-		return ""
+	if before.Err != nil || before.Broken() > 0 && before.Broken() == len(before.Manifests()) {
+		return "" // nobody has these values
 	}
 	after := p.in(v.source, template)(state)
 	if why := differs(before, after); why != "" {

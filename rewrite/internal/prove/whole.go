@@ -12,6 +12,7 @@ import (
 	"chartmod/rewrite/internal/reach"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
 )
 
 // A Difference is a template that one of the chart's or the user's sets of values renders otherwise.
@@ -89,6 +90,14 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 	bypassed := false
 	for _, set := range p.sets {
 		user := set.Values
+		if defaults == nil && p.byteForByte(set.Name, texts) {
+			// No other template can tell the edits from the old text, so the old chart need not be rendered.
+			if after, refusals, err := p.engine.Whole(texts, nil, user, p.config.Cluster); err == nil {
+				p.note(set.Name, after)
+				coverage.Sets, bypassed = append(coverage.Sets, set.Name), bypassed || len(refusals) > 0
+				continue
+			}
+		}
 		before, refusals, err := p.engine.Whole(old, nil, user, p.config.Cluster)
 		if err != nil {
 			user = p.repairWhole(set.Name)
@@ -112,6 +121,7 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 		if err := compareWhole(set.Name, before, after); err != nil {
 			return coverage, err
 		}
+		p.note(set.Name, after)
 		coverage.Sets, bypassed = append(coverage.Sets, set.Name), bypassed || len(refusals) > 0
 	}
 	if bypassed {
@@ -119,6 +129,44 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 	}
 	coverage.Untested = append(coverage.Untested, p.standIns()...)
 	return coverage, nil
+}
+
+// note keeps the last render of the defaults.
+func (p *Prover) note(set string, outputs map[string]*render.Output) {
+	if set == p.sets[0].Name {
+		p.rendered = outputs
+	}
+}
+
+// byteForByte reports whether only templates change, each of which prints the very same
+// bytes for a set as before, and helpers are only added.
+func (p *Prover) byteForByte(set string, texts map[string]string) bool {
+	state := p.setNamed(set).state
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		switch old := p.original.Text(name); {
+		case p.trees[name] == nil:
+			if p.readsFiles() {
+				return false
+			}
+		case outline.IsPartial(name):
+			if !strings.HasPrefix(texts[name], old) {
+				return false
+			}
+		case len(p.trees[name].Defines) > 0:
+			return false
+		default:
+			before, after := p.in(p.original, name)(state), p.in(p.source, name)(state)
+			if before.Err != nil || after.Err != nil || before.Text != after.Text {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// readsFiles reports whether a template may see the chart's other files, its README among them.
+func (p *Prover) readsFiles() bool {
+	return slices.ContainsFunc(slices.Concat(p.Outline.Files, p.library), func(file *tmpl.File) bool { return strings.Contains(file.Text, ".Files") })
 }
 
 // standIns says which dependencies the renders have had to do without.
@@ -163,24 +211,6 @@ func (p *Prover) manifestTemplates() []string {
 	names := slices.DeleteFunc(p.source.Names(), outline.IsPartial)
 	p.source.Expect(names...)
 	return names
-}
-
-// Unrendered returns the templates that fail with the defaults, even once placeholders stand in for
-// what they demand. A chart that lacks a dependency may fail for that reason alone, and has none.
-func (p *Prover) Unrendered() []change.Fault {
-	if p.chart.Library || slices.ContainsFunc(p.chart.Dependencies, func(d chart.Dependency) bool { return d.Origin == chart.Absent }) {
-		return nil
-	}
-	var faults []change.Fault
-	for _, template := range p.manifestTemplates() {
-		if strings.HasSuffix(template, "NOTES.txt") {
-			continue
-		}
-		if _, out := p.Repair(p.Defaults, template, p.in(p.source, template)); out.Failure() != nil && len(out.Bypassed) == 0 {
-			faults = append(faults, change.Fault{File: template, Cause: out.Failure().Error()})
-		}
-	}
-	return faults
 }
 
 // repairWhole returns a set's values with those that its templates cannot do without.
