@@ -148,9 +148,8 @@ func findStrayKeys(pass *rewrite.Pass) []change.Proposal {
 		}
 		candidate := change.Candidate{Edits: splice.Shift(key, column)}
 		for _, site := range sites {
-			meant := *site.Parent
-			meant.Parent = stray(site.Parent)
-			candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, site, depth.Level{Parent: &meant}))
+			meant := &outline.Site{Kind: outline.Key, Key: key.Key, Parent: stray(site.Parent), Doc: site.Doc}
+			candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, site, depth.Level{Parent: meant}))
 		}
 		proposals = append(proposals, change.Proposal{
 			File: key.File.Name, Offset: key.Offset, Message: key.Key + " is at a depth where Kubernetes has no such field",

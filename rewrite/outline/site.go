@@ -51,6 +51,8 @@ type Site struct {
 	KeyEnd int    // the offset of the colon, where the key is plain text
 	Inline string // the rest of the line; Hole stands for an action
 	Print  *Print
+
+	typ *kube.Type // once it has been asked for
 }
 
 // Hole stands in Site.Key and Site.Inline for what an action prints.
@@ -143,6 +145,13 @@ func (s *Site) Object() (kinds []string, path change.Path) {
 
 // Type returns what Kubernetes keeps at the site's Path, where that is known.
 func (s *Site) Type() kube.Type {
+	if s.typ == nil {
+		s.typ = new(s.findType())
+	}
+	return *s.typ
+}
+
+func (s *Site) findType() kube.Type {
 	kinds, path := s.Object()
 	if s.Block != nil || len(kinds) == 0 {
 		return kube.Type{}

@@ -3,10 +3,12 @@ package tmpl
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
 	"text/template/parse"
+	"unicode"
 
 	"chartmod/rewrite/change"
 )
@@ -106,15 +108,15 @@ func trimmed(text string, s Span, left, right bool) Span {
 	return s
 }
 
-var keyword = regexp.MustCompile(`^(?:if|with|range|define|block|else|end|template|break|continue)(?:$|[^\pL\pN_])`)
+var keywords = []string{"if", "with", "range", "define", "block", "else", "end", "template", "break", "continue"}
 
 // firstWord splits the keyword, if there is one, from the inside of a tag.
 func firstWord(inner string) (word, rest string) {
-	if inner == "" || inner[0] < 'b' || !keyword.MatchString(inner[:min(len(inner), 12)]) {
+	rest = strings.TrimLeftFunc(inner, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	if word = inner[:len(inner)-len(rest)]; !slices.Contains(keywords, word) {
 		return "", inner
 	}
-	rest = strings.TrimLeft(inner, "abcdefghijklmnopqrstuvwxyz")
-	return inner[:len(inner)-len(rest)], strings.TrimLeft(rest, spaces)
+	return word, strings.TrimLeft(rest, spaces)
 }
 
 var openers = map[string]Kind{"if": If, "with": With, "range": Range, "define": Define, "block": Block}
