@@ -81,7 +81,7 @@ func ReadNames(file string, list io.Reader) ([]string, error) {
 		return nil, err
 	}
 	if len(text) > maxList {
-		return nil, fmt.Errorf("%s: a list of repositories may have %d MiB at most", file, maxList>>20)
+		return nil, fmt.Errorf("%s: a list of repositories may have %d MB at most", file, maxList>>20)
 	}
 	var names []string
 	for i, line := range strings.Split(text, "\n") {

@@ -142,7 +142,7 @@ func readFile(path string) (string, error) {
 	case info.Mode()&fs.ModeType != 0:
 		return "", errors.New("not a regular file")
 	case info.Size() > maxFileSize:
-		return "", fmt.Errorf("larger than %d MiB", maxFileSize>>20)
+		return "", fmt.Errorf("larger than %d MB", maxFileSize>>20)
 	}
 	data, err := os.ReadFile(path)
 	return string(data), err

@@ -105,10 +105,11 @@ func (c *Chart) locate(name, text string, offsets []int) {
 	}
 }
 
-// characterColumn turns a finding's column, which counts bytes, into UTF-16 code units.
+// characterColumn turns a finding's column, which counts characters, into UTF-16 code units.
 func characterColumn(f change.Finding) int {
-	if f.Column == 0 || f.Column > len(f.Source)+1 {
+	line := []rune(f.Source)
+	if f.Column == 0 || f.Column > len(line)+1 {
 		return f.Column
 	}
-	return len(utf16.Encode([]rune(f.Source[:f.Column-1]))) + 1
+	return len(utf16.Encode(line[:f.Column-1])) + 1
 }

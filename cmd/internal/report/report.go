@@ -115,7 +115,8 @@ func (r *Report) pressing() *Report {
 	part := *r
 	part.Charts = slices.Clone(r.Charts)
 	for i, chart := range part.Charts {
-		if chart.NewVersion == "" && !slices.ContainsFunc(chart.Warnings, ofKind(change.NotBumped)) {
+		bumped := chart.NewVersion != "" || slices.ContainsFunc(chart.Warnings, ofKind(change.VersionOnly))
+		if !bumped && !slices.ContainsFunc(chart.Warnings, ofKind(change.NotBumped)) {
 			part.Charts[i].Warnings = slices.DeleteFunc(slices.Clone(chart.Warnings), ofKind(change.BumpRestarts))
 		}
 	}

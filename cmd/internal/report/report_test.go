@@ -25,7 +25,7 @@ func kafka() change.Result {
 	return change.Result{
 		Name: "kafka", Version: "1.0.0", NewVersion: "1.0.1",
 		Findings: []change.Finding{{
-			Pattern: "nindent", File: file, Line: 3, Column: 10, Source: "    😀 {{ toYaml .Values.affinity | indent 8 }}",
+			Pattern: "nindent", File: file, Line: 3, Column: 7, Source: "    😀 {{ toYaml .Values.affinity | indent 8 }}",
 			Message: "affinity is indented twice", Fixed: true, Effect: change.None, Proved: 3,
 			Before: "affinity: {nodeAffinity: ...} does not render: did not find expected key",
 			After:  "lands at StatefulSet spec.template.spec.affinity",

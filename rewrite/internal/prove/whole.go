@@ -3,11 +3,9 @@ package prove
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
-	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/reach"
 	"chartmod/rewrite/internal/render"
@@ -25,57 +23,6 @@ func (d *Difference) Error() string { return d.Reason }
 
 // A Coverage says what the last proof has and has not seen.
 type Coverage struct{ Sets, Untested []string }
-
-// NewDefaults loads the new values.yaml, which must be the old one plus exactly the new keys, all empty.
-func (p *Prover) NewDefaults(text string, keys []change.Key) (map[string]any, error) {
-	values, err := chart.LoadValues(chart.ValuesFile, text)
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range keys {
-		if !key.Widened && !key.Commented && !p.About(key.Path).Commented && !declares(values, key.Path) {
-			return nil, fmt.Errorf("helm does not see the new key %s in %s", key.Path, chart.ValuesFile)
-		}
-	}
-	if path := strayChange(p.chart.Defaults(), values, nil, keys); path != nil {
-		return nil, fmt.Errorf("%s in %s would change", path, chart.ValuesFile)
-	}
-	return values, nil
-}
-
-func declares(values map[string]any, path change.Path) bool {
-	section, _ := reach.Get(values, path.Parent()).(map[string]any)
-	_, declared := section[path.Last()]
-	return declared
-}
-
-func strayChange(old, now map[string]any, at change.Path, keys []change.Key) change.Path {
-	for _, name := range slices.Sorted(maps.Keys(old)) {
-		if _, kept := now[name]; !kept {
-			return at.Child(name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		before, had := old[name]
-		if had && reflect.DeepEqual(before, now[name]) {
-			continue
-		}
-		path := at.Child(name)
-		i := slices.IndexFunc(keys, func(key change.Key) bool { return key.Path.Within(path) })
-		oldSection, wasSection := before.(map[string]any)
-		section, isSection := now[name].(map[string]any)
-		switch {
-		case i >= 0 && keys[i].Path.Equal(path) && !had && !reach.Truthy(now[name]):
-		case i >= 0 && isSection && (wasSection || before == nil):
-			if stray := strayChange(oldSection, section, path, keys); stray != nil {
-				return stray
-			}
-		default:
-			return path
-		}
-	}
-	return nil
-}
 
 // Whole is the last proof: plain renders of the whole chart as it was read, and
 // with its files as they will be written. Where some edit is meant to change the
@@ -225,19 +172,6 @@ func (p *Prover) repairWhole(name string) map[string]any {
 	return overlay(set.Values, reach.Over(set.state.Values, state.Values))
 }
 
-func overlay(base, top map[string]any) map[string]any {
-	out := map[string]any{}
-	maps.Copy(out, base)
-	for key, value := range top {
-		below, _ := out[key].(map[string]any)
-		if section, ok := value.(map[string]any); ok {
-			value = overlay(below, section)
-		}
-		out[key] = value
-	}
-	return out
-}
-
 // piecemeal compares each of the chart's own templates, with the old defaults before and the new after.
 func (p *Prover) piecemeal(name string, old *render.Source, defaults map[string]any) error {
 	set := p.setNamed(name)
@@ -252,22 +186,4 @@ func (p *Prover) piecemeal(name string, old *render.Source, defaults map[string]
 		}
 	}
 	return nil
-}
-
-// Merged returns the defaults with a witness's values laid over them.
-func Merged(defaults, values map[string]any) map[string]any {
-	merged := overlay(defaults, values)
-	var prune func(map[string]any) map[string]any
-	prune = func(section map[string]any) map[string]any {
-		section = maps.Clone(section)
-		for key, value := range section {
-			if inner, ok := value.(map[string]any); ok {
-				section[key] = prune(inner)
-			} else if value == nil {
-				delete(section, key)
-			}
-		}
-		return section
-	}
-	return prune(merged)
 }

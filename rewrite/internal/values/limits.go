@@ -41,7 +41,7 @@ func (s *scale) weigh(node *yaml.Node) bulk {
 	switch {
 	case s.fault != nil:
 	case s.total > maxExpanded:
-		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: fmt.Sprintf("the values, with their aliases expanded, pass the limit of %d MiB", maxExpanded>>20)}
+		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: fmt.Sprintf("the values, with their aliases expanded, pass the limit of %d MB", maxExpanded>>20)}
 	case b.depth > maxDepth:
 		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: fmt.Sprintf("values nest deeper than the limit of %d", maxDepth)}
 	case node.Anchor != "":

@@ -1,0 +1,101 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+)
+
+// round proves what one pattern proposes, and applies what holds.
+func (t *try) round(index int) (wrote bool, err error) {
+	pattern := t.patterns[index]
+	var proposals []change.Proposal
+	var outcomes []*outcome
+	for _, proposal := range pattern.Find(&Pass{Outline: t.prover.Outline, try: t}) {
+		offset, _ := t.history.origin(proposal.File, proposal.Offset)
+		o := &outcome{identity: identity{pattern.Name, proposal.File, offset, proposal.Message}, remedy: proposal.Remedy, pods: proposal.Pods}
+		// Two pods of one manifest may have the same complaint about it.
+		repeated := len(proposal.Candidates) == 0 && slices.ContainsFunc(outcomes, func(other *outcome) bool { return other.identity == o.identity })
+		if t.wanted(proposal) && !repeated {
+			proposals, outcomes = append(proposals, t.prepare(proposal, o)), append(outcomes, o)
+		}
+	}
+	t.left[index] = nil
+	if len(proposals) == 0 {
+		return false, nil
+	}
+	verdicts, edits := t.prover.Prove(proposals, t.options.MechanicalOnly)
+	for i, o := range outcomes {
+		switch o.Verdict = verdicts[i]; {
+		case o.Sound, t.silence(o):
+		case o.Accepted:
+			t.fixed = append(t.fixed, t.locate(o))
+		default:
+			t.left[index] = append(t.left[index], t.locate(o))
+		}
+	}
+	if len(edits) == 0 {
+		return false, nil
+	}
+	texts := map[string]string{}
+	for name, list := range edits {
+		if texts[name], err = change.Apply(t.prover.Text(name), list); err != nil {
+			return false, err
+		}
+		if t.prover.Text(name) == "" { // each helper brings the blank line that sets it apart
+			texts[name] = strings.TrimLeft(texts[name], "\r\n")
+		}
+		t.history[name] = append(t.history[name], change.Sorted(list))
+	}
+	return true, t.prover.Edit(texts)
+}
+
+// wanted reports whether the user has asked about the file of a proposal.
+func (t *try) wanted(proposal change.Proposal) bool {
+	return !slices.Contains(t.options.Exclude, proposal.File) && (len(t.options.Files) == 0 || slices.Contains(t.options.Files, proposal.File))
+}
+
+// prepare gives a proposal's edits the line ends of their files, and withholds
+// those that must not be made. Their witnesses still tell whether there is a fault.
+func (t *try) prepare(proposal change.Proposal, o *outcome) change.Proposal {
+	if proposal.Withheld = t.refused[o.identity]; proposal.Withheld == "" {
+		proposal.Withheld = t.refusedAll
+	}
+	if t.ignoring(o) != nil {
+		proposal.Withheld = "a comment silences it"
+	}
+	proposal.Candidates = slices.Clone(proposal.Candidates)
+	for i, candidate := range proposal.Candidates {
+		edits := slices.Clone(candidate.Edits)
+		for k, edit := range edits {
+			model := t.prover.Text(edit.File)
+			if !strings.Contains(model, "\n") {
+				model = t.prover.Text(proposal.File)
+			}
+			edits[k].Text = strings.ReplaceAll(strings.ReplaceAll(edit.Text, "\r\n", "\n"), "\n", change.Newline(model))
+			if why := t.lock(edit.File); why != "" && proposal.Withheld == "" {
+				proposal.Withheld, o.remedy = why, "Make the change where that file comes from."
+			}
+		}
+		proposal.Candidates[i].Edits = edits
+	}
+	return proposal
+}
+
+// locate notes where an outcome's edits and witnesses are, while the outline is the one that they were made for.
+func (t *try) locate(o *outcome) *outcome {
+	for _, w := range o.Candidate.Witnesses {
+		o.templates = append(o.templates, t.prover.Outline.Sites[w.Site].Doc.Template)
+	}
+	for _, edit := range o.Candidate.Edits {
+		start, startKept := t.history.origin(edit.File, edit.Start)
+		end, endKept := t.history.origin(edit.File, edit.End)
+		if !startKept || !endKept || end-start != edit.End-edit.Start {
+			o.edits = nil
+			break
+		}
+		o.edits = append(o.edits, change.Edit{File: edit.File, Start: start, End: end, Text: edit.Text})
+	}
+	return o
+}
