@@ -147,7 +147,7 @@ func (s spec) repair(field string) (change.Proposal, bool) {
 		if !splice.Editable(action) || action.Print.Indent == nil {
 			continue
 		}
-		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.disagreement, s.misspelt, s.nested, s.misplaced, s.keyless, s.borrowed} {
+		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.unseen, s.disagreement, s.misspelt, s.nested, s.misplaced, s.keyless, s.borrowed} {
 			if proposal, ok := match(field, action); ok {
 				return proposal, true
 			}

@@ -25,6 +25,16 @@ func (s spec) witnesses(field string, path change.Path, replaces bool) []change.
 	return []change.Witness{s.planner.Witness(s.Pod, field, path, replaces)}
 }
 
+// unseen matches a key whose value goes through a helper of an absent dependency, so that no render shows it arrive.
+func (s spec) unseen(field string, action *outline.Site) (change.Proposal, bool) {
+	if p := action.Print; !p.Calls("include") || p.Helper != nil || len(s.pass.Missing) == 0 || len(s.Fields[field].Takes) > 0 || !slices.Contains(s.keys(field), action.Parent) {
+		return change.Proposal{}, false
+	}
+	proposal := s.propose(action, kindWord(s.Pod)+" may not take "+field)
+	proposal.Reason, proposal.Remedy = "the value goes through a helper that nothing here defines", "Vendor the chart's dependencies, or check it by hand."
+	return proposal, true
+}
+
 // disagreement matches a condition on one section's key around another's:
 //
 //	{{- if .Values.agent.tolerations }}

@@ -98,7 +98,25 @@ func (g guess) named(parent *outline.Site) bool {
 		parent = parent.Parent
 	}
 	key := strings.ToLower(parent.Key)
-	return parent.Kind == outline.Key && len(key) > 2 && (strings.HasSuffix(g.name, key) || strings.HasSuffix(g.name, key+"list") || strings.HasSuffix(g.name, key+"s"))
+	if parent.Kind != outline.Key || len(key) <= 2 {
+		return false
+	}
+	return strings.Contains(g.name, "extra"+key) && strings.HasSuffix(key, "s") || slices.ContainsFunc(append([]string{key, key + "list", key + "s"}, otherNames[key]...), func(end string) bool { return strings.HasSuffix(g.name, end) })
+}
+
+// otherNames are what charts call a value that adds to a field, beside the field's own name.
+var otherNames = map[string][]string{
+	"containers": {"sidecars"}, "env": {"envvars"}, "volumemounts": {"mounts"}, "matchlabels": {"labels"},
+}
+
+// adds reports whether the action prints more items for the list that an item is in, rather than fields of that item.
+func (g guess) adds(item *outline.Site) bool {
+	if item.Kind != outline.Item || awaits(item, g.site) || g.shape == change.Object {
+		return false
+	}
+	// `tls: {}` may well hold the fields of an item of tls; `extraVolumes: {}` is an empty list.
+	more := strings.Contains(g.name, "extra") || strings.Contains(g.name, "additional")
+	return g.shape == change.Array || g.named(item) && (g.hint != change.Object || more || item.Type().Closed() && item.Parent.Key != "tls")
 }
 
 // suits says how well the action's lines suit a type: -1 not, 1 well, 0 unknown.
@@ -120,15 +138,15 @@ func (g guess) suits(t kube.Type) int {
 // level returns the column of a parent's children.
 func (g guess) level(parent *outline.Site) Level {
 	others := siblings(parent, g.site)
-	if i := slices.IndexFunc(others, func(s *outline.Site) bool { return s.Print == nil }); i >= 0 {
+	if i := slices.IndexFunc(others, func(s *outline.Site) bool { return s.Print == nil && !movable(s, g.site) }); i >= 0 {
 		return Level{parent, others[i].Column}
 	}
 	isList := parent.Type().Shape() == change.Array || g.shape == change.Array
 	switch rest, first := g.site.Column, g.site.Print.First(g.site.Shift); {
 	case parent.Kind == outline.Root:
 		return Level{parent, 0}
-	case len(others) > 0 && others[0].ID < g.site.ID && others[0].Column > parent.Column:
-		return Level{parent, others[0].Column}
+	case slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Print == nil || s.Column > parent.Column }):
+		return Level{parent, g.majority(parent, others)}
 	case rest > parent.Column && rest <= parent.Column+4 || rest == parent.Column && isList && parent.Kind == outline.Key && !beside(g.site):
 		return Level{parent, rest}
 	case first > parent.Column && first <= parent.Column+4:
@@ -138,13 +156,40 @@ func (g guess) level(parent *outline.Site) Level {
 	}
 }
 
+// movable reports whether a line stands where it does by the width of an action beside the site.
+func movable(line, site *outline.Site) bool {
+	call := line.Caller
+	return call != nil && call.Caller == site.Caller && call.Print.Indent != nil
+}
+
+// majority returns the column on which most of a parent's actions agree, the site's own among them.
+// Of equals it is the usual one, two below the parent, and then the first.
+func (g guess) majority(parent *outline.Site, others []*outline.Site) int {
+	var voters []*outline.Site
+	for _, s := range others {
+		if !slices.ContainsFunc(voters, func(v *outline.Site) bool { return movable(s, g.site) && v.Caller == s.Caller }) && (s.Print == nil || s.Column > parent.Column) {
+			voters = append(voters, s)
+		}
+	}
+	if own := g.site; own.Parent == parent && own.Column > parent.Column && own.Column == own.Print.First(own.Shift) {
+		voters = append(voters, own)
+	}
+	slices.SortFunc(voters, func(a, b *outline.Site) int { return a.ID - b.ID })
+	votes := map[int]int{parent.Column + 2: 1}
+	for _, v := range voters {
+		votes[v.Column] += 2
+	}
+	return slices.MaxFunc(voters, func(a, b *outline.Site) int { return votes[a.Column] - votes[b.Column] }).Column
+}
+
 // aligned reports whether the action itself is written at a level's column, as most people write it.
 func (g guess) aligned(level Level) bool {
 	site, at := g.site, g.site.Offset
 	if own := site.Guards; site.File.Margin(at) == "" && own != nil && own.File == site.File && site.File.NextLine(own.Branch.Tag.Start) == at {
 		at = own.Branch.Tag.Start // `indent` needs the first column, but its condition does not
 	}
-	return site.File.StartsLine(at) && site.Shift+len(site.File.Margin(at)) == level.Column
+	margin := len(site.File.Margin(at))
+	return site.File.StartsLine(at) && site.Shift+margin == level.Column && (margin > 0 || site.Column == level.Column)
 }
 
 // awaits reports whether a key stands just before the site, and has nothing below it yet.
@@ -169,7 +214,7 @@ func (g guess) open() []*outline.Site {
 
 // best returns the level that the most signs point to.
 func (g guess) best() (Level, bool) {
-	site := g.site
+	site, field := g.site, g.site.Print.Path().Last()
 	var best Level
 	top := -1
 	for _, parent := range g.open() {
@@ -184,7 +229,8 @@ func (g guess) best() (Level, bool) {
 			{g.aligned(level), 3},
 			{site.Column == level.Column, 2},
 			{site.Print.First(site.Shift) == level.Column, 2},
-			{parent.Type().Has(site.Print.Path().Last()), 6},
+			{parent.Type().Has(field) && len(parent.Keys(field)) == 0, 6},
+			{site.Column == level.Column+2 || site.Column == level.Column-2, 1},
 		} {
 			if sign.holds {
 				score += sign.weight
@@ -193,7 +239,7 @@ func (g guess) best() (Level, bool) {
 		if score > 0 && !parent.Type().Closed() { // a value is more often entries or items than fields
 			score += 2
 		}
-		if score > top && (g.suits(parent.Type()) >= 0 || parent.OpensBlock()) {
+		if score > top && (g.suits(parent.Type()) >= 0 || parent.OpensBlock()) && !g.adds(parent) {
 			best, top = level, score
 		}
 	}
@@ -219,7 +265,7 @@ func (g guess) fault() string {
 		if key == parent || key.Kind != outline.Key && !awaits(key, site) || g.suits(parent.Type()) > 0 || g.suits(key.Type()) < 0 && !key.OpensBlock() {
 			continue
 		}
-		empty := awaits(key, site) && len(siblings(key, site)) == 0 && len(key.Children) == 0
+		empty := awaits(key, site) && !slices.ContainsFunc(key.Children, func(s *outline.Site) bool { return calls(site, s) })
 		if empty || g.named(key) && !g.named(parent) && (parent.Type().Known() && key.Type().Known() || awaits(key, site) || g.aligned(g.level(key))) {
 			return "falls outside " + cmp.Or(key.Key, "its list item")
 		}
@@ -228,6 +274,9 @@ func (g guess) fault() string {
 	if g.suits(parent.Type()) < 0 && (g.shape != "" || !awaits(parent, site)) {
 		return "lands where Kubernetes has no place for it"
 	}
+	if g.adds(parent) {
+		return "lands inside the item above it"
+	}
 	// Few values hold fields of a struct, and those say so by their name or their keys.
 	if best, ok := g.best(); ok && best.Parent != parent && parent.Type().Closed() && !g.named(parent) && g.suits(parent.Type()) == 0 && g.aligned(best) {
 		if g.hint == change.Array && best.Parent.Type().Shape() == change.Array || best.Column == site.Column && site.Column != site.Print.First(site.Shift) {
@@ -235,6 +284,17 @@ func (g guess) fault() string {
 		}
 	}
 	return ""
+}
+
+// isMapFor reports whether what the action prints for a key is a map, which unlike a list cannot be level with it.
+func (g guess) isMapFor(key *outline.Site) bool {
+	if g.shape != "" || key.Type().Known() {
+		return g.shape == change.Object
+	}
+	if usual := kube.Usual(key.Key); usual.Known() {
+		return usual.Shape() == change.Object && g.hint != change.Array
+	}
+	return g.hint == change.Object && !strings.HasSuffix(key.Key, "s")
 }
 
 // Plain reports whether an action is all that a key of its value's name holds, and is below it.
@@ -259,8 +319,10 @@ func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 	case site.Block != nil && (!InDocument(site) || parent == site.Block && len(others) == 0), beside(site), parent.Kind == outline.Root:
 		return level, ""
 	case first == parent.Column && parent.Kind == outline.Key && level.Column != first && g.suits(parent.Parent.Type()) <= 0 &&
-		(parent.Type().Shape() == change.Object || len(others) == 0 && (g.shape == change.Object || g.hint != change.Array && !parent.Type().Known() && kube.Usual(parent.Key).Shape() == change.Object)):
+		(parent.Type().Shape() == change.Object || len(others) == 0 && g.isMapFor(parent)):
 		return level, "is level with " + parent.Key + ", not below it"
+	case g.hint == change.Array && len(others) > 0 && !slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Kind != outline.Key || s.Column != first+2 || s.ID < site.ID }):
+		return Level{parent, first}, "" // the keys go on with the last item that it prints
 	case first != level.Column && slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Column == level.Column }):
 		return level, "is not level with the lines beside it"
 	default:

@@ -76,7 +76,7 @@ func (t *printTrial) kept(v *version, proof *Proof) error {
 	for mapping.Kind != outline.Root && len(mapping.Path()) > len(t.Lands) {
 		mapping = mapping.Parent
 	}
-	for _, quiet := range t.variants(t.quiet, t.site, mapping, t.edits, t.keep) {
+	for _, quiet := range slices.Concat(t.apart, t.variants(t.quiet, t.site, mapping, t.edits)) {
 		state := t.With(quiet, t.Value, reach.Get(t.state.Values, t.Value))
 		reference := t.marking(t.own)(quiet)
 		if wants := t.wants(state); len(wants) > 0 && reference.Failure() == nil && reference.Ran(mark(t.site)) {
@@ -97,7 +97,9 @@ func (t *printTrial) kept(v *version, proof *Proof) error {
 func (t *printTrial) garbled(v *version, state reach.State, value any) bool {
 	if t.As == change.Printed {
 		wants := t.wants(state)
-		if t.site.Block == nil && t.site.Type().Shape() == change.String && slices.ContainsFunc(everywhere(t.site.Path()).hits(t.in(t.source, t.template())(state)), func(h hit) bool {
+		// A key that has slipped in among labels takes a string, but nobody gives one for what the chart shows as a map.
+		slipped := !t.Lands.Equal(t.site.Path()) && slices.ContainsFunc(t.Shown(t.Value), change.Type.Collection)
+		if t.site.Block == nil && !slipped && t.site.Type().Shape() == change.String && slices.ContainsFunc(everywhere(t.site.Path()).hits(t.in(t.source, t.template())(state)), func(h hit) bool {
 			return change.TypeOf(value) == change.String && contains(h.value, value)
 		}) {
 			return false // a string has arrived where one belongs
@@ -106,9 +108,9 @@ func (t *printTrial) garbled(v *version, state reach.State, value any) bool {
 		if !t.isText() && len(t.printed(state)) > 0 && len(wants) == 0 && wantsEntries {
 			return true // a scalar where entries belong was folded into the line before, or refused by Kubernetes
 		}
-		// Only a value of the wrong shape may stop rendering.
+		// Only a value of the wrong shape may stop rendering, or an empty one that was folded into the line before.
 		if t.in(v.source, t.template())(state).Broken() > t.in(t.source, t.template())(state).Broken() {
-			return change.TypeOf(value) != change.TypeOf(reach.Get(t.state.Values, t.Value)) && t.shows(state, state, wants)
+			return (change.TypeOf(value) != change.TypeOf(reach.Get(t.state.Values, t.Value)) || !reach.Truthy(value)) && t.shows(state, state, wants)
 		}
 		return slices.ContainsFunc(v.trials[t.template()], func(other trial) bool {
 			o, ok := other.(*printTrial)

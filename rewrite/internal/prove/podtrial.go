@@ -199,7 +199,7 @@ func (t *podTrial) kept(v *version, proof *Proof) error {
 			}
 		}
 	}
-	for _, state := range t.variants(pod.base, pod.Site, pod.Spec, t.edits, []*outline.Guard{pod.Site.Guards}) {
+	for _, state := range t.variants(pod.base, pod.Site, pod.Spec, t.edits) {
 		if why := t.same(v, t.template(), state, proof); why != "" && !t.touched(v, state) {
 			return fmt.Errorf("with %s, the edit %s", t.changes(pod.base, state), why)
 		}

@@ -23,9 +23,10 @@ type printTrial struct {
 	edits []change.Edit
 
 	keep  []*outline.Guard
-	state reach.State // with the value
-	quiet reach.State // in which the reference renders
-	own   []string    // the marks of the candidate's sites
+	state reach.State   // with the value
+	quiet reach.State   // in which the reference renders
+	apart []reach.State // like quiet, but without the neighbour that shows the fault
+	own   []string      // the marks of the candidate's sites
 	// others are the marks that are muted on both sides, where other suspects break the manifest.
 	others  []string
 	want    any
@@ -52,6 +53,9 @@ func (b *batch) stagePrint(w change.Witness, candidate change.Candidate) (trial,
 		}
 	}
 	err := t.stage()
+	if errors.Is(err, errSound) && w.As == change.Printed && t.stageBeside() {
+		return t, nil
+	}
 	if w.Form == change.AsPrinted && errors.Is(err, errSound) && !t.printsLines() {
 		for _, path := range b.inputs(site.Print, len(t.printed(t.state)) == 0) {
 			if t.Value = path; t.stage() == nil {
@@ -60,6 +64,29 @@ func (b *batch) stagePrint(w change.Witness, candidate change.Candidate) (trial,
 		}
 	}
 	return t, err
+}
+
+// maxNeighbours is how many conditions of the lines beside an action are switched on, to make it clash with them.
+const maxNeighbours = 3
+
+// stageBeside looks for the fault while a line is printed that shares the action's parent, but not its column.
+func (t *printTrial) stageBeside() bool {
+	var tried []*outline.Guard
+	for _, other := range t.site.Parent.Children {
+		if other.Column == t.site.Column || t.site.Guards.Within(other.Guards) || slices.Contains(tried, other.Guards) || len(tried) == maxNeighbours {
+			continue
+		}
+		tried = append(tried, other.Guards)
+		beside := *t
+		if beside.keep = append(slices.Clip(t.keep), other.Guards); beside.stage() == nil {
+			if beside.apart = nil; t.quiet.Values != nil {
+				beside.apart = []reach.State{t.quiet}
+			}
+			*t = beside
+			return true
+		}
+	}
+	return false
 }
 
 // maxInputs is how many of a helper's values are tried, to make it print several lines.
@@ -195,6 +222,9 @@ func (t *printTrial) stage() error {
 	if t.site.Block == nil && t.Inside == nil && t.As == change.Printed && t.printsLines() && slices.ContainsFunc(t.printed(t.state), func(text string) bool { return inBlockScalar(before, text) }) {
 		return errSound // the outline has taken text for YAML
 	}
+	if t.fillsParent(before) {
+		return errSound
+	}
 	// Lines that do not stand at one depth are a fault wherever they were meant to go.
 	ragged := t.site.Block != nil && t.site.Print.First(t.site.Shift) != t.site.Column
 	t.blatant = ragged || before.Err != nil || before.Broken() > out.Broken()
@@ -208,6 +238,16 @@ func (t *printTrial) stage() error {
 		return errors.New(t.unreached(out))
 	}
 	return nil
+}
+
+// fillsParent reports whether the value arrives under a key that the outline takes to have
+// its value already. The action on that key's line has then printed nothing.
+func (t *printTrial) fillsParent(before *render.Output) bool {
+	key := t.site.Parent
+	return t.As == change.Printed && t.site.Block == nil && key.Kind == outline.Key && !key.Opens() && !t.Lands.Equal(key.Path()) &&
+		slices.ContainsFunc(everywhere(key.Path()).hits(before), func(h hit) bool {
+			return slices.ContainsFunc(t.wants(t.state), func(want any) bool { return contains(h.value, want) })
+		})
 }
 
 func (t *printTrial) printed(state reach.State) []string {
@@ -266,7 +306,8 @@ func (t *printTrial) shows(state, quiet reach.State, wants []any) bool {
 	}
 	// What the manifest has without the action is no witness, unless the action adds nothing new anywhere.
 	got, had := len(t.land(before, wants)), len(t.land(reference, wants))
-	return got == 0 || got <= had && differs(reference, before) != "" && !t.duplicates(before, reference)
+	// An entry that is there twice has arrived; an item that makes one twice has lost its dash.
+	return got == 0 || got <= had && differs(reference, before) != "" && (change.TypeOf(wants[0]) == change.Array || !t.duplicates(before, reference))
 }
 
 func (t *printTrial) duplicates(before, reference *render.Output) bool {

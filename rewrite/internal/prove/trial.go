@@ -92,7 +92,7 @@ const maxVariants = 32
 // variants returns states like from in which one condition near an edit goes the
 // other way, while the site still runs: those of the mapping's other entries, and
 // of the lines just before and after each edit.
-func (p *Prover) variants(from reach.State, site, mapping *outline.Site, edits []change.Edit, keep []*outline.Guard) []reach.State {
+func (p *Prover) variants(from reach.State, site, mapping *outline.Site, edits []change.Edit) []reach.State {
 	var near []*outline.Site
 	for _, edit := range edits {
 		for _, offset := range []int{edit.Start, edit.End} {
@@ -111,7 +111,7 @@ func (p *Prover) variants(from reach.State, site, mapping *outline.Site, edits [
 			}
 			tried[guard] = true
 			for _, way := range []*outline.Guard{guard, reach.Not(guard)} {
-				for state := range p.Solve(from, append(slices.Clip(keep), way)...) {
+				for state := range p.Solve(from, site.Guards, way) {
 					if !seen[identity(state)] {
 						seen[identity(state)], states = true, append(states, state)
 					}
