@@ -29,8 +29,10 @@ Afterwards both forms work, and strings keep their bytes and their ´tpl´ expan
 helper for this where it has one. Helm turns all keys into strings; in an embedded document, top-level keys that are
 whole numbers are printed bare again (´10:´), since programs refuse ´"10":´.
 
-It needs the chart to show the other form (as its default, an example or in the schema), or ´--key´. Left alone: a
-´[a b]´ that a script takes apart, a file that is not YAML, and a print inside a ´kindIs´ branch.`),
+It needs the chart to show the other form (as its default, an example or in the schema), or ´--key´. Where the chart
+shows no form, a Kubernetes field that holds a collection is enough, if the value is printed bare under its own name or
+goes through ´toYaml´ elsewhere. Left alone: a ´[a b]´ that a script takes apart, a file that is not YAML, and a print
+inside a ´kindIs´ branch.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
 		return widen(pass, func(site *outline.Site) (widening, bool) {
 			if site.Print.Calls("toYaml") {
@@ -63,7 +65,7 @@ func meantTypes(pass *rewrite.Pass, site *outline.Site) []change.Type {
 	types := collections(pass.Shown(path))
 	about := pass.About(path)
 	said := site.Block != nil && fillsBlock(site) && yamlWords.MatchString(about.Comment) && !stringWord.MatchString(about.Comment)
-	if depth, asked := pass.Asked(path); len(types) == 0 && !said && (!asked || depth > 1) {
+	if depth, asked := pass.Asked(path); len(types) == 0 && !said && !implied(pass, site) && (!asked || depth > 1) {
 		return nil
 	}
 	if shape := site.Type().Shape(); shape.Collection() {
@@ -72,6 +74,17 @@ func meantTypes(pass *rewrite.Pass, site *outline.Site) []change.Type {
 		return []change.Type{change.Object, change.Array}
 	}
 	return types[:1]
+}
+
+// implied reports whether the templates take a value for a collection, where the chart shows no form of it:
+// the field holds one, and the value is dumped elsewhere, or printed with no indentation for a string's lines.
+func implied(pass *rewrite.Pass, site *outline.Site) bool {
+	p := site.Print
+	if !site.Type().Shape().Collection() || len(pass.Shown(p.Path())) > 0 || stringWord.MatchString(pass.About(p.Path()).Comment) {
+		return false
+	}
+	return p.Indent == nil && p.Only() && strings.EqualFold(site.Parent.Key, p.Path().Last()) ||
+		slices.ContainsFunc(pass.PrintsOf(p.Path()), func(other *outline.Site) bool { return other.Print.Calls("toYaml") && other.Type().Shape().Collection() })
 }
 
 // planObject matches a value that is printed as text.
@@ -112,7 +125,8 @@ func planObject(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		ways = append(ways, append(viaHelper, splice.Nindent(site, max(level.Column, site.Parent.Column+2)-site.Shift)...),
 			splice.EitherInline(site, isCollection(splice.Operand(site)), splice.Edited(site.File, inner, splice.Through(site, "toJson")), site.File.Source(inner)))
 	case p.Indent == nil:
-		ways = append(ways, append(viaHelper, splice.Nindent(site, site.Column-site.Shift)...))
+		// A string of several lines works here only with indentation of its own, and so must not get more.
+		ways = append(ways, splice.Either(site, isCollection(splice.Operand(site)), append(splice.Nindent(site, site.Column-site.Shift), dumped), nil))
 	case site.Block == nil && splice.OwnsLine(site):
 		ways = append(ways, splice.Either(site, isString, nil, []change.Edit{dumped}), viaHelper)
 	default:

@@ -37,6 +37,11 @@ func (t *printTrial) forms() []form {
 	} else if t.As == change.Printed {
 		return forms
 	}
+	if t.site.Print.Indent == nil && t.site.Print.Position == outline.Alone {
+		next := "\n" + strings.Repeat(" ", t.site.Column)
+		forms = append(forms, form{"a map written as a string that is indented for its place", "chartmod-a: one" + next + "chartmod-b: two"},
+			form{"a list written as a string that is indented for its place", "- one" + next + "- two"})
+	}
 	return append(forms, writtenForms()...)
 }
 

@@ -335,7 +335,9 @@ func (t *printTrial) lands(v *version, state, quiet reach.State, wants []any) (h
 		return hit{}, errors.New("does not reach " + t.Lands.String())
 	}
 	for _, h := range hits {
-		if why := moved(reference, after, h.document, v.licences(t.template())); why != "" {
+		// Other actions may print the value too, and those do so with this one muted.
+		licences := v.licences(t.template())
+		if why := moved(reference, after, h.document, licences); why != "" && moved(t.marking(muted)(state), after, h.document, licences) != "" {
 			return hit{}, errors.New("lands, but " + why)
 		}
 	}
