@@ -55,6 +55,9 @@ func (s spec) keys(field string) []*outline.Site {
 // isHardcoded reports whether the spec has a field, and reads no value of that name into it.
 func (s spec) isHardcoded(field string) bool {
 	for _, key := range s.keys(field) {
+		if len(s.strayReads(key)) > 0 {
+			return false
+		}
 		for site := range key.Below() {
 			for _, guard := range site.Guards.Beyond(s.Site.Guards) {
 				if placement.Named(guard.Expr.Path, field) && guard.Expr.Op == outline.Value && s.pass.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
@@ -63,7 +66,7 @@ func (s spec) isHardcoded(field string) bool {
 			}
 			// People set such a value today, in the form that these lines take.
 			for i, path := 0, site.Print.Path(); i < len(path); i++ {
-				if placement.Named(path[:i+1], field) || site.Parent == key && namedField(path) != "" {
+				if placement.Named(path[:i+1], field) || s.isSlip(path[:i+1], field) || site.Parent == key && namedField(path) != "" {
 					return false
 				}
 			}

@@ -28,8 +28,9 @@ well-known custom resources. ´--field´ wires other fields of the pod spec in t
 ´´´
 
 New lines copy the form that the chart uses elsewhere. The pattern also wires a key that is declared but never read,
-mends a condition and a body that disagree, and moves a block that sits where Kubernetes, or the operator of a custom
-resource, ignores it. Such a block that is hardcoded is only reported. A pod reads the first of these:
+mends a condition and a body that disagree, a misspelt value and a key that is written twice, and moves a block that
+sits where Kubernetes, or the operator of a custom resource, ignores it. Such a block that is hardcoded is only reported.
+A pod reads the first of these:
 
 1. the key beside those that it reads already, or that its section declares. Where it reads another section's key by
    mistake, its own wins and the other stays as the fallback;
@@ -140,8 +141,10 @@ func (s spec) repair(field string) (change.Proposal, bool) {
 	if !s.Place.Takes(field) {
 		return change.Proposal{}, false
 	}
-	if proposal, ok := s.swapped(field); ok {
-		return proposal, true
+	for _, match := range []func(string) (change.Proposal, bool){s.twice, s.swapped, s.withoutValues} {
+		if proposal, ok := match(field); ok {
+			return proposal, true
+		}
 	}
 	for _, action := range s.planner.Prints(s.Pod, field) {
 		if !splice.Editable(action) || action.Print.Indent == nil {
@@ -149,6 +152,17 @@ func (s spec) repair(field string) (change.Proposal, bool) {
 		}
 		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.unseen, s.disagreement, s.misspelt, s.nested, s.misplaced, s.keyless, s.borrowed} {
 			if proposal, ok := match(field, action); ok {
+				return proposal, true
+			}
+		}
+	}
+	for _, key := range s.keys(field) {
+		if len(key.Children) != 1 || key.Children[0].Print == nil || !splice.Editable(key.Children[0]) || placement.Named(key.Children[0].Print.Path(), field) {
+			continue
+		}
+		// Its value is not called after the field.
+		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.disagreement, s.borrowed} {
+			if proposal, ok := match(field, key.Children[0]); ok {
 				return proposal, true
 			}
 		}

@@ -35,60 +35,6 @@ func (s spec) unseen(field string, action *outline.Site) (change.Proposal, bool)
 	return proposal, true
 }
 
-// disagreement matches a condition on one section's key around another's:
-//
-//	{{- if .Values.agent.tolerations }}
-//	tolerations: {{- toYaml .Values.server.tolerations | nindent 8 }}
-//
-// Those who set both keys, as they had to, get the one of the pod's own section.
-func (s spec) disagreement(field string, action *outline.Site) (change.Proposal, bool) {
-	g, printed := s.ownGuard(action), action.Print.Path()
-	if g == nil || !slices.Contains(s.keys(field), action.Parent) || g.Expr.Path.Equal(printed) || len(s.Fields[field].Takes) > 0 && !s.Fields[field].Gated ||
-		namedField(g.Expr.Path) == "" {
-		return change.Proposal{}, false
-	}
-	proposal := s.propose(action, "the condition asks for "+g.Expr.Path.String()+", but the body prints "+printed.String())
-	tested := g.File.SpanOf(g.Expr.Node)
-	body, condition := splice.Operand(action), splice.Argument(g.File.Source(tested))
-	bodyIsRight := !placement.Named(g.Expr.Path, field) || !g.Expr.Path.Parent().Equal(s.planner.Section(s.Pod)) && (printed.Parent().Equal(s.planner.Section(s.Pod)) || s.pass.About(printed).Declared)
-	if bodyIsRight && g.Branch.Kind == tmpl.If {
-		proposal.Candidates = []change.Candidate{{Edits: []change.Edit{splice.Replace(g.File, tested, body)}, Witnesses: s.witnesses(field, printed, true)}}
-		proposal.Candidates[0].Witnesses[0].Stray = g.Expr.Path
-		return proposal, true
-	}
-	if g.Branch.Kind == tmpl.With {
-		condition = "."
-	}
-	edit := splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), condition)
-	proposal.Candidates = []change.Candidate{{Edits: []change.Edit{edit}, Witnesses: s.witnesses(field, g.Expr.Path, true)}}
-	proposal.Candidates[0].Witnesses[0].Stray = printed
-	return proposal, true
-}
-
-// swapped matches a key that prints the value of another field, as after a copy that was not finished.
-func (s spec) swapped(field string) (change.Proposal, bool) {
-	keys := s.keys(field)
-	if len(keys) != 1 || len(keys[0].Children) != 1 || len(s.Fields[field].Takes) > 0 || keys[0].Children[0].Print == nil {
-		return change.Proposal{}, false
-	}
-	action := keys[0].Children[0]
-	printed, g := action.Print.Path(), s.ownGuard(action)
-	if !splice.Editable(action) || g == nil || namedField(printed) != printed.Last() || printed.Last() == field || !g.Expr.Path.Parent().Equal(printed.Parent()) {
-		return change.Proposal{}, false
-	}
-	own := printed.Parent().Child(field)
-	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, own, nil)
-	proposal := s.propose(action, field+" is given the value of "+printed.String())
-	candidate := change.Candidate{Edits: []change.Edit{splice.Replace(g.File, g.File.SpanOf(g.Expr.Node), w.Operand)}}
-	if g.Branch.Kind == tmpl.If {
-		candidate.Edits = append(candidate.Edits, splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), w.Operand))
-	}
-	s.wire(&candidate, w, false)
-	candidate.Witnesses[0].Stray = printed
-	proposal.Candidates = []change.Candidate{candidate}
-	return proposal, ok
-}
-
 // misspelt matches `nodeselector:` and `toleration:`.
 func (s spec) misspelt(field string, action *outline.Site) (change.Proposal, bool) {
 	key := action.Parent
@@ -147,8 +93,10 @@ func (s spec) misplaced(field string, action *outline.Site) (change.Proposal, bo
 		key = action.After[0] // the value is less deep than its key
 	}
 	isOwn := slices.Contains(s.keys(field), key)
-	if key.Key != field || key.KeyEnd == 0 || key.File != action.File || len(key.Children) > 1 || !isOwn && len(s.keys(field)) > 0 ||
-		len(s.Fields[field].Takes) > 0 && (!isOwn || !s.mayStray(key)) {
+	// Where another branch has the key in its place, this one's value may never have been seen to arrive.
+	isSpare := !isOwn && len(s.keys(field)) > 0 && key.Under(s.Spec) && !slices.ContainsFunc(s.keys(field), func(own *outline.Site) bool { return !depth.Exclusive(own, key) })
+	if key.Key != field || key.KeyEnd == 0 || key.File != action.File || len(key.Children) > 1 ||
+		!isSpare && (!isOwn && len(s.keys(field)) > 0 || len(s.Fields[field].Takes) > 0 && (!isOwn || !s.mayStray(key))) {
 		return change.Proposal{}, false
 	}
 	if s.inherits(key) || slices.Contains(action.Print.Path(), "Values") {
@@ -207,27 +155,46 @@ func (s spec) keyless(field string, action *outline.Site) (change.Proposal, bool
 	return proposal, true
 }
 
-// borrowed matches a pod that reads another section's key, while the one that its own section declares is dead.
-func (s spec) borrowed(field string, action *outline.Site) (change.Proposal, bool) {
-	own, other := s.planner.Dead(s.Pod, field), action.Print.Path()
-	if own == nil || len(s.pods) > 1 || !slices.Contains(s.keys(field), action.Parent) || !slices.ContainsFunc(s.Fields[field].Takes, other.Equal) {
+// twice matches a key that a value writes a second time. Kubernetes' own tools take the last, and others refuse both.
+func (s spec) twice(field string) (change.Proposal, bool) {
+	path, keys := s.Fields[field].Twice, s.keys(field)
+	if path == nil || len(keys) < 2 {
 		return change.Proposal{}, false
 	}
-	proposal := s.propose(action, kindWord(s.Pod)+" reads "+other.String()+", and nothing reads "+own.String())
-	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, own, nil)
-	if !ok {
-		return change.Proposal{}, false
+	proposal := s.propose(keys[1], field+" is written twice where "+path.String()+" is set")
+	proposal.Remedy = "Keep one of the two."
+	var guarded, others []*outline.Site
+	for _, key := range keys {
+		if slices.ContainsFunc(key.Guards.Beyond(s.Site.Guards), func(g *outline.Guard) bool { return g.Want && g.Expr.Op == outline.Value && g.Expr.Path.Equal(path) }) {
+			guarded = append(guarded, key)
+		} else {
+			others = append(others, key)
+		}
+	}
+	isCopy := func(key *outline.Site) bool {
+		return len(key.Children) == 1 && key.Children[0].Print.Path().Equal(path)
+	}
+	extent := func(keys []*outline.Site) (splice.Lines, bool) {
+		lines, ok := splice.Extent(keys, true)
+		return lines, ok && lines.Guards == s.Site.Guards && keys[0].Caller == s.Site.Caller
 	}
 	var edits []change.Edit
-	g := s.ownGuard(action)
-	if g != nil && g.Expr.Path.Equal(other) {
-		tested := g.File.SpanOf(g.Expr.Node)
-		edits = append(edits, splice.Replace(g.File, tested, w.Operand+" | default "+splice.Argument(g.File.Source(tested))))
+	switch w, reachable := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, path, nil); {
+	case len(guarded) == 0:
+	case !slices.ContainsFunc(keys, func(key *outline.Site) bool { return !isCopy(key) }):
+		if lines, ok := extent(guarded[:1]); ok {
+			edits = []change.Edit{lines.Delete()}
+		}
+	case len(others) > 0 && reachable && !slices.ContainsFunc(others, isCopy):
+		if lines, ok := extent(others); ok {
+			edits = []change.Edit{lines.WithComments().Before(w.Tag("if not " + w.Operand)), lines.After(w.Tag("end"))}
+		}
 	}
-	if edits == nil || g.Branch.Kind == tmpl.If {
-		edits = append(edits, splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), "("+w.Operand+" | default "+splice.Operand(action)+")"))
+	if edits == nil {
+		proposal.Reason = "the chart does not show which of them is meant"
+	} else {
+		proposal.Candidates = []change.Candidate{{Edits: edits, Witnesses: s.witnesses(field, path, true)}}
 	}
-	proposal.Candidates = []change.Candidate{{Edits: edits, Witnesses: s.witnesses(field, own, true)}}
 	return proposal, true
 }
 

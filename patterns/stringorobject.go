@@ -84,7 +84,9 @@ func implied(pass *rewrite.Pass, site *outline.Site) bool {
 		return false
 	}
 	return p.Indent == nil && p.Only() && strings.EqualFold(site.Parent.Key, p.Path().Last()) ||
-		slices.ContainsFunc(pass.PrintsOf(p.Path()), func(other *outline.Site) bool { return other.Print.Calls("toYaml") && other.Type().Shape().Collection() })
+		slices.ContainsFunc(pass.PrintsOf(p.Path()), func(other *outline.Site) bool {
+			return other.Print.Calls("toYaml") && other.Type().Shape().Collection()
+		})
 }
 
 // planObject matches a value that is printed as text.

@@ -174,7 +174,11 @@ func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 	w.settle(!inKey)
 	l := &w.line
 	p.Lead, p.Before = l.width, l.value
+	// Only a trim marker has taken it to the end of a comment.
+	belowComment := l.comment && p.Indent != nil && f.file.StartsLine(node.Start)
 	switch {
+	case belowComment:
+		p.Position = AfterText
 	case l.comment:
 		p.Position = InComment
 	case inKey && !l.valued:
@@ -231,7 +235,9 @@ func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 // beside adds an action that goes on in the line before it.
 func (w *walker) beside(site *Site, from origin) {
 	parent := w.line.site
-	if parent == nil {
+	if parent == nil && w.line.comment && site.Print.Position == AfterText {
+		parent, _ = fit(w.tips[0], from.column, Action, from.guards)
+	} else if parent == nil {
 		parent, _ = fit(w.tips[0], w.line.width, Key, from.guards)
 	} else if parent.Kind == Action {
 		parent = parent.Parent

@@ -16,7 +16,7 @@ const (
 	// poolMemory is what all workers together may hold.
 	poolMemory = 1536 * megabyte
 	// poolHeap is what all workers together grow to before they collect garbage in earnest.
-	poolHeap = 640 * megabyte
+	poolHeap = 320 * megabyte
 )
 
 // limits bound the work on one chart. Time is the worker's CPU time, so that a

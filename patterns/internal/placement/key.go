@@ -92,21 +92,23 @@ func (p *Planner) stems(pod *rewrite.Pod) []stem {
 	return stems
 }
 
-func (p *Planner) declared(path change.Path) bool {
+// Declared reports whether values.yaml shows a key, if only in a comment.
+func (p *Planner) Declared(path change.Path) bool {
 	about := p.pass.About(path)
 	return about.Declared || about.Commented
 }
 
 func (p *Planner) declaresAny(section change.Path) bool {
 	return slices.ContainsFunc(kube.SchedulingFields(), func(field string) bool {
-		return p.declared(section.Child(field)) && p.means(section.Child(field), field)
+		return p.Declared(section.Child(field)) && p.means(section.Child(field), field)
 	})
 }
 
-// Dead returns the key that a pod's own section declares for a field, if no template reads it.
-func (p *Planner) Dead(pod *rewrite.Pod, field string) change.Path {
+// Dead returns the key that a pod's own section declares for a field, if no template reads it. At the
+// top level that may be a leftover, and counts only where the chart does not show what the pod reads instead.
+func (p *Planner) Dead(pod *rewrite.Pod, field string, instead change.Path) change.Path {
 	section := p.Section(pod)
-	if key := section.Child(field); len(section) > 0 && p.declared(key) && p.means(key, field) && len(p.pass.ReadsOf(key)) == 0 && !p.pass.Exposed(key) {
+	if key := section.Child(field); (len(section) > 0 || !p.Declared(instead)) && p.Declared(key) && p.means(key, field) && len(p.pass.ReadsOf(key)) == 0 && !p.pass.Exposed(key) {
 		return key
 	}
 	return nil
@@ -156,14 +158,14 @@ func (p *Planner) Key(pod *rewrite.Pod, field string) change.Path {
 
 func (p *Planner) preferred(pod *rewrite.Pod, field string) change.Path {
 	section := p.Section(pod)
-	if len(section) > 0 && p.declared(section.Child(field)) {
+	if len(section) > 0 && p.Declared(section.Child(field)) {
 		return section.Child(field)
 	}
 	if prints := p.Prints(pod, field); len(prints) > 0 && prints[0].Parent.Key == field && prints[0].Print.Path()[0] != "global" {
 		return prints[0].Print.Path()
 	}
 	if stems := p.stems(pod); len(stems) > 0 {
-		if key := stems[0].key(field); slices.Contains(kube.SchedulingFields(), field) || p.declared(key) || !p.declared(change.Path{field}) {
+		if key := stems[0].key(field); slices.Contains(kube.SchedulingFields(), field) || p.Declared(key) || !p.Declared(change.Path{field}) {
 			return key
 		}
 		return change.Path{field}

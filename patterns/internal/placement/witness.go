@@ -30,7 +30,7 @@ func (p *Planner) Undeclared(pod *rewrite.Pod, beside change.Path) []change.Key 
 	var keys []change.Key
 	for _, field := range kube.SchedulingFields() {
 		path := beside.Parent().Child(field)
-		if slices.ContainsFunc(pod.Fields[field].Takes, path.Equal) && !p.pass.TextOnly(path) && !p.declared(path) {
+		if slices.ContainsFunc(pod.Fields[field].Takes, path.Equal) && !p.pass.TextOnly(path) && !p.Declared(path) {
 			keys = append(keys, p.describe(pod, field, path, false))
 		}
 	}

@@ -30,6 +30,7 @@ type Pod struct {
 type Field struct {
 	Takes   []change.Path // the values that arrive in it
 	Gated   bool          // they do only under conditions of their own
+	Twice   change.Path   // a value with which the key is written twice
 	Present bool          // it is rendered even without them
 }
 
@@ -114,20 +115,29 @@ func (p *Prover) quickLook(pod *Pod) bool {
 	for _, field := range p.config.Fields {
 		if ok {
 			pod.Fields[field] = Field{Takes: pod.arrivals(out, field, likely[field])}
-			ok = len(pod.Fields[field].Takes) > 0
+			ok = len(pod.Fields[field].Takes) > 0 && !pod.twice(out, field)
 		}
 	}
 	pod.seen = state
 	return ok
 }
 
-// entangled reports whether a condition around one field asks for the value of another, so that setting all would hide it.
+// entangled reports whether a condition around a field asks for a likely value that it
+// does not print, so that setting all of them at once would hide it.
 func (pod *Pod) entangled(likely map[string][]change.Path) bool {
+	if pod.Spec == nil {
+		return false
+	}
+	all := slices.Concat(slices.Collect(maps.Values(likely))...)
 	for field, own := range likely {
-		for other, theirs := range likely {
-			for i := 0; pod.Spec != nil && other != field && i < len(pod.Spec.Children); i++ {
-				if key := pod.Spec.Children[i]; key.Key == field && slices.ContainsFunc(key.Guards.Beyond(pod.Site.Guards), func(g *outline.Guard) bool {
-					return g.Expr.Op == outline.Value && slices.ContainsFunc(theirs, g.Expr.Path.Equal) && !slices.ContainsFunc(own, g.Expr.Path.Equal)
+		for _, key := range pod.Spec.Keys(field) {
+			printed := slices.DeleteFunc(slices.Clone(key.Children), func(s *outline.Site) bool { return !slices.ContainsFunc(own, s.Print.Path().Equal) })
+			for _, site := range append(printed, key) {
+				if slices.ContainsFunc(site.Guards.Beyond(pod.Site.Guards), func(g *outline.Guard) bool {
+					if g.Expr.Op != outline.Value || !slices.ContainsFunc(all, g.Expr.Path.Equal) {
+						return false
+					}
+					return !slices.ContainsFunc(own, g.Expr.Path.Equal) || g.Want && site != key && !site.Print.Path().Equal(g.Expr.Path)
 				}) {
 					return true
 				}
@@ -178,7 +188,10 @@ func (p *Prover) reachPod(pod *Pod) *render.Output {
 func (p *Prover) lookAt(pod *Pod, field string) Field {
 	run, likely := p.showing(pod), p.likelyKeys(pod, field)
 	for _, path := range likely {
-		if takes := pod.arrivals(run(p.withSamples(pod.base, field, []change.Path{path})), field, likely); len(takes) > 0 {
+		out := run(p.withSamples(pod.base, field, []change.Path{path}))
+		if takes := pod.arrivals(out, field, likely); pod.twice(out, field) {
+			return Field{Takes: takes, Twice: path}
+		} else if len(takes) > 0 {
 			return Field{Takes: takes}
 		}
 	}
@@ -207,6 +220,13 @@ func (p *Prover) lookAt(pod *Pod, field string) Field {
 		return Field{Takes: pod.arrivals(run(p.withSamples(pod.base, field, others)), field, others)}
 	}
 	return Field{}
+}
+
+// twice reports whether an output has two of the spec's keys for a field.
+func (pod *Pod) twice(out *render.Output, field string) bool {
+	return pod.Spec != nil && len(pod.Spec.Keys(field)) > 1 && slices.ContainsFunc(out.Manifests(), func(m *render.Manifest) bool {
+		return m.Object["kind"] == pod.Kind && slices.Contains(m.Duplicates, field)
+	})
 }
 
 // at returns what a field of a spec holds, or what it inherits.

@@ -80,6 +80,9 @@ func (t *podTrial) land(out *render.Output, specs []location) ([]hit, error) {
 	}
 	var hits []hit
 	for _, w := range t.witnesses {
+		if t.pod.twice(out, w.Field) {
+			return nil, fmt.Errorf("gives the %s the key %s twice", t.pod.Kind, w.Field)
+		}
 		count := len(hits)
 		for _, spec := range specs {
 			hits = append(hits, slices.DeleteFunc(spec.child(w.Field).hits(out), func(h hit) bool { return !contains(h.value, want(w)) })...)
