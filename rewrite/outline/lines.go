@@ -158,7 +158,10 @@ func keyEnd(text string) int {
 	return -1
 }
 
-var keyRest = regexp.MustCompile(`^[^\s:]*\s?:(\s|$)`)
+var (
+	keyRest     = regexp.MustCompile(`^[^\s:]*\s?:(\s|$)`)
+	commentRest = regexp.MustCompile(`^[ \t]+#`)
+)
 
 // print adds the site of an action.
 func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
@@ -228,6 +231,9 @@ func (w *walker) print(node *tmpl.Node, p *Print, f frame) *Site {
 			l.valued = true
 		}
 		w.write(Hole, from)
+	}
+	if p.Indent != nil && site.Block == nil && commentRest.MatchString(p.Rest) {
+		p.Rest = ""
 	}
 	return site
 }

@@ -35,7 +35,7 @@ type Print struct {
 	Position Position
 	Lead     int    // the width of the line before it
 	Before   string // the text between the key or dash and the action
-	Rest     string // the text after the action on its line, up to the next tag
+	Rest     string // the text after the action on its line, up to the next tag; not a YAML comment after indented lines
 	Inlined  bool   // the helper's lines follow as sites of their own
 }
 
@@ -144,6 +144,11 @@ func (p *Print) subject(e *Expr) *Expr {
 	case e.Is("merge", "mustMerge"):
 		if i := slices.IndexFunc(e.Args, func(arg *Expr) bool { return len(arg.Values()) > 0 }); i >= 0 {
 			return e.Args[i]
+		}
+		return nil
+	case e.Is("print") && last == 0, e.Is("printf") && last == 1 && e.Args[0].Literal == "%s":
+		if e.Args[last].Is("toYaml") { // elsewhere they may turn a value into text
+			return e.Args[last]
 		}
 		return nil
 	case e.Is("dict", "list", "printf", "print", "cat", "ternary", "eq", "ne", "not", "and", "lookup"):

@@ -52,6 +52,15 @@ func (b *batch) stagePrint(w change.Witness, candidate change.Candidate) (trial,
 			break
 		}
 	}
+	if t.dumpsOnly() {
+		// What it prints is made of values alone, so only those of the field's type can land.
+		for _, path := range b.inputs(site.Print, false) {
+			typed := *t
+			if typed.Value = path; typed.stage() == nil && typed.printsSample() {
+				return &typed, nil
+			}
+		}
+	}
 	err := t.stage()
 	if errors.Is(err, errSound) && w.As == change.Printed && t.stageBeside() {
 		return t, nil
@@ -64,6 +73,17 @@ func (b *batch) stagePrint(w change.Witness, candidate change.Candidate) (trial,
 		}
 	}
 	return t, err
+}
+
+// dumpsOnly reports whether the action prints no one value, but YAML with no key of its own.
+func (t *printTrial) dumpsOnly() bool {
+	p := t.site.Print
+	return t.Form == change.AsPrinted && p.Dumps() && (p.Helper == nil || !p.Helper.Structured()) && t.target().Shape().Collection()
+}
+
+// printsSample reports whether the action prints the value as it is.
+func (t *printTrial) printsSample() bool {
+	return slices.ContainsFunc(t.wants(t.state), func(printed any) bool { return contains(printed, t.want) })
 }
 
 // maxNeighbours is how many conditions of the lines beside an action are switched on, to make it clash with them.
@@ -92,9 +112,16 @@ func (t *printTrial) stageBeside() bool {
 // maxInputs is how many of a helper's values are tried, to make it print several lines.
 const maxInputs = 4
 
-// inputs returns a helper's collections and, where it has been silent, its other empty values.
+// inputs returns the collections of an expression or helper and, where a helper has been silent, its other empty values.
 func (b *batch) inputs(p *outline.Print, silent bool) []change.Path {
 	var paths []change.Path
+	if p.Value == nil && p.Helper == nil {
+		for _, value := range p.Expr.Values() {
+			if len(paths) < maxInputs && len(value.Path) > 0 && change.TypeOf(b.Fill(value.Path, b.Defaults)).Collection() {
+				paths = append(paths, value.Path)
+			}
+		}
+	}
 	for _, call := range p.Through {
 		if expansion := b.Outline.Expand(call); expansion != nil {
 			for _, read := range expansion.Reads {
@@ -148,7 +175,11 @@ func (t *printTrial) sample(single bool) (value, meaning any) {
 	}
 	switch t.Form {
 	case change.AsPrinted:
-		value = t.Sample(t.Value, change.TypeOf(t.Fill(t.Value, t.Defaults)), reach.Spec{Single: single})
+		shape := change.TypeOf(t.Fill(t.Value, t.Defaults))
+		if !t.dumpsOnly() || shape != spec.Type.Shape() {
+			spec = reach.Spec{Single: single}
+		}
+		value = t.Sample(t.Value, shape, spec)
 	case change.Map, change.MapText:
 		value = t.Sample(t.Value, change.Object, spec)
 		if t.As == change.YAML {
