@@ -28,13 +28,18 @@ users have had to escape theirs.
 The helper is written once into the chart's helpers file, under a name that is free. It encodes lists and maps. A
 string that rendered before renders the same: in hand-written double quotes, one without an unescaped ´"´ is taken as
 escaped already. Slots with ´quote´, single quotes or none, and ´.json´ entries, get a helper that keeps their own way
-with strings.
+with strings. Where the chart shows a list or a map, a ´toJson´ that lacks its ´quote´ gets one.
 
 It needs a sign in the chart that the value is JSON (its name or its entry's, a comment, an example, the default, the
 schema, the README, or another slot that encodes it), or ´--key´. Where plain JSON works already and the docs ask for a
 string, it needs ´--key´.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
-		return widen(pass, func(site *outline.Site) (widening, bool) { return planJSON(pass, site) })
+		return widen(pass, func(site *outline.Site) (widening, bool) {
+			if site.Print.Calls("toJson", "mustToJson", "toRawJson") {
+				return planUnquoted(pass, site)
+			}
+			return planJSON(pass, site)
+		})
 	},
 }
 
@@ -96,6 +101,38 @@ func planJSON(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	return w, true
 }
 
+// planUnquoted matches JSON that YAML takes apart again: `value: {{ toJson .Values.rules }}`, bare or in double quotes.
+func planUnquoted(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
+	p, file, tag := site.Print, site.File, site.Node.Tag
+	quote, isScalar := fillsValue(site)
+	if !isScalar || quote == "'" || !p.Only("toJson", "mustToJson", "toRawJson", "default", "required") || !holdsString(site, quote) {
+		return widening{}, false
+	}
+	types := collections(pass.Shown(p.Path()))
+	if len(types) == 0 {
+		return widening{}, false
+	}
+	plain := file.Source(tag.Inner)
+	edits := splice.EitherInline(site, isCollection(splice.Operand(site)), plain+" | quote", plain)
+	if quote != "" {
+		edits = append(unquote(site, quote), splice.Replace(file, tag.Inner, plain+" | quote"))
+	}
+	return widening{
+		ways: [][]change.Edit{edits}, message: p.Path().String() + " is encoded as JSON, but does not arrive as a string",
+		witnesses: []change.Witness{{Site: site.ID, Value: p.Path(), Form: formOf(types[0]), Lands: site.Path(), As: change.JSON, Replaces: true}},
+		key:       change.Key{Path: p.Path(), Widened: true, Types: types},
+	}, true
+}
+
+// unquote returns the edits that take away the hand-written quotes around an action.
+func unquote(site *outline.Site, quote string) []change.Edit {
+	file, tag := site.File, site.Node.Tag
+	opening, closing := strings.LastIndex(file.Text[:tag.Start], quote), tag.End+strings.Index(file.Text[tag.End:], quote)
+	return []change.Edit{
+		splice.Replace(file, tmpl.Span{Start: opening, End: tag.Inner.Start}, "{{ "), splice.Replace(file, tmpl.Span{Start: tag.Inner.End, End: closing + 1}, " }}"),
+	}
+}
+
 // holdsString reports whether a scalar is text that a program reads, rather than a field of the manifest.
 func holdsString(site *outline.Site, quote string) bool {
 	key := site.Parent
@@ -137,8 +174,7 @@ func jsonWays(pass *rewrite.Pass, site *outline.Site, quote string, isScalar boo
 	call := "include " + helper + " " + splice.Argument(splice.Edited(file, tag.Inner, inner...))
 	edits := slices.Concat([]change.Edit{splice.Replace(file, tag.Inner, call)}, defines, define)
 	if quote != "" {
-		opening, closing := strings.LastIndex(file.Text[:tag.Start], quote), tag.End+strings.Index(file.Text[tag.End:], quote)
-		edits = append(edits, splice.Replace(file, tmpl.Span{Start: opening, End: tag.Inner.Start}, "{{ "), splice.Replace(file, tmpl.Span{Start: tag.Inner.End, End: closing + 1}, " }}"))
+		edits = append(edits, unquote(site, quote)...)
 	}
 	return [][]change.Edit{edits}
 }

@@ -25,6 +25,7 @@ A map that is piped to ´indent´ or ´tpl´ does not render, and a list that is
 +    {{- include "app.yamlDocument" .Values.config | nindent 4 }}
 ´´´
 
+That holds inside an embedded YAML file too, and for one that goes through ´quote´ or ´b64enc´ as a whole.
 Afterwards both forms work, and strings keep their bytes and their ´tpl´ expansion. The edit uses the chart's own
 helper for this where it has one. Helm turns all keys into strings; in an embedded document, top-level keys that are
 whole numbers are printed bare again (´10:´), since programs refuse ´"10":´.
@@ -41,7 +42,10 @@ inside a ´kindIs´ branch.`),
 				}
 				return planString(pass, site)
 			}
-			return planObject(pass, site)
+			if w, ok := planObject(pass, site); ok {
+				return w, true
+			}
+			return planEmbedded(pass, site)
 		})
 	},
 }
@@ -93,9 +97,10 @@ func implied(pass *rewrite.Pass, site *outline.Site) bool {
 func planObject(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	p := site.Print
 	quote, isScalar := fillsValue(site)
-	isLines := (p.Position == outline.Alone || p.Breaks()) && strings.TrimSpace(p.Rest) == "" && ragged(site) == "" && (p.Indent != nil || site.Column > site.Shift)
+	isLines := (p.Position == outline.Alone || p.Breaks()) && strings.TrimSpace(p.Rest) == "" && (ragged(site) == "" || site.Block != nil && unindented(site)) &&
+		(p.Indent != nil || site.Column > site.Shift)
 	switch shape := site.Type().Shape(); {
-	case !p.Only("indent", "nindent", "tpl", "trim", "required", "default"), !isLines && (!isScalar || quote != ""):
+	case !p.Only("indent", "nindent", "tpl", "trim", "required", "default", "toString"), !isLines && (!isScalar || quote != ""):
 		return widening{}, false
 	case site.Block != nil && !isYAMLFile(site), site.Block == nil && (site.Type().Known() && !shape.Collection() || isLines && !site.Parent.Opens()):
 		return widening{}, false
@@ -117,6 +122,10 @@ func planObject(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	helper, define := pass.Define(site, definition)
 	viaHelper := append([]change.Edit{splice.Through(site, "include "+helper)}, define...)
 	isString := `kindIs "string" ` + splice.Operand(site)
+	isObject := isCollection(splice.Operand(site))
+	if site.Block != nil {
+		isObject = isEmbedded(site, types)
+	}
 	var ways [][]change.Edit
 	if call, ok := ownHelper(pass, site); ok && isLines {
 		ways = append(ways, []change.Edit{call})
@@ -125,19 +134,29 @@ func planObject(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	case isScalar:
 		level, _ := depth.Meant(pass, site)
 		ways = append(ways, append(viaHelper, splice.Nindent(site, max(level.Column, site.Parent.Column+2)-site.Shift)...),
-			splice.EitherInline(site, isCollection(splice.Operand(site)), splice.Edited(site.File, inner, splice.Through(site, "toJson")), site.File.Source(inner)))
+			splice.EitherInline(site, isObject, splice.Edited(site.File, inner, splice.Through(site, "toJson")), site.File.Source(inner)))
 	case p.Indent == nil:
 		// A string of several lines works here only with indentation of its own, and so must not get more.
-		ways = append(ways, splice.Either(site, isCollection(splice.Operand(site)), append(splice.Nindent(site, site.Column-site.Shift), dumped), nil))
+		either := func(edit change.Edit) []change.Edit {
+			return splice.Either(site, isObject, append(splice.Nindent(site, site.Column-site.Shift), edit), nil)
+		}
+		ways = append(ways, either(dumped), append(either(viaHelper[0]), define...))
 	case site.Block == nil && splice.OwnsLine(site):
 		ways = append(ways, splice.Either(site, isString, nil, []change.Edit{dumped}), viaHelper)
 	default:
 		ways = append(ways, viaHelper)
+		if p.Calls("toString") { // it tells no value from an empty string, which the helper does not
+			ways = append(ways, append(splice.Either(site, isObject, viaHelper[:1], nil), define...))
+		}
 	}
+	return takesObjects(ways, witness, types), true
+}
+
+func takesObjects(ways [][]change.Edit, witness change.Witness, types []change.Type) widening {
 	return widening{
-		ways: ways, witnesses: []change.Witness{witness}, message: p.Path().String() + " takes only a string, not a " + typeWords(types),
-		key: change.Key{Path: p.Path(), Widened: true, Types: append([]change.Type{change.String}, types...), Description: "Takes a " + typeWords(types) + ", or a string."},
-	}, true
+		ways: ways, witnesses: []change.Witness{witness}, message: witness.Value.String() + " takes only a string, not a " + typeWords(types),
+		key: change.Key{Path: witness.Value, Widened: true, Types: append([]change.Type{change.String}, types...), Description: "Takes a " + typeWords(types) + ", or a string."},
+	}
 }
 
 // isYAMLFile tells a YAML document in a block scalar from a script, or a file of another kind.

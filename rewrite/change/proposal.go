@@ -79,4 +79,5 @@ const (
 	Text                       // the field is a string that holds its lines, all at one depth
 	Base64                     // the field is its text in base64
 	Base64JSON                 // the field is its JSON in base64
+	Base64YAML                 // the field is its YAML in base64
 )

@@ -103,9 +103,9 @@ func arrives(field, want any, as change.Encoding) bool {
 	switch {
 	case !isText:
 		return false
-	case as == change.Base64JSON:
+	case as == change.Base64JSON, as == change.Base64YAML:
 		decoded, err := base64.StdEncoding.DecodeString(text)
-		return err == nil && arrives(string(decoded), want, change.JSON)
+		return err == nil && arrives(string(decoded), want, map[change.Encoding]change.Encoding{change.Base64JSON: change.JSON, change.Base64YAML: change.YAML}[as])
 	case as == change.JSON:
 		var decoded any
 		return json.Unmarshal([]byte(text), &decoded) == nil && reflect.DeepEqual(decoded, want)
