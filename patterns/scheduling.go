@@ -65,7 +65,7 @@ func (s spec) schedule() []change.Proposal {
 			return nil
 		}
 		proposal := s.propose(s.Site, kindWord(s.Pod)+" takes no "+orList(s.missing()))
-		proposal.Reason, proposal.Remedy = "a value or a subchart's helper writes its spec", "Add the fields there."
+		proposal.Reason, proposal.Remedy = "a value or a subchart's helper writes its spec, or it is in flow style", "Add the fields there."
 		return []change.Proposal{proposal}
 	}
 	var proposals []change.Proposal

@@ -51,8 +51,11 @@ func (s spec) misspelt(field string, action *outline.Site) (change.Proposal, boo
 // gate returns the condition that a field's value waits for, if that is no switch of the field's own.
 func (s spec) gate(field string) *outline.Guard {
 	seen := s.Fields[field]
-	if !seen.Gated || len(s.keys(field)) == 0 {
+	if len(s.keys(field)) == 0 {
 		return nil
+	}
+	if !seen.Gated {
+		return seen.Gate
 	}
 	for _, site := range s.pass.PrintsOf(seen.Takes[0]) {
 		for _, g := range site.Guards.Beyond(s.Site.Guards) {

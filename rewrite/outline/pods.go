@@ -111,6 +111,9 @@ func unwrittenPods(doc *Document) []Pod {
 		}
 	}
 	var pods []Pod
+	if i := slices.IndexFunc(doc.Sites, func(s *Site) bool { return s.Key == "containers" || strings.Contains(s.Inline, `"containers"`) }); i >= 0 && strings.HasPrefix(doc.Sites[0].Inline, "{") {
+		return []Pod{{Site: doc.Sites[i]}} // the manifest is JSON
+	}
 	for _, site := range doc.Root.Children {
 		if p := site.Print; p != nil && p.Value == nil && p.Calls("include", "tpl", "toYaml") && (p.Helper == nil || p.Helper.Structured()) && len(doc.Root.Keys("kind")) == 0 {
 			pods = append(pods, Pod{Site: site})

@@ -32,6 +32,10 @@ type Field struct {
 	Gated   bool          // they do only under conditions of their own
 	Twice   change.Path   // a value with which the key is written twice
 	Present bool          // it is rendered even without them
+	// Gate is a condition that has nothing to do with the field, and that loses its value where it is turned around.
+	Gate *outline.Guard
+
+	lost reach.State // in which the gate loses it
 }
 
 type survey struct {
@@ -58,6 +62,9 @@ func (p *Prover) Pods() []*Pod {
 	for _, place := range places {
 		pod := &Pod{Pod: place, Fields: map[string]Field{}}
 		if p.quickLook(pod) || p.closeLook(pod) {
+			for _, field := range p.config.Fields {
+				p.findGate(pod, field)
+			}
 			p.survey.pods, p.survey.bySite[pod.Site] = append(p.survey.pods, pod), pod
 		}
 	}

@@ -31,6 +31,7 @@ func (p *Prover) stagePod(witnesses []change.Witness, edits []change.Edit) (tria
 			return nil, errors.New(p.unreached(out))
 		}
 	}
+	pod = p.whereLost(pod, witnesses)
 	t := &podTrial{p, pod, witnesses, edits}
 	if _, err := t.land(p.in(p.source, t.template())(t.set(pod.base, t.object)), pod.locations); err == nil {
 		return nil, errSound
