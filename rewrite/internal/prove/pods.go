@@ -214,11 +214,15 @@ func (p *Prover) lookAt(pod *Pod, field string) Field {
 			}
 		}
 	}
-	// A helper or a dump may print keys that the text does not show.
+	// A helper or a dump may print keys that the text does not show, and a subchart's helper may read values.
 	if pod.Site.Key != "containers" || pod.Site.Doc.Detached || slices.ContainsFunc(pod.Site.Doc.Sites, func(s *outline.Site) bool {
-		return s.Parent == pod.Spec && (s.Print != nil || strings.Contains(s.Key, outline.Hole))
+		return s.Parent == pod.Spec && (s.Print != nil || strings.Contains(s.Key, outline.Hole)) ||
+			s.Print != nil && s.Print.Helper != nil && !s.Print.Helper.Own && s.Parent.Key == field && s.Parent.Parent == pod.Spec
 	}) {
 		others := p.declaredKeys(field)
+		if top := (change.Path{field}); len(p.library) > 0 && !p.About(top).Declared {
+			others = append(slices.Clip(others), top)
+		}
 		for _, site := range pod.Site.Doc.Sites {
 			if _, path := site.Object(); pod.Site.Key != "containers" && site.Print.Path() != nil && pod.Place.Path.Within(path) && site.Print.Dumps() {
 				others = append(slices.Clip(others), site.Print.Path().Child(pod.Place.Path[len(path):]...).Child(field))

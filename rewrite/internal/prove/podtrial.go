@@ -146,7 +146,7 @@ func (t *podTrial) mended(v *version, proof *Proof) error {
 		first := hits[slices.IndexFunc(hits, func(h hit) bool { return h.steps[len(h.steps)-1].Key == w.Field })]
 		proof.Evidence = append(proof.Evidence, t.evidence(t.template(), state, before, first))
 		// Those who set the key today, for another pod or in vain, get another manifest.
-		if t.Known(w.Value) && t.in(t.source, t.template())(t.withValue(pod.base, w.Value, t.object(w))).Failure() == nil {
+		if (t.Known(w.Value) || t.takenByAny(w)) && t.in(t.source, t.template())(t.withValue(pod.base, w.Value, t.object(w))).Failure() == nil {
 			proof.raise(change.Values)
 		}
 	}
@@ -155,6 +155,11 @@ func (t *podTrial) mended(v *version, proof *Proof) error {
 	}
 	proof.describe(t.subject()+" "+fault.Error(), fmt.Sprintf("lands at %s %s.%s", pod.Kind, pod.locations[0], strings.Join(fields, ", ")))
 	return nil
+}
+
+// takenByAny reports whether some pod takes a witness's value, which only a subchart's helper may read.
+func (t *podTrial) takenByAny(w change.Witness) bool {
+	return len(t.Outline.ReadsOf(w.Value)) == 0 && slices.ContainsFunc(t.survey.pods, func(pod *Pod) bool { return slices.ContainsFunc(pod.Fields[w.Field].Takes, w.Value.Equal) })
 }
 
 // fallbacks checks the values that land while the witnesses' own are not set.
