@@ -47,6 +47,12 @@ func findDepths(pass *rewrite.Pass) []change.Proposal {
 			continue
 		}
 		level, fault := depth.Meant(pass, site)
+		if field, spec, ok := absentList(site, level); ok && (fault != "" || site.Parent == spec.Parent && slices.Contains(pass.Shown(site.Print.Path()), change.Array)) {
+			if len(sites) == 1 && printsYAML(pass, site, level) {
+				proposals = append(proposals, addKey(pass, site, spec, field))
+			}
+			continue
+		}
 		if fault == "" || level.Column == site.Column || level.Column < site.Shift || stray(site.Parent) != nil || !printsYAML(pass, site, level) {
 			continue
 		}
@@ -70,6 +76,22 @@ func findDepths(pass *rewrite.Pass) []change.Proposal {
 		})
 	}
 	return proposals
+}
+
+// absentList returns the list of a pod that a value is named after, as extraInitContainers is, if the pod lacks it.
+// The items must not go into the list that happens to stand before them.
+func absentList(site *outline.Site, level depth.Level) (field string, spec depth.Level, ok bool) {
+	name := strings.ToLower(site.Print.Path().Last())
+	for at := level.Parent; at != nil; at = at.Parent {
+		if containers := at.Keys("containers"); len(containers) > 0 && at.Type().Has("initContainers") {
+			for _, field := range []string{"initContainers", "volumes"} {
+				if strings.HasSuffix(name, strings.ToLower(field)) && len(at.Keys(field)) == 0 {
+					return field, depth.Level{Parent: at, Column: containers[0].Column}, true
+				}
+			}
+		}
+	}
+	return "", depth.Level{}, false
 }
 
 func addKey(pass *rewrite.Pass, site *outline.Site, level depth.Level, field string) change.Proposal {

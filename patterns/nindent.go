@@ -107,6 +107,8 @@ func printsLines(pass *rewrite.Pass, site *outline.Site) bool {
 		return shape.Collection() // `file: {{ toYaml .text | indent 2 }}` opens a block scalar, and is sound
 	case shape.Collection() && site.Parent.Opens():
 		return true
+	case p.Dumps() && p.Position == outline.AfterKey && site.Block != nil && len(shown) == 0:
+		return false // it may well be text, whose bytes in the file would change
 	case p.Dumps():
 		return !isScalar && (len(shown) > 0 || p.Indent != nil || p.Position == outline.Alone)
 	case site.Block != nil:

@@ -106,9 +106,10 @@ func planObject(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		return widening{}, false
 	}
 	types := meantTypes(pass, site)
-	// In a field of unknown type, an empty default alone may be a slip: `name: []`.
+	// In a field of unknown type, an empty default alone may be a slip: `name: []`. And the comments below `port: ""` are other keys.
 	_, asked := pass.Asked(p.Path())
-	if len(types) == 0 || isScalar && !asked && !site.Type().Known() && !strings.EqualFold(site.Parent.Key, p.Path().Last()) && !strings.HasSuffix(site.Parent.Key, "s") {
+	isNamed := strings.EqualFold(site.Parent.Key, p.Path().Last()) && change.TypeOf(pass.Default(p.Path())) != change.String
+	if len(types) == 0 || isScalar && !asked && !site.Type().Known() && !isNamed && !strings.HasSuffix(site.Parent.Key, "s") {
 		return widening{}, false
 	}
 	witness := change.Witness{Site: site.ID, Value: p.Path(), Form: formOf(types[0]), Lands: site.Path(), Replaces: isScalar}

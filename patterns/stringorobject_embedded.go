@@ -37,7 +37,8 @@ func planEmbedded(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		return takesObjects(ways, witness, types), true
 	}
 	// An empty default alone may be a slip: `name: []`.
-	if _, asked := pass.Asked(p.Path()); !asked && !hasEntries(pass.Default(p.Path())) && !hasEntries(pass.About(p.Path()).Example) && !strings.HasSuffix(site.Parent.Key, "s") {
+	if _, asked := pass.Asked(p.Path()); !asked && !hasEntries(pass.Default(p.Path())) && (pass.Default(p.Path()) == "" || !hasEntries(pass.About(p.Path()).Example)) &&
+		!strings.HasSuffix(site.Parent.Key, "s") {
 		return widening{}, false
 	}
 	inner, operand := site.Node.Tag.Inner, splice.Operand(site)

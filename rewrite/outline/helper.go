@@ -24,6 +24,7 @@ type traits struct {
 	funcs      map[string]bool
 	structured bool
 	firstKey   string
+	silent     *bool // nil until it is asked
 }
 
 var keyLine = regexp.MustCompile(`(?m)^[ \t]*(?:- |([\w./-]*)["']?:(?:\s|$))`)
@@ -98,6 +99,26 @@ func (t *traits) absorb(other *Helper, printed bool) {
 	if printed && theirs.structured && !t.structured {
 		t.structured, t.firstKey = true, theirs.firstKey
 	}
+}
+
+// silent reports whether the helper prints nothing, as one that only sets or checks values.
+func (h *Helper) silent() bool {
+	if t := h.learn(); t.silent == nil {
+		t.silent = new(false) // set first: helpers may include each other
+		for node := range tmpl.Walk(h.body()) {
+			switch {
+			case node.Kind == tmpl.Text && h.File.Source(node.Kept) != "", node.Kind == tmpl.Template, node.Kind == tmpl.Block:
+				return false
+			case node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) == 0:
+				p := h.outline.describe(newScope(unknown).pipe(node.Tag.Pipe))
+				if !p.Expr.Is("fail") && (p.Helper == nil || !p.Only("include") || !p.Helper.silent()) {
+					return false
+				}
+			}
+		}
+		*t.silent = true
+	}
+	return *h.traits.silent
 }
 
 // mostPrints counts the actions that can print in one run through the nodes.

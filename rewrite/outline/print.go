@@ -133,7 +133,7 @@ func (p *Print) subject(e *Expr) *Expr {
 	case e.Is("tpl", "omit", "pick", "coalesce", "or", "concat"):
 		return e.Args[0]
 	case e.Is("include"):
-		if p.Helper != nil && p.Helper.Structured() {
+		if p.Helper != nil && p.Helper.Structured() || p.Calls("fromYaml", "fromJson") { // the helper works something out
 			return nil
 		}
 		if !e.Args[last].Is("dict", "list") {

@@ -154,6 +154,9 @@ func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
 	if p.Value != nil && p.Helper != nil && p.Dumps() && !p.Helper.Own {
 		w.note(p.Value, Dumped, f)
 	}
+	if p.Helper != nil && p.Only("include") && p.Helper.silent() {
+		return
+	}
 	site := w.print(node, p, f)
 	if inlined == nil {
 		return

@@ -116,7 +116,8 @@ func (g guess) adds(item *outline.Site) bool {
 	}
 	// `tls: {}` may well hold the fields of an item of tls; `extraVolumes: {}` is an empty list.
 	more := strings.Contains(g.name, "extra") || strings.Contains(g.name, "additional")
-	return g.shape == change.Array || g.named(item) && (g.hint != change.Object || more || item.Type().Closed() && item.Parent.Key != "tls")
+	// Where neither the chart nor Kubernetes tells, a map of the item's fields may be what people give today.
+	return g.shape == change.Array || g.named(item) && (g.hint == change.Array || more || item.Type().Closed() && (item.Parent.Key != "tls" || g.hint == ""))
 }
 
 // suits says how well the action's lines suit a type: -1 not, 1 well, 0 unknown.

@@ -109,7 +109,8 @@ func (t *printTrial) garbled(v *version, state reach.State, value any) bool {
 		}) {
 			return false // a string has arrived where one belongs
 		}
-		wantsEntries := t.site.Print.Position != outline.AfterKey || t.Inside != nil || reach.Truthy(value) && t.target().Shape().Collection()
+		wantsEntries := t.site.Print.Position != outline.AfterKey || t.Inside != nil && slices.ContainsFunc(t.Shown(t.Value), change.Type.Collection) ||
+			reach.Truthy(value) && t.target().Shape().Collection()
 		if !t.isText() && len(t.printed(state)) > 0 && len(wants) == 0 && wantsEntries {
 			return true // a scalar where entries belong was folded into the line before, or refused by Kubernetes
 		}

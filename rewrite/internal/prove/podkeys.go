@@ -53,7 +53,10 @@ func names(sample any) any {
 	return words
 }
 
-var partOfAffinity = regexp.MustCompile(`(?i)(anti|node|pod|session)_?affinity$`)
+var (
+	partOfAffinity = regexp.MustCompile(`(?i)(anti|node|pod|session)affinity$`)
+	separators     = strings.NewReplacer("_", "", "-", "")
+)
 
 // likelyKeys returns the values that the text suggests for a field: those that
 // the pod's manifest reads and that are named like it, and those printed under its key.
@@ -70,12 +73,18 @@ func (p *Prover) likelyKeys(pod *Pod, field string) []change.Path {
 			paths = append(paths, path)
 		}
 	}
-	for _, read := range pod.Site.Doc.Home.Reads {
-		for i, step := range read.Path {
+	addNamed := func(path change.Path) {
+		for i, step := range path {
+			if strings.ContainsAny(step, "_-") { // node_selector
+				step = separators.Replace(step)
+			}
 			if len(step) >= len(field) && strings.EqualFold(step[len(step)-len(field):], field) && !partOfAffinity.MatchString(step) {
-				add(read.Path[: i+1 : i+1])
+				add(path[: i+1 : i+1])
 			}
 		}
+	}
+	for _, read := range pod.Site.Doc.Home.Reads {
+		addNamed(read.Path)
 	}
 	if pod.Spec == nil {
 		return paths
@@ -84,6 +93,9 @@ func (p *Prover) likelyKeys(pod *Pod, field string) []change.Path {
 		for _, child := range key.Children {
 			if child.Kind == outline.Action && child.Print.Position != outline.InKey {
 				add(child.Print.Path())
+				for _, value := range child.Print.Expr.Values() { // a variable may have read it before the document's `---`
+					addNamed(value.Path)
+				}
 			}
 			for _, guard := range child.Guards.Beyond(key.Guards) {
 				if guard.Expr.Op == outline.Value && p.Outline.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
