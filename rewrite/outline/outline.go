@@ -87,16 +87,20 @@ func New(files, library []*tmpl.File) (*Outline, error) {
 		if IsPartial(file.Name) {
 			continue
 		}
-		w := newWalker(o, file.Name)
-		w.startDocument(file, strings.HasSuffix(file.Name, "NOTES.txt"))
-		w.nodes(file.Nodes, frame{file: file, scope: newScope(&Expr{Op: Context})})
-		w.endLine()
+		o.walk(file, strings.HasSuffix(file.Name, "NOTES.txt"))
 		if o.spent > MaxSites {
 			return nil, &change.Fault{File: file.Name, Cause: fmt.Sprintf("with its helpers expanded, the chart passes the limit of %d lines and actions", MaxSites)}
 		}
 	}
 	o.index()
 	return o, nil
+}
+
+func (o *Outline) walk(file *tmpl.File, detached bool) {
+	w := newWalker(o, file.Name)
+	w.startDocument(file, detached)
+	w.nodes(file.Nodes, frame{file: file, scope: newScope(&Expr{Op: Context})})
+	w.endLine()
 }
 
 func (o *Outline) index() {
@@ -128,7 +132,17 @@ func (o *Outline) Helper(name string) *Helper { return o.helpers[name] }
 func (o *Outline) ReadsOf(path change.Path) []*Read { return o.readsOf[pathKey(path)] }
 
 // ReadsIn returns the reads that a template's render makes, those in helpers too.
-func (o *Outline) ReadsIn(template string) []*Read { return o.readsIn[template] }
+// A partial is taken to be included by its file name, with the top context.
+func (o *Outline) ReadsIn(template string) []*Read {
+	if _, known := o.readsIn[template]; !known && IsPartial(template) {
+		aside := &Outline{helpers: o.helpers, Demands: map[string][]Demand{}}
+		if i := slices.IndexFunc(o.Files, func(file *tmpl.File) bool { return file.Name == template }); i >= 0 {
+			aside.walk(o.Files[i], true)
+		}
+		o.readsIn[template] = aside.Reads
+	}
+	return o.readsIn[template]
+}
 
 // ReadsBelow returns the reads of the value's entries and items, at any depth.
 func (o *Outline) ReadsBelow(path change.Path) []*Read { return o.readsBelow[pathKey(path)] }
