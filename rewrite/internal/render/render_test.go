@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -39,6 +40,8 @@ func TestSessionsRenderAsHelmDoes(t *testing.T) {
 		"yaml":     `{{ toYaml .Values }} {{ toYaml nil }} {{ fromYaml "a: [1, no]" }} {{ fromYaml "- a" }} {{ $m := fromYaml "a: 1" }}{{ $_ := set $m "b" 2 }}{{ fromYaml "a: 1" }}`,
 		"set":      `{{ .Values }}{{ $_ := set .Values.a.inner "z" 1 }}{{ $_ := unset .Values "b" }}{{ .Values }}`,
 		"merge":    `{{ .Values }}{{ merge (dict) .Values.a .Values.b }}{{ mustMergeOverwrite .Values.b .Values.a }}{{ .Values }}`,
+		"regex":    `{{ regexMatch "^a+$" "aa" }} {{ regexMatch "^a+$" "ab" }} {{ regexMatch "(" "(" }} {{ regexReplaceAll "(a+)" "baac" "${1}x" }}`,
+		"dict":     `{{ dict "a" 1 2 "b" .Values.a "c" "last" }} {{ len (dict . 1 . 2) }}`,
 		"helpers":  `{{ include "outer" . }} {{ template "kept" }}`,
 		"computed": `{{ include (print "la" "te") . }} {{ tpl .Values.call . }}`,
 	} {
@@ -73,6 +76,32 @@ func TestErrorsKeepTheirLine(t *testing.T) {
 	})
 	if got, want := run("").Err, "templates/_helpers.tpl:5: nil pointer evaluating interface {}.b"; got == nil || got.Error() != want {
 		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestABadRegularExpressionFailsTheRender(t *testing.T) {
+	_, run := open(t, map[string]string{page: `{{ regexReplaceAll "(" "a" "b" }}`})
+	if err := run("").Err; err == nil || !strings.Contains(err.Error(), "missing closing )") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAContextAsAKeyStillShowsAChangedFile(t *testing.T) {
+	c, _ := open(t, map[string]string{page: `{{ range $key, $_ := dict . }}{{ regexFind "README.md:[^]]*" $key }}{{ end }}`, "README.md": "old"})
+	e, err := render.New(c, nil, func(string) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	with := func(readme string) string {
+		outputs, _, err := e.Whole(map[string]string{"README.md": readme}, nil, nil, render.Cluster{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return outputs[page].Text
+	}
+	if first, again, other := with("old"), with("old"), with("new"); first != again || first == other {
+		t.Errorf("got %q, %q again, and %q for another file", first, again, other)
 	}
 }
 

@@ -64,14 +64,17 @@ func (r *recorder) pem(label string) string {
 func (r *recorder) stubs() template.FuncMap {
 	bcrypt := func(string) string { return "$2a$10$" + r.word(letters+digits+"./")(53) }
 	funcs := template.FuncMap{
-		"toYaml":       toYAML,
-		"fromYaml":     fromYAML,
-		"randAlphaNum": r.word(letters + digits),
-		"randAlpha":    r.word(letters),
-		"randNumeric":  r.word(digits),
-		"randAscii":    r.word(letters + digits + punctuation),
-		"randBytes":    func(n int) string { return base64.StdEncoding.EncodeToString([]byte(r.word(letters)(n))) },
-		"randInt":      func(low, high int) int { return low + r.random().IntN(high-low) },
+		"toYaml":          toYAML,
+		"fromYaml":        fromYAML,
+		"dict":            dict,
+		"regexMatch":      regexMatch,
+		"regexReplaceAll": regexReplaceAll,
+		"randAlphaNum":    r.word(letters + digits),
+		"randAlpha":       r.word(letters),
+		"randNumeric":     r.word(digits),
+		"randAscii":       r.word(letters + digits + punctuation),
+		"randBytes":       func(n int) string { return base64.StdEncoding.EncodeToString([]byte(r.word(letters)(n))) },
+		"randInt":         func(low, high int) int { return low + r.random().IntN(high-low) },
 		"shuffle": func(text string) string {
 			runes := []rune(text)
 			r.random().Shuffle(len(runes), func(i, j int) { runes[i], runes[j] = runes[j], runes[i] })
