@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -206,6 +207,12 @@ func TestPerChart(t *testing.T) {
 		person.Push(chart("incubator/web", "a: ignored\n"))
 		person.Push(chart("stable/db", "a: typo\n"))
 		b.options.PerChart = true
+		forgetest.Eventually(t, func() error { // Gitea calls a repository empty for some seconds after its first push
+			if entries, err := Status(t.Context(), b.client(), b.options); err != nil || entries[0].Outcome == Skipped {
+				return errors.Join(err, fmt.Errorf("the status is %+v", entries))
+			}
+			return nil
+		})
 		b.status(None)
 		entries := b.run(Opened, Opened, Opened)
 		person.Git("fetch", "--quiet")
