@@ -16,7 +16,9 @@ const (
 	// poolMemory is what all workers together may hold.
 	poolMemory = 1536 * megabyte
 	// poolHeap is what all workers together grow to before they collect garbage in earnest.
-	poolHeap = 320 * megabyte
+	poolHeap = 640 * megabyte
+	// A worker beside others gains no speed from more than maxShare, and spends its time collecting below minShare.
+	minShare, maxShare = 56 * megabyte, 160 * megabyte
 )
 
 // limits bound the work on one chart. Time is the worker's CPU time, so that a
@@ -32,7 +34,10 @@ var chartLimits = limits{Render: 5 * time.Second, Chart: 2 * time.Minute, Memory
 // shared returns the limits of one of n workers that run at the same time.
 func (l limits) shared(n int) limits {
 	l.Memory = min(l.Memory, poolMemory/n)
-	l.Heap = min(l.Heap, l.Memory*2/3, max(poolHeap/n, 56*megabyte))
+	l.Heap = min(l.Heap, l.Memory*2/3)
+	if n > 1 {
+		l.Heap = min(l.Heap, maxShare, max(poolHeap/n, minShare))
+	}
 	return l
 }
 
