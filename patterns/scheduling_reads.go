@@ -147,7 +147,12 @@ func (s spec) withoutValues(field string) (change.Proposal, bool) {
 	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, path, nil)
 	var candidate change.Candidate
 	for _, read := range reads {
-		candidate.Edits = append(candidate.Edits, splice.Replace(read.file, read.file.SpanOf(read.Node), w.Operand))
+		span := read.file.SpanOf(read.Node)
+		if span.End > len(read.file.Text) || read.file.Source(span) != read.Node.String() {
+			proposal.Reason, proposal.Remedy = "it is written in another file, and handed to this helper", "Add .Values where the helper is called."
+			return proposal, true
+		}
+		candidate.Edits = append(candidate.Edits, splice.Replace(read.file, span, w.Operand))
 	}
 	s.wire(&candidate, w, false)
 	proposal.Candidates = []change.Candidate{candidate}
