@@ -82,12 +82,13 @@ func findDepths(pass *rewrite.Pass) []change.Proposal {
 // The items must not go into the list that happens to stand before them.
 func absentList(site *outline.Site, level depth.Level) (field string, spec depth.Level, ok bool) {
 	name := strings.ToLower(site.Print.Path().Last())
-	for at := level.Parent; at != nil; at = at.Parent {
-		if containers := at.Keys("containers"); len(containers) > 0 && at.Type().Has("initContainers") {
-			for _, field := range []string{"initContainers", "volumes"} {
-				if strings.HasSuffix(name, strings.ToLower(field)) && len(at.Keys(field)) == 0 {
-					return field, depth.Level{Parent: at, Column: containers[0].Column}, true
-				}
+	for _, field := range []string{"initContainers", "volumes"} {
+		if !strings.HasSuffix(name, strings.ToLower(field)) {
+			continue
+		}
+		for at := level.Parent; at != nil; at = at.Parent {
+			if containers := at.Keys("containers"); len(containers) > 0 && at.Type().Has("initContainers") && len(at.Keys(field)) == 0 {
+				return field, depth.Level{Parent: at, Column: containers[0].Column}, true
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/patterns/internal/depth"
 	"chartmod/patterns/internal/splice"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -13,7 +14,7 @@ import (
 // planEmbedded matches a value that is printed as text, and is a YAML file or the value of a key in one.
 func planEmbedded(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	p := site.Print
-	if !slices.Contains([]string{".yaml", ".yml"}, extension(site)) {
+	if !isYAMLFile(site) {
 		return widening{}, false
 	}
 	quote, isScalar := fillsValue(site)
@@ -37,7 +38,7 @@ func planEmbedded(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		return takesObjects(ways, witness, types), true
 	}
 	// An empty default alone may be a slip: `name: []`.
-	if _, asked := pass.Asked(p.Path()); !asked && !hasEntries(pass.Default(p.Path())) && (pass.Default(p.Path()) == "" || !hasEntries(pass.About(p.Path()).Example)) &&
+	if _, asked := pass.Asked(p.Path()); !asked && !depth.HasEntries(pass.Default(p.Path())) && (pass.Default(p.Path()) == "" || !depth.HasEntries(pass.About(p.Path()).Example)) &&
 		!strings.HasSuffix(site.Parent.Key, "s") {
 		return widening{}, false
 	}
@@ -58,10 +59,4 @@ func isEmbedded(site *outline.Site, types []change.Type) string {
 		return isCollection(splice.Operand(site))
 	}
 	return `kindIs "map" ` + splice.Operand(site)
-}
-
-func hasEntries(value any) bool {
-	list, _ := value.([]any)
-	object, _ := value.(map[string]any)
-	return len(list)+len(object) > 0
 }

@@ -44,7 +44,7 @@ func newGuess(pass *rewrite.Pass, site *outline.Site) guess {
 			}
 		}
 		// Many charts write {} for an empty list, and [] for an empty map.
-		if len(g.keys) == 0 && !hasItems(pass.Default(p.Path())) && !hasItems(pass.About(p.Path()).Example) {
+		if !HasEntries(pass.Default(p.Path())) && !HasEntries(pass.About(p.Path()).Example) {
 			g.shape = ""
 		}
 	case p.Helper != nil:
@@ -59,9 +59,11 @@ func newGuess(pass *rewrite.Pass, site *outline.Site) guess {
 	return g
 }
 
-func hasItems(value any) bool {
+// HasEntries reports whether a value is a map or a list that is not empty.
+func HasEntries(value any) bool {
 	list, _ := value.([]any)
-	return len(list) > 0
+	object, _ := value.(map[string]any)
+	return len(list)+len(object) > 0
 }
 
 // Exclusive reports whether two sites are in different branches of one condition.

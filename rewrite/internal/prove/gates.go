@@ -6,7 +6,6 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/reach"
-	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
 )
 
@@ -22,13 +21,9 @@ func (p *Prover) findGate(pod *Pod, name string) {
 	}
 	path := field.Takes[0]
 	turns := p.turns(pod, name, path)
-	if len(turns) == 0 {
-		return
-	}
-	located := func(out *render.Output) bool { return len(pod.locate(out)) > 0 }
 	isSet := &outline.Guard{Expr: &outline.Expr{Op: outline.Value, Path: path}, Want: true}
 	for _, turn := range turns[:min(len(turns), maxGates)] {
-		state, out, ok := p.find(p.withSamples(p.Defaults, name, field.Takes[:1]), pod.Site.Doc.Template, p.showing(pod), located, pod.Site.Guards, isSet, turn.way)
+		state, out, ok := p.find(p.withSamples(p.Defaults, name, field.Takes[:1]), pod.Site.Doc.Template, p.showing(pod), pod.isIn, pod.Site.Guards, isSet, turn.way)
 		if ok && len(pod.arrivals(out, name, field.Takes)) == 0 {
 			field.Gate, field.lost = turn.guard, p.With(state, path, reach.Get(p.Defaults.Values, path))
 			pod.Fields[name] = field

@@ -97,6 +97,8 @@ func (pod *Pod) locate(out *render.Output) []location {
 	return found
 }
 
+func (pod *Pod) isIn(out *render.Output) bool { return len(pod.locate(out)) > 0 }
+
 // marks reports whether a spec is this pod's. A pod that is not spelled out has those without a mark.
 func (pod *Pod) marks(spec map[string]any) bool {
 	if pod.Spec != nil {
@@ -118,7 +120,7 @@ func (p *Prover) quickLook(pod *Pod) bool {
 	if pod.entangled(likely) {
 		return false
 	}
-	state, out, ok := p.find(state, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
+	state, out, ok := p.find(state, pod.Site.Doc.Template, p.showing(pod), pod.isIn, pod.Site.Guards)
 	for _, field := range p.config.Fields {
 		if ok {
 			pod.Fields[field] = Field{Takes: pod.arrivals(out, field, likely[field])}
@@ -185,7 +187,7 @@ func (p *Prover) closeLook(pod *Pod) bool {
 
 // reachPod finds the values with which the pod renders.
 func (p *Prover) reachPod(pod *Pod) *render.Output {
-	state, out, ok := p.find(p.Defaults, pod.Site.Doc.Template, p.showing(pod), func(out *render.Output) bool { return len(pod.locate(out)) > 0 }, pod.Site.Guards)
+	state, out, ok := p.find(p.Defaults, pod.Site.Doc.Template, p.showing(pod), pod.isIn, pod.Site.Guards)
 	if ok {
 		pod.seen, pod.base, pod.locations = state, state, pod.locate(out)
 	}

@@ -79,7 +79,7 @@ func (t *printTrial) stageBeside() bool {
 		tried = append(tried, other.Guards)
 		beside := *t
 		if beside.keep = append(slices.Clip(t.keep), other.Guards); beside.stage() == nil {
-			if beside.apart = nil; t.quiet.Values != nil {
+			if t.quiet.Values != nil {
 				beside.apart = []reach.State{t.quiet}
 			}
 			*t = beside

@@ -135,9 +135,9 @@ func (t *printTrial) lands(v *version, state, quiet reach.State, wants []any) (h
 	if len(hits) == 0 {
 		return hit{}, errors.New("does not reach " + t.Lands.String())
 	}
+	licences := v.licences(t.template())
 	for _, h := range hits {
 		// Other actions may print the value too, and those do so with this one muted.
-		licences := v.licences(t.template())
 		if why := moved(reference, after, h.document, licences); why != "" && moved(t.marking(muted)(state), after, h.document, licences) != "" {
 			return hit{}, errors.New("lands, but " + why)
 		}
