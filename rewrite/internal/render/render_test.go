@@ -106,7 +106,7 @@ func TestAContextAsAKeyStillShowsAChangedFile(t *testing.T) {
 }
 
 func TestRandomOutputRepeats(t *testing.T) {
-	_, run := open(t, map[string]string{page: `a: {{ randAlphaNum 8 }}` + "\n" + `b: {{ randAlphaNum 8 }}`})
+	_, run := open(t, map[string]string{page: "a: {{ randAlphaNum 8 }}\nb: {{ randAlphaNum 8 }}\nc: {{ bcrypt `x` }}"})
 	first, second := run("first").Manifests()[0].Object, run("second").Manifests()[0].Object
 	if !reflect.DeepEqual(first, second) || first["a"] == first["b"] || len(first["a"].(string)) != 8 {
 		t.Errorf("got %v, then %v", first, second)

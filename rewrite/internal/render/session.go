@@ -118,6 +118,7 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 	}
 	out := &Output{parsed: e.parsed}
 	s.name, s.input, s.calls, s.muted, s.output = names[0], in, 0, in.Muted, out
+	clear(s.repeats)
 	defer s.journal.undo()
 	if _, alive := s.next(); alive {
 		if e.sessions = append(e.sessions, s); len(e.sessions) > maxSessions {

@@ -3,7 +3,6 @@ package render
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -24,12 +23,11 @@ const (
 
 // A recorder is the state of the stubs during one render.
 type recorder struct {
-	calls  uint64
-	muted  []string
-	output *Output
+	calls   uint64
+	repeats map[[sha256.Size]byte]int // how often each call of a crypto stub was made
+	muted   []string
+	output  *Output
 }
-
-type certificate struct{ Cert, Key string }
 
 // random differs from call to call, and is the same from render to render.
 func (r *recorder) random() *rand.Rand {
@@ -54,15 +52,9 @@ const (
 	punctuation = "+./=^_~"
 )
 
-func (r *recorder) pem(label string) string {
-	line := r.word(letters + digits + "+/")
-	return fmt.Sprintf("-----BEGIN %[1]s-----\n%[2]s\n%[3]s\n%[4]s==\n-----END %[1]s-----\n", label, line(64), line(64), line(22))
-}
-
 // stubs replace what is random, slow or ends a render. They keep the shape of
 // the real result, and never hide a difference between two renders.
 func (r *recorder) stubs() template.FuncMap {
-	bcrypt := func(string) string { return "$2a$10$" + r.word(letters+digits+"./")(53) }
 	funcs := template.FuncMap{
 		"toYaml":          toYAML,
 		"fromYaml":        fromYAML,
@@ -84,17 +76,7 @@ func (r *recorder) stubs() template.FuncMap {
 			hex := r.word("0123456789abcdef")(30)
 			return fmt.Sprintf("%s-%s-4%s-a%s-%s", hex[:8], hex[8:12], hex[12:15], hex[15:18], hex[18:])
 		},
-		"now":            func() time.Time { r.calls++; return time.Date(2025, 1, 2, 3, 4, 5, int(r.calls)*1000, time.UTC) },
-		"bcrypt":         bcrypt,
-		"htpasswd":       func(user, password string) string { return user + ":" + bcrypt(password) },
-		"encryptAES":     func(_, text string) string { return r.word(letters + digits)(44 + len(text)/16*20) },
-		"derivePassword": func(args ...any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, args...)))[:14] },
-		"genPrivateKey":  func(kind string) string { return r.pem(strings.ToUpper(kind) + " PRIVATE KEY") },
-		"buildCustomCert": func(cert, key string) (certificate, error) {
-			c, certErr := base64.StdEncoding.DecodeString(cert)
-			k, keyErr := base64.StdEncoding.DecodeString(key)
-			return certificate{string(c), string(k)}, errors.Join(certErr, keyErr)
-		},
+		"now": func() time.Time { r.calls++; return time.Date(2025, 1, 2, 3, 4, 5, int(r.calls)*1000, time.UTC) },
 		"keys": func(dicts ...map[string]any) []string {
 			keys := []string{}
 			for _, dict := range dicts {
@@ -131,9 +113,6 @@ func (r *recorder) stubs() template.FuncMap {
 			return value
 		},
 	}
-	for _, name := range []string{"genCA", "genSelfSignedCert", "genSignedCert"} {
-		generate := func(...any) certificate { return certificate{r.pem("CERTIFICATE"), r.pem("RSA PRIVATE KEY")} }
-		funcs[name], funcs[name+"WithKey"] = generate, generate
-	}
+	maps.Copy(funcs, r.cryptoStubs())
 	return funcs
 }
