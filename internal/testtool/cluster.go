@@ -39,6 +39,18 @@ type Cluster struct {
 // kube-scheduler until the end of the test, which it skips under -short.
 func StartCluster(t testing.TB) *Cluster {
 	t.Helper()
+	c := StartAPIServer(t)
+	// Without kubelets the node lifecycle controller would taint every node as unreachable.
+	c.start(t, "kube-controller-manager", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false",
+		"--controllers=*,-node-lifecycle-controller", "--flex-volume-plugin-dir=flex")
+	c.start(t, "kube-scheduler", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false")
+	c.awaitAccount(t, "default")
+	return c
+}
+
+// StartAPIServer starts only etcd and kube-apiserver, so that no controller changes an object.
+func StartAPIServer(t testing.TB) *Cluster {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("starts a control plane")
 	}
@@ -72,12 +84,6 @@ users: [{name: admin, user: {token: %q}}]
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24",
 		"--service-account-issuer="+c.server, "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
 	c.Await(t, "the API server", func() error { return c.request(http.MethodGet, "/readyz", "", nil) })
-
-	// Without kubelets the node lifecycle controller would taint every node as unreachable.
-	c.start(t, "kube-controller-manager", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false",
-		"--controllers=*,-node-lifecycle-controller", "--flex-volume-plugin-dir=flex")
-	c.start(t, "kube-scheduler", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false")
-	c.awaitAccount(t, "default")
 	return c
 }
 
