@@ -66,8 +66,23 @@ func load(dir string, keep func(name string) bool) (*folder, *helm.Chart, error)
 	if err != nil {
 		return nil, nil, asFault(err)
 	}
+	if loaded.Metadata.APIVersion == "v3" {
+		return nil, nil, refuseV3(string(f.data[MetadataFile]))
+	}
 	return f, loaded, nil
 }
+
+// refuseV3 turns down a chart that the v2 loader takes, but that Helm 4 gives to
+// another loader, which it does not export. A proof would be of the wrong render.
+func refuseV3(metadata string) *change.Fault {
+	fault := &change.Fault{File: MetadataFile, Cause: "apiVersion v3 is not supported: only v1 and v2 can be proved"}
+	if at := apiVersionKey.FindStringIndex(metadata); at != nil {
+		fault.Line = 1 + strings.Count(metadata[:at[0]], "\n")
+	}
+	return fault
+}
+
+var apiVersionKey = regexp.MustCompile(`(?m)^\x{feff}?["']?apiVersion\b`)
 
 var (
 	blamedFile = regexp.MustCompile(`^(?:cannot load (\S+)|error unpacking subchart (\S+) in \S+): `)
