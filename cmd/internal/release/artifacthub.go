@@ -13,13 +13,20 @@ import (
 
 const changesAnnotation = "artifacthub.io/changes"
 
-// annotate adds entries to the annotation of a Chart.yaml that has it. Its
-// value is the text of a YAML list, of sentences or of kinds and descriptions:
+// A changeList is the annotation of a Chart.yaml that lists the changes of its
+// version. Its value is the text of a YAML list, of sentences or of kinds and descriptions:
 //
 //	artifacthub.io/changes: |
 //	  - kind: added
 //	    description: A thing
-func annotate(text string, entries []entry) ([]change.Edit, error) {
+type changeList struct {
+	items      []*yaml.Node
+	start, end int    // the whole lines of the items, in the file
+	dash       string // what starts an item: "    - "
+}
+
+// findChangeList returns nil where the file has no such annotation.
+func findChangeList(text string) (*changeList, error) {
 	metadata, err := parseDocument(chartFile, text)
 	if err != nil {
 		return nil, err
@@ -28,46 +35,72 @@ func annotate(text string, entries []entry) ([]change.Edit, error) {
 	if node.IsZero() {
 		return nil, nil
 	}
-	list, err := parseDocument(chartFile, node.Value)
-	if err != nil || node.Style&yaml.LiteralStyle == 0 || list.root.Kind != yaml.SequenceNode || list.root.Style == yaml.FlowStyle {
-		return nil, &change.Fault{File: chartFile, Line: node.Line, Cause: changesAnnotation + " is not a list in a | block"}
+	refuse := func(cause string) error {
+		return &change.Fault{File: chartFile, Line: node.Line, Cause: changesAnnotation + " " + cause}
+	}
+	value, err := parseDocument(chartFile, node.Value)
+	isBlockList := err == nil && value.root.Kind == yaml.SequenceNode && value.root.Style != yaml.FlowStyle
+	if !isBlockList || node.Style&yaml.LiteralStyle == 0 {
+		return nil, refuse("is not a list in a | block")
 	}
 
 	// The block's lines are the value's lines, indented.
-	values := strings.Split(strings.TrimRight(node.Value, " \n"), "\n")
-	last := list.root.Content[len(list.root.Content)-1]
-	var dash string // "    - "
-	at := nextLine(text, metadata.start(node))
-	for i, value := range values {
-		end := nextLine(text, at)
-		if i+1 == list.root.Line {
-			line := text[at:end]
-			dash = line[:len(line)-len(strings.TrimLeft(line, " "))] + "- "
+	list := &changeList{items: value.root.Content, end: nextLine(text, metadata.start(node))}
+	for i, want := range strings.Split(strings.TrimRight(node.Value, " \n"), "\n") {
+		line := text[list.end:nextLine(text, list.end)]
+		if !strings.Contains(line, want) {
+			return nil, refuse("has unusual line ends")
 		}
-		if !strings.Contains(text[at:end], value) {
-			return nil, &change.Fault{File: chartFile, Line: node.Line, Cause: changesAnnotation + " has unusual line ends"}
+		if i+1 == value.root.Line {
+			list.start, list.dash = list.end, line[:len(line)-len(strings.TrimLeft(line, " "))]+"- "
 		}
-		at = end
+		list.end += len(line)
 	}
+	return list, nil
+}
 
-	var lines []string
+func (l *changeList) has(entry entry) bool {
+	return slices.ContainsFunc(l.items, func(item *yaml.Node) bool {
+		return item.Value == entry.text || field(item, "description") == entry.text
+	})
+}
+
+// lines writes entries as the last item is written.
+func (l *changeList) lines(entries []entry) (lines []string) {
+	last := l.items[len(l.items)-1]
 	for _, entry := range entries {
-		switch {
-		case slices.ContainsFunc(list.root.Content, func(item *yaml.Node) bool {
-			return item.Value == entry.text || field(item, "description") == entry.text
-		}):
-		case last.Kind == yaml.MappingNode:
-			lines = append(lines,
-				dash+"kind: "+string(entry.kind),
-				strings.Repeat(" ", len(dash))+"description: "+quoteLike(child(last, "description"), entry.text))
-		default:
-			lines = append(lines, dash+quoteLike(last, entry.text))
+		if last.Kind == yaml.MappingNode {
+			description := "description: " + quoteLike(child(last, "description"), entry.text)
+			lines = append(lines, l.dash+"kind: "+string(entry.kind), strings.Repeat(" ", len(l.dash))+description)
+		} else {
+			lines = append(lines, l.dash+quoteLike(last, entry.text))
 		}
 	}
-	if len(lines) == 0 {
+	return lines
+}
+
+// extendAnnotation adds entries to the list of a version that is yet to be released.
+func extendAnnotation(text string, entries []entry) ([]change.Edit, error) {
+	list, err := findChangeList(text)
+	if list == nil {
+		return nil, err
+	}
+	if entries = slices.DeleteFunc(slices.Clone(entries), list.has); len(entries) == 0 {
 		return nil, nil
 	}
-	return []change.Edit{insertLines(text, at, lines)}, nil
+	return []change.Edit{insertLines(text, list.end, list.lines(entries))}, nil
+}
+
+// replaceAnnotation starts the list of a new version. Artifact Hub joins the
+// lists of all versions into a changelog, where an entry that stayed would show twice.
+func replaceAnnotation(text string, entries []entry) ([]change.Edit, error) {
+	list, err := findChangeList(text)
+	if list == nil || len(entries) == 0 {
+		return nil, err
+	}
+	lastLineEnd := len(strings.TrimRight(text[:list.end], "\r\n"))
+	lines := strings.Join(list.lines(entries), change.Newline(text))
+	return []change.Edit{{Start: list.start, End: lastLineEnd, Text: lines}}, nil
 }
 
 // Text with any other character is quoted, as it may mean something to YAML.

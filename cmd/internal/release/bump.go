@@ -185,6 +185,10 @@ func (r *bumpRun) bump(dir string) bool {
 }
 
 func (r *bumpRun) listChanges(dir string) {
+	annotate := extendAnnotation
+	if r.result(dir).NewVersion != "" && !r.repository.raisedSinceCommit(dir, readIdentity(dir)) {
+		annotate = replaceAnnotation
+	}
 	for _, list := range []struct {
 		name string
 		add  func(text string, entries []entry) ([]change.Edit, error)

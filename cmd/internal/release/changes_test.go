@@ -79,11 +79,38 @@ func TestArtifactHubChanges(t *testing.T) {
 +          - 'Added ~a: ''b''~'
 +          - 'Fixed it'
 `} {
-		checkInsertion(t, annotate, strings.ReplaceAll(marked, "~", "`"))
+		checkInsertion(t, extendAnnotation, strings.ReplaceAll(marked, "~", "`"))
 	}
-	_, err := annotate("annotations:\n  artifacthub.io/changes: \"- Old\"\n", []entry{{fixed, "Fixed it"}})
+	_, err := extendAnnotation("annotations:\n  artifacthub.io/changes: \"- Old\"\n", []entry{{fixed, "Fixed it"}})
 	if want := "Chart.yaml:2: artifacthub.io/changes is not a list in a | block"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestNewVersionStartsItsOwnArtifactHubList(t *testing.T) {
+	const head = "annotations:\n  artifacthub.io/changes: |\n    # one version's\n"
+	const old = "    - kind: fixed\n      description: Old\n      links:\n        - name: a\n"
+	added := func(key string) string {
+		return "    - kind: added\n      description: \"Added support for `" + key + "`\"\n"
+	}
+	for name, form := range forms {
+		for _, rest := range []string{"", "\n  category: none\n"} {
+			t.Run(name, func(t *testing.T) {
+				chart := func(version, list string) files {
+					return files{"app/Chart.yaml": form(metadata("app", version) + head + list + rest)}
+				}
+				f := newFixture(t, chart("1.0.0", old))
+				f.commit()
+				f.apply(f.bumper(Patch), f.changed("app"))
+				f.want(chart("1.0.1", added("affinity")))
+
+				// 1.0.1 is not even committed, so its changes are part of the next version.
+				second := f.changed("app")
+				second.Keys[0].Path = change.Path{"tolerations"}
+				f.apply(f.bumper(Minor), second)
+				f.want(chart("1.1.0", added("affinity")+added("tolerations")))
+			})
+		}
 	}
 }
 

@@ -57,9 +57,7 @@ func (r *Repository) nextVersion(dir string, chart identity, level Level) (next,
 			return "", "", fmt.Errorf("%s: %w", relative(r.root, index.path), index.fault)
 		}
 	}
-	published := func(version string) bool {
-		return slices.ContainsFunc(indexes, func(i index) bool { return i.lists(chart.Name, version) })
-	}
+	published := func(version string) bool { return r.published(chart.Name, version) }
 	next, ok := level.raise(chart.Version)
 	if !ok {
 		return "", "", fmt.Errorf("%s: %q is not a semantic version", chartFile, chart.Version)
@@ -67,7 +65,7 @@ func (r *Repository) nextVersion(dir string, chart identity, level Level) (next,
 	if len(indexes) > 0 && !published(chart.Version) {
 		return chart.Version, relative(r.root, indexes[0].path) + " shows that it was never published", nil
 	}
-	if committed := r.committed()[dir]; !published(chart.Version) && before(committed, chart.Version) {
+	if committed := r.committed()[dir]; r.raisedSinceCommit(dir, chart) {
 		if next, _ = level.raise(committed); !before(chart.Version, next) {
 			return chart.Version, "it was raised from " + committed + " since the last commit", nil
 		}
@@ -76,6 +74,15 @@ func (r *Repository) nextVersion(dir string, chart identity, level Level) (next,
 		next, _ = level.raise(next)
 	}
 	return next, "", nil
+}
+
+func (r *Repository) published(name, version string) bool {
+	return slices.ContainsFunc(r.shelf().indexes, func(i index) bool { return i.lists(name, version) })
+}
+
+// raisedSinceCommit reports whether the chart's version is one that only the working tree has.
+func (r *Repository) raisedSinceCommit(dir string, chart identity) bool {
+	return !r.published(chart.Name, chart.Version) && before(r.committed()[dir], chart.Version)
 }
 
 // committedVersions returns each chart's version in git's HEAD, so that a second
