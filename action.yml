@@ -15,12 +15,15 @@ inputs:
 runs:
   using: composite
   steps:
+    # The files are arguments: in a checkout, --stdin-paths counts from its root and not from here.
     - id: sources
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        hash=$(find . -type f -not -path './.git/*' | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        files() { find . -name .git -prune -o -type f -print0 | LC_ALL=C sort -z; }
+        hash=$({ files && files | xargs -0 git hash-object --no-filters --; } | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
+        if command -v go > /dev/null; then echo "has-go=true" >> "$GITHUB_OUTPUT"; fi
 
     # Building Helm's engine takes minutes.
     - id: cache
@@ -29,14 +32,17 @@ runs:
         path: ${{ runner.temp }}/chartmod-bin
         key: chartmod-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.hash }}
 
-    - if: steps.cache.outputs.cache-hit != 'true'
+    # What setup-go installs stays first on PATH, so it must not run in a job that has a Go of its own.
+    - if: steps.cache.outputs.cache-hit != 'true' && steps.sources.outputs.has-go != 'true'
       uses: actions/setup-go@v6
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false
 
+    # Since 1.21, an older Go fetches the one that go.mod names, for this command alone.
     - if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
+      env: {GOTOOLCHAIN: auto, GOWORK: "off", GOFLAGS: "", GOOS: "", GOARCH: ""}
       run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/chartmod-bin/" ./cmd/chartmod
 
     # Saved now, as a finding fails the job.

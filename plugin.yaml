@@ -3,10 +3,8 @@ name: chartmod
 version: 0.1.0
 usage: rewrite Helm charts, and prove each rewrite by rendering it
 description: Finds faults in a chart's templates, mends them in place, and proves that the chart's own values render as before.
-platformCommand:
-  - command: ${HELM_PLUGIN_DIR}/bin/chartmod
-platformHooks:
-  install: &build
-    - command: go
-      args: [build, -C, "${HELM_PLUGIN_DIR}", -o, bin/, ./cmd/chartmod]
+# Helm 3.17 refuses platformHooks, and then loads no other plugin either.
+command: ${HELM_PLUGIN_DIR}/bin/chartmod
+hooks:
+  install: &build go build -C "$HELM_PLUGIN_DIR" -o bin/ ./cmd/chartmod
   update: *build

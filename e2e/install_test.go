@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -86,8 +87,9 @@ func TestEachWayToInstallFixesAChart(t *testing.T) {
 		}
 	}
 	for name, fix := range map[string]func(t *testing.T, user string){
-		"Helm 4 plugin": plugin("helm", "--verify=false"),
-		"Helm 3 plugin": plugin("helm3"),
+		"Helm 4 plugin":    plugin("helm", "--verify=false"),
+		"Helm 3 plugin":    plugin("helm3"),
+		"Helm 3.17 plugin": plugin("helm3.17"),
 		"pre-commit": func(t *testing.T, user string) {
 			t.Setenv("PRE_COMMIT_HOME", t.TempDir())
 			rev := testtool.Run(t, source, "git", "rev-parse", "HEAD")
@@ -102,12 +104,6 @@ func TestEachWayToInstallFixesAChart(t *testing.T) {
 			testtool.Run(t, user, "pre-commit", "run", "--all-files")
 		},
 		"the Action's scripts": func(t *testing.T, user string) {
-			var action struct {
-				Runs struct{ Steps []struct{ Run string } }
-			}
-			if err := yaml.Unmarshal([]byte(readFile(t, source, "action.yml")), &action); err != nil {
-				t.Fatal(err)
-			}
 			temp := t.TempDir()
 			for name, value := range map[string]string{
 				"GITHUB_ACTION_PATH": source, "GITHUB_OUTPUT": temp + "/output", "RUNNER_TEMP": temp,
@@ -115,7 +111,12 @@ func TestEachWayToInstallFixesAChart(t *testing.T) {
 			} {
 				t.Setenv(name, value)
 			}
-			for _, step := range action.Runs.Steps {
+			for _, step := range actionSteps(t) {
+				for name, value := range step.Env {
+					if isLiteral := !strings.Contains(value, "${{"); isLiteral {
+						t.Setenv(name, value)
+					}
+				}
 				testtool.Run(t, user, "bash", "-eo", "pipefail", "-c", step.Run)
 			}
 		},
@@ -130,6 +131,70 @@ func TestEachWayToInstallFixesAChart(t *testing.T) {
 			}
 		})
 	}
+}
+
+type actionStep struct {
+	If, Uses, Run string
+	Env           map[string]string
+}
+
+func actionSteps(t *testing.T) []actionStep {
+	t.Helper()
+	var action struct {
+		Runs struct{ Steps []actionStep }
+	}
+	if err := yaml.Unmarshal([]byte(readFile(t, testtool.Root(t), "action.yml")), &action); err != nil {
+		t.Fatal(err)
+	}
+	return action.Runs.Steps
+}
+
+// firstOutputs runs the Action's first step as if the Action were in dir, and returns its outputs.
+func firstOutputs(t *testing.T, dir string) string {
+	t.Helper()
+	temp := t.TempDir()
+	t.Setenv("GITHUB_ACTION_PATH", dir)
+	t.Setenv("GITHUB_OUTPUT", filepath.Join(temp, "output"))
+	testtool.Run(t, temp, "bash", "-eo", "pipefail", "-c", actionSteps(t)[0].Run)
+	return readFile(t, temp, "output")
+}
+
+func TestActionHashesItsSourcesWhereverItLies(t *testing.T) {
+	testtool.Isolate(t)
+	own := files{"go.mod": "module chartmod\n", "cmd/a b.go": "package main\n"}
+	want := firstOutputs(t, testtool.Tree(t, own))
+	checkout := newRepository(t, files{"go.mod": "module theirs\n"})
+	subfolder := filepath.Join(checkout, "tools", "chartmod")
+	testtool.Write(t, subfolder, own)
+	for _, dir := range []string{newRepository(t, own), subfolder} {
+		if got := firstOutputs(t, dir); got != want {
+			t.Errorf("in %s the outputs are %q, want %q", dir, got, want)
+		}
+	}
+	testtool.Write(t, subfolder, files{"cmd/a b.go": "package other\n"})
+	if firstOutputs(t, subfolder) == want {
+		t.Error("a changed source has the same hash")
+	}
+}
+
+func TestActionKeepsTheGoOfTheJob(t *testing.T) {
+	says(t, firstOutputs(t, testtool.Tree(t, files{"go.mod": ""})), "has-go=true\n")
+	for _, step := range actionSteps(t) {
+		if strings.HasPrefix(step.Uses, "actions/setup-go") {
+			says(t, step.If, "&& steps.sources.outputs.has-go != 'true'")
+		}
+	}
+}
+
+// No container engine runs here, so this checks only what the file shares with others.
+func TestDockerfileAgreesWithGoModAndTheJob(t *testing.T) {
+	root := testtool.Root(t)
+	find := func(file, pattern string) string {
+		return regexp.MustCompile(pattern).FindStringSubmatch(readFile(t, root, file))[1]
+	}
+	says(t, readFile(t, root, "Dockerfile"),
+		"FROM golang:"+find("go.mod", `(?m)^go (\d+\.\d+)`)+" ",
+		"USER "+find("examples/fleet/job.yaml", `runAsUser: (\d+)`)+":")
 }
 
 // actionlint checks an action through a workflow that uses it.

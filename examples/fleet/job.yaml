@@ -26,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: chartmod
-          image: registry.example.com/chartmod # your own, with chartmod, git and CA certificates
+          image: registry.example.com/chartmod # your build of chartmod's Dockerfile
           command: [chartmod]
           args:
             - pr
