@@ -119,6 +119,8 @@ func (t Type) shape() change.Type {
 		return change.Boolean
 	case reflect.Int32, reflect.Int64:
 		return change.Integer
+	case reflect.Float64:
+		return change.Number
 	default:
 		return change.String
 	}
