@@ -24,11 +24,15 @@ func Discover(root string) ([]Chart, error) {
 		if _, err := os.Lstat(filepath.Join(dir, chart.MetadataFile)); err != nil {
 			return nil //nolint:nilerr // a folder without the file is no chart
 		}
-		var meta struct{ Name, Version string }
+		var meta struct {
+			Name, Version string
+			Deprecated    bool
+		}
 		if data, err := os.ReadFile(filepath.Join(dir, chart.MetadataFile)); err == nil {
 			_ = yaml.Unmarshal(data, &meta) // Run reports a broken Chart.yaml, with its line
 		}
-		charts = append(charts, Chart{Dir: filepath.Clean(dir), Name: meta.Name, Version: meta.Version})
+		found := Chart{Dir: filepath.Clean(dir), Name: meta.Name, Version: meta.Version, Deprecated: meta.Deprecated}
+		charts = append(charts, found)
 		return filepath.SkipDir
 	})
 	return charts, err

@@ -36,12 +36,13 @@ func (j *job) at(file string, offset int) change.Finding {
 
 func (t *try) findings() []change.Finding {
 	findings := t.unusedIgnores()
-	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...)) {
+	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...), t.stranded()) {
 		findings = append(findings, t.finding(o))
 	}
-	if len(t.options.Skipped) == 0 {
-		findings = append(findings, t.unrendered(findings)...)
-	}
+	return sortFindings(append(findings, t.unwritten...))
+}
+
+func sortFindings(findings []change.Finding) []change.Finding {
 	slices.SortStableFunc(findings, func(a, b change.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
@@ -103,22 +104,8 @@ func (t *try) pods() []change.Pod {
 			entry.Reason = o.message
 		}
 		entry.Pinned = entry.Reason == ""
+		entry.Silenced = !entry.Pinned && left[pod.Site.ID] == nil && t.mutedIn(file)
 		pods = append(pods, entry)
 	}
 	return pods
-}
-
-// unrendered reports the templates that fail with the chart's defaults, and of which no other finding speaks.
-func (t *try) unrendered(known []change.Finding) []change.Finding {
-	var findings []change.Finding
-	wanted := func(name string) bool {
-		return t.wanted(change.Proposal{File: name}) && t.lock(name) == "" && !slices.ContainsFunc(known, func(f change.Finding) bool { return f.File == name && !f.Fixed })
-	}
-	for _, fault := range t.prover.Unrendered(wanted) {
-		findings = append(findings, change.Finding{
-			Pattern: change.Unrendered, File: fault.File, Message: "does not render with the chart's defaults: " + fault.Cause,
-			Reason: "no pattern mends this", Remedy: "Run `helm template --debug` to see the output, and mend it by hand.",
-		})
-	}
-	return findings
 }

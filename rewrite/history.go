@@ -32,6 +32,32 @@ func (h history) origin(file string, offset int) (original int, kept bool) {
 	return offset, kept
 }
 
+// current returns where an offset of the file as it was read is now. Text that was
+// inserted there comes before it, and text that replaced it starts there.
+func (h history) current(file string, offset int) int {
+	for _, edits := range h[file] {
+		grown := 0
+		for _, edit := range edits {
+			if offset < edit.End {
+				offset = min(offset, edit.Start)
+				break
+			}
+			grown += len(edit.Text) - (edit.End - edit.Start)
+		}
+		offset += grown
+	}
+	return offset
+}
+
+// lineOffset returns where the text of a line starts, after its margin.
+func lineOffset(text string, line int) int {
+	file, offset := tmpl.File{Text: text}, 0
+	for ; line > 1 && offset < len(text); line-- {
+		offset = file.NextLine(offset)
+	}
+	return len(text) - len(strings.TrimLeft(text[offset:], " \t"+change.BOM))
+}
+
 // position returns the line and column of an offset, from 1, and that line's text.
 func position(text string, offset int) (line, column int, source string) {
 	file := tmpl.File{Text: text}

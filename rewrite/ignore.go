@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,80 +10,101 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
-// An ignore is a comment that silences one pattern on the next line.
+// An ignore is a comment that silences one name on the next line.
 type ignore struct {
-	file    string
-	offset  int
-	pattern string // "" where the comment is not well formed
-	covers  tmpl.Span
-	used    bool
+	covers change.Place // its Pattern is "" where the comment is not well formed
+	offset int
+	used   bool
 }
 
 const ignoreWord = "chartmod:ignore"
 
-var ignoreComment = regexp.MustCompile(`(?s)^/\*\s*` + ignoreWord + `\b(?:\s+([\w-]+):\s*\S.*\*/)?`)
+// Comments are found in the plain text, as they must also work in a template that does not parse.
+var (
+	templateComment = regexp.MustCompile(`(?s)\{\{(?:-\s)?/\*(.*?)\*/(?:\s-)?\}\}`)
+	yamlComment     = regexp.MustCompile(`(?m)(?:^\x{FEFF}?|[ \t])#(.*)`)
+	ignoreText      = regexp.MustCompile(`^\s*` + ignoreWord + `\b(?:\s+([\w-]+):\s*\S)?`)
+)
 
-func findIgnores(files []*tmpl.File) []*ignore {
+// Ignored returns the places that the chartmod:ignore comments of a file cover. Its name is relative to the chart.
+// A template has template comments, and any other file YAML comments.
+func Ignored(name, text string) []change.Place {
+	var places []change.Place
+	for _, comment := range ignoresIn(name, text) {
+		if comment.covers.Pattern != "" {
+			places = append(places, comment.covers)
+		}
+	}
+	return places
+}
+
+func findIgnores(templates map[string]string) []*ignore {
 	var all []*ignore
-	for _, file := range files {
-		if !strings.Contains(file.Text, ignoreWord) {
+	for _, name := range slices.Sorted(maps.Keys(templates)) {
+		all = append(all, ignoresIn(name, templates[name])...)
+	}
+	return all
+}
+
+func ignoresIn(name, text string) []*ignore {
+	if !strings.Contains(text, ignoreWord) {
+		return nil
+	}
+	syntax, file := yamlComment, tmpl.File{Text: text}
+	if strings.HasPrefix(name, "templates/") {
+		syntax = templateComment
+	}
+	var all, row []*ignore
+	line, counted := 1, 0
+	for _, at := range syntax.FindAllStringSubmatchIndex(text, -1) {
+		words := ignoreText.FindStringSubmatch(text[at[2]:at[3]])
+		if words == nil {
 			continue
 		}
-		first := len(all)
-		for node := range tmpl.Walk(file.Nodes) {
-			if node.Kind != tmpl.Comment {
-				continue
-			}
-			if m := ignoreComment.FindStringSubmatch(file.Source(node.Tag.Inner)); m != nil {
-				next := file.NextLine(node.End)
-				comment := &ignore{file: file.Name, offset: node.Start, pattern: m[1], covers: tmpl.Span{Start: next, End: file.NextLine(next)}}
-				for _, above := range all[first:] { // comments in a row all cover the line after the last
-					if above.covers.Holds(node.Start) && file.StartsLine(node.Start) {
-						above.covers = comment.covers
-					}
-				}
-				all = append(all, comment)
-			}
+		line += strings.Count(text[counted:at[0]], "\n")
+		if continuesRow := len(row) > 0 && row[0].covers.Line == line && file.StartsLine(at[0]); !continuesRow {
+			row = nil
+		}
+		line, counted = line+strings.Count(text[at[0]:at[1]], "\n"), at[1]
+		comment := &ignore{covers: change.Place{Pattern: words[1], File: name}, offset: at[0]}
+		all, row = append(all, comment), append(row, comment)
+		for _, above := range row { // Comments in a row all cover the line after the last.
+			above.covers.Line = line + 1
 		}
 	}
 	return all
 }
 
-func (t *try) ignoring(o *outcome) *ignore {
-	for _, comment := range t.ignores {
-		if comment.file == o.file && comment.pattern == o.pattern && comment.covers.Holds(o.offset) {
+func (j *job) ignoring(place change.Place) *ignore {
+	for _, comment := range j.ignores {
+		if comment.covers == place {
 			return comment
 		}
 	}
 	return nil
 }
 
-// silence reports whether a comment silences a fault, and notes that the comment is of use.
-func (t *try) silence(o *outcome) bool {
-	comment := t.ignoring(o)
-	if comment != nil {
-		comment.used = true
-	}
-	return comment != nil
-}
-
-// unusedIgnores reports the comments that silence nothing. Those of a pattern that has not run may still be of use.
+// unusedIgnores reports the comments that silence nothing. Those of a pattern that has not run may still be of
+// use, as may those of a warning, which comes and goes with the change.
 func (t *try) unusedIgnores() []change.Finding {
 	var findings []change.Finding
 	for _, comment := range t.ignores {
-		ran := slices.ContainsFunc(t.patterns, func(p *Pattern) bool { return p.Name == comment.pattern })
-		if comment.used || slices.Contains(t.options.Skipped, comment.pattern) || !t.wanted(change.Proposal{File: comment.file}) {
+		name, file := comment.covers.Pattern, comment.covers.File
+		mayBeOfUse := slices.Contains(t.options.Skipped, name) || name == UnreadValue.Name ||
+			slices.ContainsFunc(change.Names(), func(other change.Name) bool { return other.Name == name })
+		if comment.used || mayBeOfUse || !t.wanted(change.Proposal{File: file}) {
 			continue
 		}
-		finding := t.at(comment.file, comment.offset)
-		finding.Pattern, finding.Message, finding.Remedy = change.UnusedIgnore, "this comment silences nothing", "Remove the comment."
+		finding := t.at(file, comment.offset)
+		finding.Pattern, finding.Message = change.UnusedIgnore, "this comment silences nothing"
 		switch {
-		case comment.pattern == "":
-			finding.Reason, finding.Remedy = "it does not name a pattern and a reason", "Write {{/* "+ignoreWord+" PATTERN: reason */}}."
-		case ran:
-			finding.Reason = comment.pattern + " finds no fault on the next line"
+		case name == "":
+			finding.Reason = "it does not name a pattern and a reason"
+			finding.Remedy = "Write {{/* " + ignoreWord + " PATTERN: reason */}}."
+		case slices.ContainsFunc(t.patterns, func(p *Pattern) bool { return p.Name == name }):
+			finding.Reason, finding.Remedy = name+" finds no fault on the next line", "Remove the comment."
 		default:
-			finding.Reason, finding.Remedy = "there is no pattern "+comment.pattern, "Take a name from `chartmod explain`."
+			finding.Reason, finding.Remedy = "there is no pattern "+name, "Take a name from `chartmod explain`."
 		}
 		findings = append(findings, finding)
 	}

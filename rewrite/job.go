@@ -28,6 +28,9 @@ type job struct {
 	refusedAll string
 	locks      map[string]string
 	placeables map[string]bool // by folder
+	ignores    []*ignore
+	// expected holds, once a try has been narrowed, the outcomes that were asked for when every fault was mended.
+	expected map[change.Place]*outcome
 }
 
 // An identity is the same for a proposal in every round and every try.
@@ -51,12 +54,13 @@ type outcome struct {
 // A try is one run of the patterns, from the chart as it was read.
 type try struct {
 	*job
-	prover   *prove.Prover
-	history  history
-	ignores  []*ignore
-	fixed    []*outcome
-	left     [][]*outcome // by pattern, from its last round
-	surveyed bool         // some pattern has asked for the pods
+	prover    *prove.Prover
+	history   history
+	muted     []*outcome // faults that nobody asked for
+	fixed     []*outcome
+	left      [][]*outcome     // by pattern, from its last round
+	unwritten []change.Finding // for the ignore comments that could not be written
+	surveyed  bool             // some pattern has asked for the pods
 }
 
 func newJob(c *chart.Chart, patterns []*Pattern, options Options) *job {
@@ -75,6 +79,7 @@ func (j *job) load(result *change.Result) error {
 		return err
 	}
 	result.Name, result.Version, j.original = j.chart.Name, j.chart.Version, j.chart.Templates()
+	j.ignores = findIgnores(j.original)
 	return nil
 }
 
@@ -85,6 +90,9 @@ func (j *job) run(result *change.Result) error {
 	}
 	for count := 1; ; count++ {
 		err := j.try(result)
+		if errors.Is(err, errNarrowed) {
+			err = j.try(result)
+		}
 		failed, ok := errors.AsType[*refusal](err)
 		if !ok {
 			return err
@@ -104,7 +112,7 @@ func (j *job) try(result *change.Result) error {
 		return err
 	}
 	defer prover.Close()
-	t := &try{job: j, prover: prover, history: history{}, ignores: findIgnores(prover.Outline.Files), left: make([][]*outcome, len(j.patterns))}
+	t := &try{job: j, prover: prover, history: history{}, left: make([][]*outcome, len(j.patterns))}
 	// Every pattern has its say after the last edit, the one that made it too.
 	for step, quiet := 0, 0; quiet < len(j.patterns) && step < maxRounds*len(j.patterns); step++ {
 		wrote, err := t.round(step % len(j.patterns))
@@ -115,13 +123,22 @@ func (j *job) try(result *change.Result) error {
 			quiet = 0
 		}
 	}
+	if err := t.narrow(); err != nil {
+		return err
+	}
+	if err := t.writeIgnores(); err != nil {
+		return err
+	}
 	done := *result
-	if len(t.fixed) > 0 {
+	if len(t.history) > 0 {
 		if err := t.finish(&done); err != nil {
 			return err
 		}
 	}
 	done.Findings, done.Pods = t.findings(), t.pods()
+	if err := t.checkRenders(&done); err != nil {
+		return err
+	}
 	*result = done
 	return nil
 }

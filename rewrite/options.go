@@ -18,6 +18,13 @@ type Options struct {
 
 	// Skipped names the patterns that exist but do not run, whose ignore comments may still be of use.
 	Skipped []string
+	// Silenced names patterns whose faults are neither mended nor reported. They run all the same, so
+	// that no other pattern reports those faults.
+	Silenced []string
+	// UnrenderedFails keeps change.Unrendered a finding although patterns are skipped.
+	UnrenderedFails bool
+	// Choice, unless nil, narrows the run to some of the findings that it has without.
+	Choice *Choice
 
 	Keys                []change.Path // values that may be a string or an object
 	Fields              []string      // pod spec fields to wire beside the three scheduling ones
@@ -45,6 +52,8 @@ type SchemaField struct {
 type ValueSet struct {
 	Name   string // the file as the user named it, or "--set"
 	Values map[string]any
+	// Partial marks one of several files that are meant to be merged, which need not render by itself.
+	Partial bool
 }
 
 // A Chart is a chart's folder and what its Chart.yaml says. Name and Version
@@ -54,7 +63,8 @@ type Chart struct {
 	Name, Version string
 	// Next is the version that this run gives the chart if it changes; "" where
 	// no bump was asked for.
-	Next string
+	Next       string
+	Deprecated bool
 }
 
 // folders maps the names of the charts in the tree to their folders.
@@ -86,7 +96,7 @@ func (o Options) proving(about func(change.Path) change.About) prove.Config {
 		config.Beat = func(string) {}
 	}
 	for _, set := range o.Values {
-		config.Values = append(config.Values, prove.ValueSet(set))
+		config.Values = append(config.Values, prove.ValueSet{Name: set.Name, Values: set.Values})
 	}
 	return config
 }

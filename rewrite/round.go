@@ -10,6 +10,9 @@ import (
 // round proves what one pattern proposes, and applies what holds.
 func (t *try) round(index int) (wrote bool, err error) {
 	pattern := t.patterns[index]
+	if t.narrowed() && slices.Contains(t.options.Silenced, pattern.Name) {
+		return false, nil
+	}
 	var proposals []change.Proposal
 	var outcomes []*outcome
 	for _, proposal := range pattern.Find(&Pass{Outline: t.prover.Outline, try: t}) {
@@ -28,7 +31,9 @@ func (t *try) round(index int) (wrote bool, err error) {
 	verdicts, edits := t.prover.Prove(proposals, t.options.MechanicalOnly)
 	for i, o := range outcomes {
 		switch o.Verdict = verdicts[i]; {
-		case o.Sound, t.silence(o):
+		case o.Sound:
+		case !t.asked(o):
+			t.mute(o)
 		case o.Accepted:
 			t.fixed = append(t.fixed, t.locate(o))
 		default:
@@ -38,17 +43,22 @@ func (t *try) round(index int) (wrote bool, err error) {
 	if len(edits) == 0 {
 		return false, nil
 	}
+	return true, t.edit(edits)
+}
+
+// edit makes edits, which are listed by template.
+func (t *try) edit(edits map[string][]change.Edit) (err error) {
 	texts := map[string]string{}
 	for name, list := range edits {
 		if texts[name], err = change.Apply(t.prover.Text(name), list); err != nil {
-			return false, err
+			return err
 		}
 		if t.prover.Text(name) == "" { // each helper brings the blank line that sets it apart
 			texts[name] = strings.TrimLeft(texts[name], "\r\n")
 		}
 		t.history[name] = append(t.history[name], change.Sorted(list))
 	}
-	return true, t.prover.Edit(texts)
+	return t.prover.Edit(texts)
 }
 
 // wanted reports whether the user has asked about the file of a proposal.
@@ -62,8 +72,8 @@ func (t *try) prepare(proposal change.Proposal, o *outcome) change.Proposal {
 	if proposal.Withheld = t.refused[o.identity]; proposal.Withheld == "" {
 		proposal.Withheld = t.refusedAll
 	}
-	if t.ignoring(o) != nil {
-		proposal.Withheld = "a comment silences it"
+	if t.narrowed() && !t.asked(o) {
+		proposal.Withheld = "it is silenced, or was not chosen"
 	}
 	proposal.Candidates = slices.Clone(proposal.Candidates)
 	for i, candidate := range proposal.Candidates {

@@ -21,20 +21,12 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 			", so a new version restarts those pods, although the edits themselves restart none.")
 	}
 	for _, o := range t.fixed {
-		if o.wires() {
-			for _, pod := range t.prover.Pods() {
-				if (pod.Kind == "Job" || pod.Kind == "Pod") && !pod.Hook && o.reaches(pod) {
-					warn(change.Immutable, pod.Site.Doc.Template, immutable(pod.Kind, o.Proof.Effect))
-				}
-			}
-			continue
+		for _, evidence := range t.immutablePods(o) {
+			warn(change.Immutable, evidence.Template, immutable(evidence.Kind, o.Proof.Effect))
 		}
-		var paths []change.Path
-		for _, w := range o.Candidate.Witnesses {
-			paths = append(paths, w.Value)
-		}
-		if evidence := o.Proof.Evidence[0]; evidence.Kind == "ConfigMap" && len(evidence.Path) > 0 && evidence.Path[0].Key == "data" && t.prover.Unwatched(evidence, paths) {
-			warn(change.NoChecksum, evidence.Template, "No pod has a checksum of this ConfigMap, so a new value takes effect only after a restart.")
+		if t.changesAnUnwatchedConfigMap(o) {
+			warn(change.NoChecksum, o.Proof.Evidence[0].Template,
+				"No pod has a checksum of this ConfigMap, so its new content takes effect only after a restart.")
 		}
 	}
 	for _, sub := range subcharts {
@@ -43,8 +35,37 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 	return all
 }
 
-func (o *outcome) reaches(pod *Pod) bool {
-	return slices.ContainsFunc(o.Proof.Evidence, func(e change.Evidence) bool { return e.Template == pod.Site.Doc.Template && e.Kind == pod.Kind })
+// immutablePods returns the evidence of each Job or Pod that takes a key from an edit, and that no upgrade replaces.
+func (t *try) immutablePods(o *outcome) []change.Evidence {
+	if !o.wires() {
+		return nil
+	}
+	var all []change.Evidence
+	for _, pod := range t.prover.Pods() {
+		i := slices.IndexFunc(o.Proof.Evidence, func(e change.Evidence) bool {
+			return e.Template == pod.Site.Doc.Template && e.Kind == pod.Kind
+		})
+		isImmutable := (pod.Kind == "Job" || pod.Kind == "Pod") && !pod.Hook
+		if i >= 0 && isImmutable && t.outlivesAnUpgrade(o.Proof.Evidence[i]) {
+			all = append(all, o.Proof.Evidence[i])
+		}
+	}
+	return all
+}
+
+// changesAnUnwatchedConfigMap reports whether an edit gives somebody's ConfigMap other data, and no pod restarts
+// for it. After an edit whose effect is none, every ConfigMap that was installed stays as it is.
+func (t *try) changesAnUnwatchedConfigMap(o *outcome) bool {
+	if o.wires() || o.Proof.Effect == change.None || len(o.Proof.Evidence) == 0 {
+		return false
+	}
+	var paths []change.Path
+	for _, w := range o.Candidate.Witnesses {
+		paths = append(paths, w.Value)
+	}
+	evidence := o.Proof.Evidence[0]
+	isData := evidence.Kind == "ConfigMap" && len(evidence.Path) > 0 && evidence.Path[0].Key == "data"
+	return isData && t.prover.Unwatched(evidence, paths)
 }
 
 func immutable(kind string, effect change.Effect) string {

@@ -12,10 +12,10 @@ const (
 	Defaults Effect = "defaults" // everyone, or the chart's own values, or the user's
 )
 
-// Findings that no pattern makes carry one of these in place of a pattern's name.
+// Findings that no pattern makes carry one of these in place of a pattern's name. Each has a row in Names.
 const (
 	BadChart     = "bad-chart"     // the chart is broken or past a limit, and was left untouched
-	Unrendered   = "unrendered"    // a template fails with the chart's defaults
+	Unrendered   = "unrendered"    // a template fails with the chart's defaults, or the user's values
 	UnusedIgnore = "unused-ignore" // a chartmod:ignore comment silences nothing
 )
 
@@ -39,6 +39,21 @@ type Finding struct {
 	Evidence []Evidence
 	// Differences are what verify found between two versions of the chart.
 	Differences []Difference
+}
+
+// A Place is where a report puts a finding. It is the same from run to run while the chart is.
+type Place struct {
+	Pattern string // "" stands for every pattern
+	File    string // relative to the chart, with slashes
+	Line    int
+}
+
+// Place returns where the finding is.
+func (f Finding) Place() Place { return Place{Pattern: f.Pattern, File: f.File, Line: f.Line} }
+
+// Covers reports whether p stands for the place of a finding.
+func (p Place) Covers(other Place) bool {
+	return p.File == other.File && p.Line == other.Line && (p.Pattern == "" || p.Pattern == other.Pattern)
 }
 
 // A Difference is a field of an object that two versions of a chart render otherwise.
@@ -82,12 +97,14 @@ type Pod struct {
 	Pinned bool   // after the edits it takes every scheduling field
 	Keys   []Path // the values that it takes them from
 	Reason string // why it does not
+	// Silenced is set where the user does not want to hear that it is not pinned.
+	Silenced bool
 }
 
 // A WarningKind names a consequence of a change that a reviewer should know of.
 type WarningKind string
 
-// The kinds of warning.
+// The kinds of warning. Each has a row in Names.
 const (
 	BumpRestarts   WarningKind = "bump-restarts"   // the chart's version is in a pod template
 	Immutable      WarningKind = "immutable"       // a Job or Pod that is no hook takes a new key
@@ -104,6 +121,7 @@ type Warning struct {
 	Kind    WarningKind
 	File    string // relative to the chart; may be ""
 	Message string
+	Line    int // in the file as it was read, from 1; 0 where there is none
 }
 
 // A File is one file of a chart before and after the edits.
@@ -125,6 +143,7 @@ type Result struct {
 	Warnings      []Warning
 	ValueSets     []string // the names of the sets that render as before: "defaults", "ci/a-values.yaml"
 	Untested      []string // what the proof could not cover, a sentence each
+	Deprecated    bool     // Chart.yaml says so
 }
 
 // Broken reports whether the chart has a BadChart finding, and so was left untouched.

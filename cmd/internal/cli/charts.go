@@ -65,6 +65,11 @@ func (r *reporter) endingWith(end func(*cobra.Command, *report.Report) error) fu
 }
 
 func (r *reporter) print(cmd *cobra.Command, outcome *report.Report) error {
+	if r.format == "short" {
+		if err := report.PrintWarnings(cmd.ErrOrStderr(), outcome, colour(cmd.ErrOrStderr())); err != nil {
+			return err
+		}
+	}
 	return report.Print(cmd.OutOrStdout(), outcome, r.format, colour(cmd.OutOrStdout()))
 }
 

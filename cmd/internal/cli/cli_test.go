@@ -7,7 +7,6 @@ import (
 
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/run"
-	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
 
@@ -44,8 +43,8 @@ func TestBadUsage(t *testing.T) {
 func TestCompletion(t *testing.T) {
 	names := run.Names()
 	for args, want := range map[string][]string{
-		"explain ":          names.Patterns,
-		"check --skip ":     names.Patterns,
+		"explain ":          names.Reported(),
+		"check --skip ":     names.Reported(),
 		"fix --field ":      names.Fields,
 		"diff --format ":    report.Formats,
 		"fix --bump m":      {"minor", "major"},
@@ -59,14 +58,25 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestExplain(t *testing.T) {
-	all := []*rewrite.Pattern{{Name: "short", Doc: "Mends `a | b`.\n\nAt length.\n"}, {Name: "much-longer", Doc: "\nMends more.\n"}}
-	if got, want := patternList(all), "short        Mends `a | b`.\nmuch-longer  Mends more.\n"; got != want {
+	all := []report.Rule{{Name: "short", Doc: "Mends `a | b`.\n\nAt length.\n"}, {Name: "much-longer", Doc: "\nMends more.\n"}}
+	if got, want := ruleList(all), "short        Mends `a | b`.\nmuch-longer  Mends more.\n"; got != want {
 		t.Errorf("got %q", got)
 	}
 	want := "| [`short`](#short) | Mends `a \\| b`. |\n| [`much-longer`](#much-longer) | Mends more. |\n\n" +
 		"## short\n\nMends `a | b`.\n\nAt length.\n\n## much-longer\n\nMends more.\n"
-	if got := patternPage(all); !strings.HasSuffix(got, want) {
+	if got := patternPage(all, nil); !strings.Contains(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestEveryNameCanBeExplainedAndSkipped(t *testing.T) {
+	for _, rule := range run.Rules() {
+		if status, stdout, _ := call(t, "explain", rule.Name); status != 0 || !strings.Contains(stdout, rule.Summary()) {
+			t.Errorf("explain %s: got %d, %q", rule.Name, status, stdout)
+		}
+		if err := (run.Settings{Skip: []string{rule.Name}}).Check(); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

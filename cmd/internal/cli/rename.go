@@ -54,7 +54,6 @@ func renameCommand() *cobra.Command {
 			if !slices.ContainsFunc(outcome.Charts, func(chart report.Chart) bool { return len(chart.Keys)+len(chart.Findings) > 0 }) {
 				return fmt.Errorf("no chart here declares or reads %s", move.Old)
 			}
-			outcome.Rules = append(outcome.Rules, report.Rule{Name: change.Renamed, Summary: "A value moves to another key."})
 			if dryRun {
 				err = r.printDiff(cmd, outcome)
 			} else {

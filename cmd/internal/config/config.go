@@ -13,9 +13,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
+	"helm.sh/helm/v4/pkg/chart/common"
 
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -42,6 +44,8 @@ type Config struct {
 	Fields       []string
 	PerComponent bool
 	Values       []Values
+	KubeVersion  string
+	APIVersions  []string
 	SchemaFields []rewrite.SchemaField
 	Bump         string
 	Tests        bool
@@ -62,6 +66,22 @@ type PR struct {
 // Names are the words that a config may use.
 type Names struct {
 	Patterns, Fields []string
+	// Findings and Warnings are what reports print beside the names of patterns.
+	Findings, Warnings []string
+}
+
+// Reported returns every name that a report may print.
+func (n Names) Reported() []string { return slices.Concat(n.Patterns, n.Findings, n.Warnings) }
+
+// CheckSkip refuses a name that no report prints.
+func (n Names) CheckSkip(name string) error { return OneOf("pattern", name, n.Reported()) }
+
+// CheckOnly refuses a name that is no finding's.
+func (n Names) CheckOnly(name string) error {
+	if slices.Contains(n.Warnings, name) {
+		return fmt.Errorf("%q is a warning, which goes with a pattern's edits; it can only be skipped", name)
+	}
+	return OneOf("pattern", name, slices.Concat(n.Patterns, n.Findings))
 }
 
 // Load reads the config at the root of a repository. Without one it returns the
@@ -108,16 +128,17 @@ func parse(data []byte, names Names) (Config, error) {
 	if err := checkVersion(top); err != nil {
 		return c, err
 	}
-	pattern := func(name string) error { return OneOf("pattern", name, names.Patterns) }
 	err := mapping(map[string]reader{
 		"version":      func(*yaml.Node) error { return nil },
-		"only":         texts(&c.Only, pattern),
-		"skip":         texts(&c.Skip, pattern),
+		"only":         texts(&c.Only, names.CheckOnly),
+		"skip":         texts(&c.Skip, names.CheckSkip),
 		"exclude":      texts(&c.Exclude, CheckGlob),
 		"keys":         texts(&c.Keys, CheckKey),
 		"fields":       texts(&c.Fields, func(name string) error { return OneOf("field", name, names.Fields) }),
 		"perComponent": boolean(&c.PerComponent),
 		"values":       list(c.readValues),
+		"kubeVersion":  text(&c.KubeVersion, CheckKubeVersion),
+		"apiVersions":  texts(&c.APIVersions, checkAPIVersion),
 		"schemaFields": entries(c.readSchemaField),
 		"bump":         text(&c.Bump, func(word string) error { return OneOf("bump", word, Bumps) }),
 		"tests":        boolean(&c.Tests),
@@ -197,6 +218,21 @@ func syntaxFault(err error) error {
 func CheckGlob(glob string) error {
 	if glob == "" || !doublestar.ValidatePattern(glob) {
 		return fmt.Errorf("%q is not a valid glob", glob)
+	}
+	return nil
+}
+
+// CheckKubeVersion refuses a version of Kubernetes that Helm cannot parse.
+func CheckKubeVersion(version string) error {
+	if _, err := common.ParseKubeVersion(version); err != nil {
+		return fmt.Errorf("%q is not a version of Kubernetes, such as 1.30: %w", version, err)
+	}
+	return nil
+}
+
+func checkAPIVersion(version string) error {
+	if version == "" || strings.ContainsAny(version, ", \t\n") {
+		return fmt.Errorf("%q is not an API version, such as monitoring.coreos.com/v1", version)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ perComponent: true
 values:
   - envs/all.yaml
   - {file: envs/kafka.yaml, charts: *vendored}
+kubeVersion: 1.30
+apiVersions: [monitoring.coreos.com/v1]
 schemaFields:
   mutable: true
   category: a<b
@@ -47,7 +49,8 @@ func TestEveryKeyInEveryForm(t *testing.T) {
 		Keys: []string{"executor.nodeSelector"}, Fields: []string{"priorityClassName"}, PerComponent: true,
 		Values:       []Values{{File: "envs/all.yaml"}, {File: "envs/kafka.yaml", Charts: []string{"charts/upstream-*"}}},
 		SchemaFields: []rewrite.SchemaField{{Name: "mutable", JSON: "true"}, {Name: "category", JSON: `"a<b"`}},
-		Bump:         "patch", Tests: true, PR: PR{Signoff: true},
+		KubeVersion:  "1.30", APIVersions: []string{"monitoring.coreos.com/v1"},
+		Bump: "patch", Tests: true, PR: PR{Signoff: true},
 	}
 	for form, text := range map[string]string{
 		"clean":            full,

@@ -8,9 +8,6 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// unpinnedPod is the rule under which CI formats name a pod that cannot be pinned.
-const unpinnedPod = "unpinned-pod"
-
 // A remark is a finding, a warning or a pod, as CI formats attach it to a line.
 type remark struct {
 	chart        *Chart
@@ -40,12 +37,11 @@ func remarks(r *Report) []remark {
 			add(m)
 		}
 		for _, warning := range chart.Warnings {
-			add(remark{rule: string(warning.Kind), level: "warning", file: warning.File, text: Harmless(warning.Message)})
+			text := Harmless(warning.Message)
+			add(remark{rule: string(warning.Kind), level: "warning", file: warning.File, line: warning.Line, text: text})
 		}
-		for _, pod := range chart.Pods {
-			if !pod.Pinned {
-				add(remark{rule: unpinnedPod, level: "note", file: pod.File, line: pod.Line, text: Harmless(unpinned(pod))})
-			}
+		for _, pod := range chart.unpinned() {
+			add(remark{rule: change.UnpinnedPod, level: "note", file: pod.File, line: pod.Line, text: Harmless(unpinned(pod))})
 		}
 	}
 	return all
@@ -68,7 +64,9 @@ func annotations(r *Report) string {
 		if m.line > 0 && m.column > 0 {
 			fmt.Fprintf(&out, ",col=%d", m.column)
 		}
-		fmt.Fprintf(&out, ",title=%s::%s\n", commandProperty.Replace("chartmod "+m.rule), commandData.Replace(m.text))
+		// A job's log shows only the message, so that has the place and the name too.
+		message := Harmless(location(m.file, m.line, m.column)) + ": " + m.rule + ": " + m.text
+		fmt.Fprintf(&out, ",title=%s::%s\n", commandProperty.Replace("chartmod "+m.rule), commandData.Replace(message))
 	}
 	for _, skip := range r.Skipped {
 		fmt.Fprintf(&out, "%s: skipped: %s\n", Harmless(skip.Dir), skip.Reason)

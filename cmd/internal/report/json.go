@@ -32,6 +32,7 @@ type jsonChart struct {
 	Name       string        `json:"name"`
 	Version    string        `json:"version"`
 	NewVersion string        `json:"newVersion,omitempty"`
+	Deprecated bool          `json:"deprecated,omitempty"`
 	Failed     bool          `json:"failed,omitempty"`
 	Findings   []jsonFinding `json:"findings"`
 	Files      []jsonFile    `json:"files"`
@@ -94,6 +95,7 @@ type jsonWarning struct {
 	Kind    change.WarningKind `json:"kind"`
 	File    string             `json:"file,omitempty"`
 	Message string             `json:"message"`
+	Line    int                `json:"line,omitempty"`
 }
 
 func asJSON(r *Report) jsonReport {
@@ -106,7 +108,8 @@ func asJSON(r *Report) jsonReport {
 
 func chartAsJSON(c *Chart, diffs bool) jsonChart {
 	out := jsonChart{
-		Dir: c.Dir, Name: c.Name, Version: c.Version, NewVersion: c.NewVersion, Failed: c.Failed, Files: []jsonFile{},
+		Dir: c.Dir, Name: c.Name, Version: c.Version, NewVersion: c.NewVersion, Failed: c.Failed,
+		Deprecated: c.Deprecated, Files: []jsonFile{},
 		Findings: each(c.Findings, func(f change.Finding) jsonFinding {
 			return jsonFinding{
 				Pattern: f.Pattern, File: c.file(f.File), Line: f.Line, Column: f.Column, Source: f.Source, Message: f.Message,

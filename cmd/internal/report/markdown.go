@@ -215,7 +215,7 @@ func changes(r *Report, effect change.Effect, heading string) []section {
 			}
 			if index[finding.Pattern] == 0 {
 				index[finding.Pattern] = len(all)
-				heading := strings.TrimSpace("### " + Code(finding.Pattern) + "\n\n" + r.ruleSummary(finding.Pattern))
+				heading := strings.TrimSpace("### " + Code(finding.Pattern) + "\n\n" + r.rule(finding.Pattern).Summary())
 				all = append(all, section{heading: heading, example: example(&chart, finding), foldable: true})
 			}
 			s := &all[index[finding.Pattern]]

@@ -24,8 +24,24 @@ type Report struct {
 	Diffs   bool // JSON includes each file's diff
 }
 
-// A Rule sums up a pattern in one line of Markdown.
-type Rule struct{ Name, Summary string }
+// A Rule describes a name that a report prints.
+type Rule struct {
+	Name string
+	Doc  string // Markdown: a one-line summary, a blank line, and the reference text
+}
+
+// Summary returns the first line of the rule's doc.
+func (r Rule) Summary() string {
+	summary, _, _ := strings.Cut(strings.TrimSpace(r.Doc), "\n")
+	return summary
+}
+
+func (r *Report) rule(name string) Rule {
+	if i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Name == name }); i >= 0 {
+		return r.Rules[i]
+	}
+	return Rule{Name: name}
+}
 
 // A Skip is a chart that the paths named, and that was not looked at.
 type Skip struct{ Dir, Reason string }
@@ -66,9 +82,14 @@ func (c *Chart) pinned() int {
 	return count(c.Pods, func(pod change.Pod) bool { return pod.Pinned })
 }
 
+// unpinned returns the pods that the report names as not pinned.
+func (c *Chart) unpinned() []change.Pod {
+	return slices.DeleteFunc(slices.Clone(c.Pods), func(pod change.Pod) bool { return pod.Pinned || pod.Silenced })
+}
+
 // quiet reports whether the chart has nothing to say beyond the totals.
 func (c *Chart) quiet() bool {
-	return len(c.Findings)+len(c.Patches)+len(c.Warnings) == 0 && c.pinned() == len(c.Pods)
+	return len(c.Findings)+len(c.Patches)+len(c.Warnings)+len(c.unpinned()) == 0
 }
 
 // Totals count what a report holds.
@@ -82,6 +103,8 @@ type Totals struct {
 	Warnings int `json:"warnings"`
 	Pods     int `json:"pods"`
 	Pinned   int `json:"pinnedPods"`
+
+	Deprecated int `json:"deprecatedCharts,omitempty"`
 }
 
 // Totals adds up the charts.
@@ -97,6 +120,9 @@ func (r *Report) Totals() Totals {
 		t.Pinned += chart.pinned()
 		if chart.Failed {
 			t.Failed++
+		}
+		if chart.Deprecated {
+			t.Deprecated++
 		}
 	}
 	return t
@@ -144,9 +170,9 @@ func Diff(r *Report) string {
 }
 
 // Formats are the names that Print takes.
-var Formats = []string{"text", "json", "markdown", "sarif", "github"}
+var Formats = []string{"text", "json", "markdown", "sarif", "github", "short"}
 
-// Print writes the report in one of the Formats. Only text has colour.
+// Print writes the report in one of the Formats. Only text and short have colour.
 func Print(w io.Writer, r *Report, format string, colour Colour) error {
 	switch format {
 	case "json":
@@ -155,6 +181,8 @@ func Print(w io.Writer, r *Report, format string, colour Colour) error {
 		return printJSON(w, asSARIF(r.pressing()))
 	case "markdown":
 		return printString(w, Markdown(r, 0))
+	case "short":
+		return printString(w, short(r.pressing(), colour))
 	case "github":
 		return printString(w, annotations(r.pressing()))
 	}

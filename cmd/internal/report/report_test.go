@@ -86,7 +86,8 @@ func TestFormats(t *testing.T) {
 		if want, err := os.ReadFile(file); err != nil || got != string(want) {
 			t.Errorf("%s differs from %s (%v); see -update:\n%s", format, file, err, got)
 		}
-		if !strings.Contains(got, "A Job is immutable") || !strings.Contains(got, "no values reach it") {
+		saysAll := strings.Contains(got, "A Job is immutable") && strings.Contains(got, "no values reach it")
+		if !saysAll && format != "short" {
 			t.Errorf("%s lacks the warning or the pod", format)
 		}
 	}
@@ -165,7 +166,7 @@ func TestBumpRestartsIsSaidWhereABumpIsAtHand(t *testing.T) {
 	result.Warnings = []change.Warning{{Kind: change.BumpRestarts, Message: "A new version restarts pods."}}
 	for _, result.NewVersion = range []string{"", "1.0.1"} {
 		for _, format := range Formats {
-			want := result.NewVersion != "" || format == "markdown" || format == "json"
+			want := result.NewVersion != "" && format != "short" || format == "markdown" || format == "json"
 			if got := printed(t, reportOf(result), format); strings.Contains(got, "restarts pods") != want {
 				t.Errorf("%s with the new version %q:\n%s", format, result.NewVersion, got)
 			}

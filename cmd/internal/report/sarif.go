@@ -34,6 +34,12 @@ type (
 	sarifRule struct {
 		ID      string    `json:"id"`
 		Summary sarifText `json:"shortDescription"`
+		Full    sarifText `json:"fullDescription"`
+		Help    sarifHelp `json:"help"`
+	}
+	sarifHelp struct {
+		Text     string `json:"text"`
+		Markdown string `json:"markdown"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -86,7 +92,7 @@ func asSARIF(r *Report) sarifLog {
 	for _, m := range remarks(r) {
 		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == m.rule })
 		if index < 0 {
-			index, rules = len(rules), append(rules, sarifRule{m.rule, sarifText{cmp.Or(r.ruleSummary(m.rule), m.rule)}})
+			index, rules = len(rules), append(rules, asSARIFRule(r.rule(m.rule)))
 		}
 		// Code scanning refuses a result without a line.
 		at := sarifPhysical{artifact(m.file), sarifRegion{StartLine: max(m.line, 1), StartColumn: m.column}}
@@ -99,11 +105,15 @@ func asSARIF(r *Report) sarifLog {
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-func (r *Report) ruleSummary(name string) string {
-	if i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Name == name }); i >= 0 {
-		return r.Rules[i].Summary
+// asSARIFRule describes a rule in full by its summary and the paragraph after that, and helps with all of its doc.
+func asSARIFRule(rule Rule) sarifRule {
+	doc := cmp.Or(strings.TrimSpace(rule.Doc), rule.Name)
+	paragraphs := strings.SplitN(doc, "\n\n", 3)
+	full := strings.Join(strings.Fields(strings.Join(paragraphs[:min(len(paragraphs), 2)], " ")), " ")
+	return sarifRule{
+		ID: rule.Name, Summary: sarifText{cmp.Or(rule.Summary(), rule.Name)}, Full: sarifText{full},
+		Help: sarifHelp{Text: doc, Markdown: doc},
 	}
-	return ""
 }
 
 func artifact(file string) sarifArtifact {

@@ -12,6 +12,9 @@ import (
 // maxLine is where a line of a chart is cut: one may be megabytes long.
 const maxLine = 600
 
+// roomForName keeps the name at the end of a long warning from being cut.
+const roomForName = 40
+
 // Colour says whether text is coloured for a terminal.
 type Colour bool
 
@@ -101,6 +104,9 @@ func (w *textWriter) detail(style, label, text string) {
 // what the user should act on.
 func (w *textWriter) chart(chart *Chart, full bool) {
 	var facts []string
+	if chart.Deprecated {
+		facts = append(facts, "the chart is deprecated")
+	}
 	if len(chart.Pods) > 0 {
 		facts = append(facts, podCount(len(chart.Pods), chart.pinned()))
 	}
@@ -110,21 +116,19 @@ func (w *textWriter) chart(chart *Chart, full bool) {
 	if len(chart.Patches) > 0 {
 		facts = append(facts, "changes in "+Plural(len(chart.Patches), "file"))
 	}
-	pressing := len(chart.Warnings) > 0 || chart.pinned() < len(chart.Pods)
+	pressing := len(chart.Warnings)+len(chart.unpinned()) > 0
 	if !pressing && (!full || len(facts) == 0) {
 		return
 	}
 	fmt.Fprintf(w, "%s\n", strings.TrimSpace(w.paint(bold, Harmless(chart.Path))+": "+Harmless(strings.Join(facts, "; "))))
-	for _, pod := range chart.Pods {
-		if !pod.Pinned {
-			w.detail(red, "pod", location(pod.File, pod.Line, 0)+": "+unpinned(pod))
-		}
+	for _, pod := range chart.unpinned() {
+		w.detail(red, "pod", location(pod.File, pod.Line, 0)+": "+unpinned(pod)+" ("+change.UnpinnedPod+")")
 	}
 	for _, warning := range chart.Warnings {
 		if warning.File != "" && !chart.namesItsFile(warning) {
-			warning.Message = warning.File + ": " + warning.Message
+			warning.Message = location(warning.File, warning.Line, 0) + ": " + warning.Message
 		}
-		w.detail(yellow, "warning", warning.Message)
+		w.detail(yellow, "warning", clip(warning.Message, maxLine-roomForName)+" ("+string(warning.Kind)+")")
 	}
 	if full && len(chart.Patches) > 0 {
 		for _, sentence := range chart.Untested {
@@ -154,7 +158,11 @@ func summary(r *Report) string {
 	if t.Fixed > 0 && t.Findings > t.Fixed {
 		parts = append(parts, fmt.Sprintf("%d left alone", t.Findings-t.Fixed))
 	}
-	line := Plural(t.Charts, "chart") + ", " + Plural(t.Findings, "finding")
+	line := Plural(t.Charts, "chart")
+	if t.Deprecated > 0 {
+		line += fmt.Sprintf(" (%d deprecated)", t.Deprecated)
+	}
+	line += ", " + Plural(t.Findings, "finding")
 	if len(parts) > 0 {
 		line += ": " + strings.Join(parts, ", ")
 	}

@@ -16,7 +16,6 @@ func (s *Settings) AddFlags(cmd *cobra.Command) {
 	s.AddBumpFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.Only, "only", nil, "run only the patterns with these `NAME`s")
-	flags.StringSliceVar(&s.Skip, "skip", nil, "do not run the patterns with these `NAME`s")
 	flags.StringArrayVar(&s.Keys, "key", nil, "the value at this `PATH` (or each entry of it) may be a string or an object")
 	flags.StringSliceVar(&s.Fields, "field", nil, "also wire the pod spec fields with these `NAME`s, such as priorityClassName")
 	flags.VarPF(optional{&s.PerComponent}, "per-component", "", "where a chart has no scheduling key yet, give each workload's section its own").NoOptDefVal = "true"
@@ -27,11 +26,10 @@ func (s *Settings) AddFlags(cmd *cobra.Command) {
 
 	names := Names()
 	Complete(cmd, "only", names.Patterns)
-	Complete(cmd, "skip", names.Patterns)
 	Complete(cmd, "field", names.Fields)
 }
 
-// AddRenderFlags gives a command only the flags that choose charts and say how they are rendered.
+// AddRenderFlags gives a command only the flags that choose charts, say how they are rendered, and silence names.
 func (s *Settings) AddRenderFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave the charts and files that match this `GLOB` alone")
@@ -39,6 +37,8 @@ func (s *Settings) AddRenderFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&s.Set, "set", nil, "values that must render as before, as helm's `KEY=VALUE,...`")
 	flags.StringVar(&s.KubeVersion, "kube-version", "", "the Kubernetes `VERSION` in .Capabilities")
 	flags.StringSliceVarP(&s.APIVersions, "api-versions", "a", nil, "more API `VERSION`s in .Capabilities")
+	flags.StringSliceVar(&s.Skip, "skip", nil, "neither mend nor report the findings and warnings with these `NAME`s")
+	Complete(cmd, "skip", Names().Reported())
 }
 
 // AddBumpFlag gives a command --bump.

@@ -61,6 +61,11 @@ func (p *plan) run(ctx context.Context, pool *workers.Pool, repo *repository, ch
 	if err == nil && repo.bumps() {
 		p.bump(repo, p.report.Charts[first:])
 	}
+	for i := first; i < len(p.report.Charts); i++ {
+		if chart := &p.report.Charts[i]; !chart.Failed {
+			repo.silence(filepath.Join(p.report.Root, chart.Dir), &chart.Result)
+		}
+	}
 	return err
 }
 
@@ -93,6 +98,7 @@ func (p *plan) finish(repo *repository, target Target, result change.Result, fai
 	dir := target.Chart.Dir
 	result.Dir = dir
 	result.Name, result.Version = cmp.Or(result.Name, target.Chart.Name), cmp.Or(result.Version, target.Chart.Version)
+	result.Deprecated = target.Chart.Deprecated
 	if repo.Tests && failure == nil {
 		result, failure = repo.suites.Add(result)
 	}

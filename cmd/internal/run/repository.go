@@ -81,10 +81,11 @@ func (repo *repository) target(chart *chosen) (Target, bool) {
 		AllowDefaultChanges: repo.settings.AllowDefaultChanges,
 		MechanicalOnly:      repo.settings.MechanicalOnly,
 		SchemaFields:        repo.SchemaFields,
-		KubeVersion:         repo.settings.KubeVersion,
-		APIVersions:         repo.settings.APIVersions,
+		KubeVersion:         repo.KubeVersion,
+		APIVersions:         repo.APIVersions,
 	}}
 	options := &target.Options
+	options.UnrenderedFails = slices.Contains(repo.Only, change.Unrendered)
 	excluded := func(file string) bool { return repo.excluded.match(chart.Dir, file) }
 	if !chart.whole {
 		options.Files = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(chart.files, excluded))))
@@ -96,7 +97,11 @@ func (repo *repository) target(chart *chosen) (Target, bool) {
 		options.Exclude = slices.DeleteFunc(filesBelow(chart.Dir, chart.Dir), func(file string) bool { return !excluded(file) })
 	}
 	for _, name := range Names().Patterns {
-		if (len(repo.Only) == 0 || slices.Contains(repo.Only, name)) && !slices.Contains(repo.Skip, name) {
+		switch {
+		case len(repo.Only) > 0 && !slices.Contains(repo.Only, name):
+		case slices.Contains(repo.Skip, name):
+			options.Silenced = append(options.Silenced, name)
+		default:
 			target.Patterns = append(target.Patterns, name)
 		}
 	}

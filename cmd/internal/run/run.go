@@ -10,9 +10,6 @@ import (
 
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/workers"
-	"chartmod/patterns"
-	"chartmod/rewrite"
-	"chartmod/rewrite/change"
 )
 
 // A Runner owns the worker processes. It serves any number of plans, also at
@@ -66,7 +63,7 @@ func (r *Runner) Plan(ctx context.Context, request Request) (*report.Report, err
 		Version: r.version,
 		Command: request.commandLine(cmp.Or(request.Command, "fix"), request.Paths),
 		Root:    selected.commonRoot(roots),
-		Rules:   rules(),
+		Rules:   Rules(),
 		Skipped: selected.skipped,
 	}}
 	repos := make([]*repository, len(roots))
@@ -82,25 +79,4 @@ func (r *Runner) Plan(ctx context.Context, request Request) (*report.Report, err
 	}
 	slices.SortFunc(p.report.Charts, func(a, b report.Chart) int { return strings.Compare(a.Dir, b.Dir) })
 	return p.report, nil
-}
-
-func rules() []report.Rule {
-	all := []report.Rule{
-		{Name: change.BadChart, Summary: "The chart is broken or past a limit, and was left untouched."},
-		{Name: change.Unrendered, Summary: "A template does not render with the chart's defaults."},
-		{Name: change.UnusedIgnore, Summary: "A `chartmod:ignore` comment silences nothing."},
-	}
-	for _, pattern := range Patterns() {
-		all = append(all, report.Rule{Name: pattern.Name, Summary: Summary(pattern)})
-	}
-	return all
-}
-
-// Patterns returns all that --only and --skip may name.
-func Patterns() []*rewrite.Pattern { return append(patterns.All(), rewrite.UnreadValue) }
-
-// Summary returns the first line of a pattern's doc.
-func Summary(pattern *rewrite.Pattern) string {
-	summary, _, _ := strings.Cut(strings.TrimSpace(pattern.Doc), "\n")
-	return summary
 }

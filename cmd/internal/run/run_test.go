@@ -204,7 +204,9 @@ func TestValues(t *testing.T) {
 	two := rewrite.ValueSet{Name: "two.yaml", Values: values{"a": values{"z": false, "n": int64(2)}, "b": nil}}
 	both := rewrite.ValueSet{Name: "one.yaml + two.yaml", Values: values{"a": values{"x": 1.0, "list": []any{}, "z": false, "n": int64(2)}, "b": nil}}
 	set := rewrite.ValueSet{Name: "--set", Values: values{"a": values{"n": int64(2)}}}
-	for files, sets := range map[string][]rewrite.ValueSet{"": {set}, "one.yaml": {one}, "one.yaml two.yaml": {one, two, both}} {
+	layers := []rewrite.ValueSet{one, two, both}
+	layers[0].Partial, layers[1].Partial = true, true
+	for files, sets := range map[string][]rewrite.ValueSet{"": {set}, "one.yaml": {one}, "one.yaml two.yaml": layers} {
 		r := mustPlan(t, Request{Settings: Settings{ValueFiles: strings.Fields(files), Set: []string{"a.n=2"}}})
 		want := fmt.Sprintf("a=%#v; b=%#v", sets, append([]rewrite.ValueSet{two}, sets...))
 		if got := asked(r, askedValues); got != want {

@@ -9,10 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/common"
-
 	"chartmod/cmd/internal/config"
-	"chartmod/patterns"
 	"chartmod/rewrite"
 )
 
@@ -34,32 +31,22 @@ type Settings struct {
 	After               string // only `fix` has this flag
 }
 
-// Names returns the patterns and fields that flags and config may name.
-func Names() config.Names {
-	names := config.Names{Fields: patterns.Fields()}
-	for _, pattern := range Patterns() {
-		names.Patterns = append(names.Patterns, pattern.Name)
-	}
-	return names
-}
-
 // Check refuses bad usage. Plan does so too; this is for those who have much to do before it.
 func (s Settings) Check() error {
 	names := Names()
-	isPattern := func(name string) error { return config.OneOf("pattern", name, names.Patterns) }
 	for _, flag := range []struct {
 		name   string
 		values []string
 		check  func(string) error
 	}{
-		{"only", s.Only, isPattern},
-		{"skip", s.Skip, isPattern},
+		{"only", s.Only, names.CheckOnly},
+		{"skip", s.Skip, names.CheckSkip},
 		{"exclude", s.Exclude, config.CheckGlob},
 		{"key", s.Keys, config.CheckKey},
 		{"field", s.Fields, func(name string) error { return config.OneOf("field", name, names.Fields) }},
 		{"schema-field", s.SchemaFields, checkSchemaField},
 		{"bump", given(s.Bump), func(word string) error { return config.OneOf("part", word, config.Bumps) }},
-		{"kube-version", given(s.KubeVersion), func(version string) error { _, err := common.ParseKubeVersion(version); return err }},
+		{"kube-version", given(s.KubeVersion), config.CheckKubeVersion},
 	} {
 		for _, value := range flag.values {
 			if err := flag.check(value); err != nil {
@@ -101,6 +88,10 @@ func (s Settings) over(c config.Config) config.Config {
 	c.Skip = slices.Concat(c.Skip, s.Skip)
 	c.Keys = union(c.Keys, s.Keys)
 	c.Fields = union(c.Fields, s.Fields)
+	c.KubeVersion = cmp.Or(s.KubeVersion, c.KubeVersion)
+	if len(s.APIVersions) > 0 { // They describe one cluster, so two lists do not add up.
+		c.APIVersions = s.APIVersions
+	}
 	c.PerComponent = *cmp.Or(s.PerComponent, &c.PerComponent)
 	c.Tests = *cmp.Or(s.Tests, &c.Tests)
 	c.Bump = cmp.Or(s.Bump, c.Bump, "none")

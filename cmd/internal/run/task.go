@@ -35,10 +35,13 @@ func (t Target) Arrived(tree []rewrite.Chart) rewrite.Options {
 func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	options := t.Arrived(tree)
 	var chosen []*rewrite.Pattern
-	for _, pattern := range patterns.All() {
-		if slices.Contains(t.Patterns, pattern.Name) {
-			chosen = append(chosen, pattern)
-		} else {
+	// A fault that one pattern leaves falls to those after it, so a silenced pattern runs only before another.
+	for _, pattern := range slices.Backward(patterns.All()) {
+		wanted := slices.Contains(t.Patterns, pattern.Name)
+		if wanted || len(chosen) > 0 && slices.Contains(options.Silenced, pattern.Name) {
+			chosen = slices.Insert(chosen, 0, pattern)
+		}
+		if !wanted {
 			options.Skipped = append(options.Skipped, pattern.Name)
 		}
 	}

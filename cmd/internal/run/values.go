@@ -73,6 +73,7 @@ func (s Settings) flagValues() ([]valueSet, error) {
 		if err != nil {
 			return nil, err
 		}
+		set.Partial = len(group) < len(files)
 		sets = append(sets, set)
 	}
 	return sets, nil

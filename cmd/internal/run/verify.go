@@ -30,20 +30,6 @@ func (c comparison) Do(dir string, tree []rewrite.Chart) (change.Result, error) 
 	return rewrite.Verify(dir, c.Base, c.Target.Arrived(tree))
 }
 
-var verifyRules = []report.Rule{
-	{Name: change.ManifestChanged, Summary: "An object is new, gone or different with the same values."},
-	{Name: change.PodRestart, Summary: "An upgrade restarts pods."},
-	{Name: change.ImmutableField, Summary: "An upgrade fails, as it would change an immutable field."},
-	{Name: change.RenderFails, Summary: "Values that rendered are now refused."},
-	{Name: change.ValueDropped, Summary: "A value that was read is now ignored."},
-	{Name: change.FormChanged, Summary: "A way of writing a value that worked now fails or renders otherwise."},
-	{Name: change.ChartGone, Summary: "A chart of the base is gone."},
-	{Name: string(change.VersionOnly), Summary: "A difference comes only from the chart's version."},
-	{Name: string(change.NewChart), Summary: "The base does not have the chart."},
-	{Name: string(change.NewlyRead), Summary: "A value that was declared and ignored now takes effect."},
-	{Name: string(change.NotCompared), Summary: "Something has changed whose effect is not known."},
-}
-
 // Verify compares the charts of the request with those of a base, which is a
 // folder that holds charts or else a git revision. Its errors are those of Plan, and a base that cannot be read.
 func (r *Runner) Verify(ctx context.Context, request Request, base string) (*report.Report, error) {
@@ -73,7 +59,7 @@ func (r *Runner) Verify(ctx context.Context, request Request, base string) (*rep
 	if err != nil {
 		return nil, err
 	}
-	outcome.Command, outcome.Rules = command, append(outcome.Rules, verifyRules...)
+	outcome.Command = command
 	if len(selected.charts) == 0 && len(gone) > 0 {
 		outcome.Root = gone[0].root
 	}
@@ -82,7 +68,8 @@ func (r *Runner) Verify(ctx context.Context, request Request, base string) (*rep
 		if err != nil {
 			return nil, err
 		}
-		if slices.Concat(newGlobs(config.Exclude, old.root, ""), flagGlobs(request.Exclude, selected.here, old.root)).match(old.place, ".") {
+		excluded := slices.Concat(newGlobs(config.Exclude, old.root, ""), flagGlobs(request.Exclude, selected.here, old.root))
+		if excluded.match(old.place, ".") || slices.Contains(request.over(config).Skip, change.ChartGone) {
 			continue
 		}
 		result := change.Result{Name: old.Name, Version: old.Version, Findings: []change.Finding{{

@@ -1,0 +1,67 @@
+package run
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+)
+
+// maxCommentedFile is the size above which a file is not searched for ignore comments. No chart may have one.
+const maxCommentedFile = 16 << 20
+
+// silence takes out of a result what --skip, the config or a comment silences. The driver has done so for the
+// patterns, as it must also leave their edits out. What has an edit in the result is therefore always reported.
+func (repo *repository) silence(dir string, result *change.Result) {
+	comments := comments{dir: dir, read: map[string][]change.Place{}}
+	silenced := func(place change.Place) bool {
+		return slices.Contains(repo.Skip, place.Pattern) || comments.silence(place)
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f change.Finding) bool {
+		return !f.Fixed && silenced(f.Place())
+	})
+	result.Warnings = slices.DeleteFunc(result.Warnings, func(w change.Warning) bool {
+		return silenced(change.Place{Pattern: string(w.Kind), File: w.File, Line: w.Line})
+	})
+	for i, pod := range result.Pods {
+		place := change.Place{Pattern: change.UnpinnedPod, File: pod.File, Line: pod.Line}
+		result.Pods[i].Silenced = pod.Silenced || !pod.Pinned && silenced(place)
+	}
+}
+
+// comments are the ignore comments of one chart. Each file is read when it is first asked about.
+type comments struct {
+	dir  string
+	read map[string][]change.Place
+}
+
+// silence reports whether a comment silences something. That of a pattern covers one line. Any other covers its
+// file or, from Chart.yaml, the chart. What is in no template can be silenced from any.
+func (c comments) silence(place change.Place) bool {
+	if !slices.ContainsFunc(change.Names(), func(name change.Name) bool { return name.Name == place.Pattern }) {
+		return slices.Contains(c.in(place.File), place)
+	}
+	files := []string{place.File, "Chart.yaml"}
+	if !strings.HasPrefix(place.File, "templates/") {
+		files = append(files, filesBelow(c.dir, filepath.Join(c.dir, "templates"))...)
+	}
+	namesIt := func(comment change.Place) bool { return comment.Pattern == place.Pattern }
+	return slices.ContainsFunc(files, func(file string) bool { return slices.ContainsFunc(c.in(file), namesIt) })
+}
+
+func (c comments) in(file string) []change.Place {
+	places, known := c.read[file]
+	if known {
+		return places
+	}
+	path := filepath.Join(c.dir, file)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxCommentedFile {
+		text, _ := os.ReadFile(path) // What cannot be read silences nothing.
+		places = rewrite.Ignored(file, string(text))
+	}
+	c.read[file] = places
+	return places
+}
