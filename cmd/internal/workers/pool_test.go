@@ -183,7 +183,7 @@ func TestLimits(t *testing.T) {
 
 func TestDeadWorkerIsReplaced(t *testing.T) {
 	results := runAll(t, open(t, 1), []rewrite.Chart{{Dir: "a"}}, Job{Dir: "panic", Task: fake{}}, Job{Dir: "echo", Task: fake{}})
-	if want := "map[string]interface {}(nil) [{a   }]"; results[1].Version != want {
+	if want := "map[string]interface {}(nil) [{a    false}]"; results[1].Version != want {
 		t.Errorf("got %q, want %q", results[1].Version, want)
 	}
 }
