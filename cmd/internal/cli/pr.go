@@ -1,39 +1,28 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/fleet"
-	"chartmod/cmd/internal/forge"
 	"chartmod/cmd/internal/run"
 )
 
-var (
-	forgeKinds   = []string{string(forge.GitHub), string(forge.GitLab), string(forge.Gitea)}
-	fleetFormats = []string{"text", "json"}
-)
+// prFlags are the flags of `pr` itself.
+type prFlags struct {
+	fleetFlags
 
-// fleetFlags are the flags that `pr` and `pr status` share.
-type fleetFlags struct {
-	fleet.Options
-
-	forge               forge.Config
-	list, shard, format string
+	settings run.Settings
+	script   fleet.Script
+	intro    string // the file
 }
 
 func prCommand() *cobra.Command {
-	var f fleetFlags
-	var settings run.Settings
+	var f prFlags
 	cmd := &cobra.Command{
 		Use:   "pr [OWNER/NAME...]",
 		Short: "Open a pull request with the fixes in each of many repositories",
@@ -41,165 +30,70 @@ func prCommand() *cobra.Command {
 date. It is safe to run again at any time: it writes only what has changed, leaves
 alone a branch that someone else has pushed to, and does not reopen what a person closed.
 
+With --run, your own command makes the change, and the pull request says what
+` + "`chartmod verify`" + ` finds. A change that breaks a render opens nothing.
+
 The token comes from GITHUB_TOKEN or GH_TOKEN, GITLAB_TOKEN, or GITEA_TOKEN.
 The exit code is 1 where any repository failed.`,
-		Example: "  chartmod pr --forge github --org acme --dry-run\n  chartmod pr --forge gitlab --repos repos.txt --only scheduling --bump patch",
-		Args:    cobra.ArbitraryArgs,
-		RunE: func(cmd *cobra.Command, names []string) error {
-			if err := errors.Join(settings.Check(), settings.CheckValues()); err != nil {
-				return err
-			}
-			if _, err := exec.LookPath("git"); err != nil {
-				return err
-			}
-			client, err := f.connect(cmd, names, !f.DryRun)
-			if err != nil {
-				return err
-			}
-			f.Done = func(entries []fleet.Entry) {
-				for _, entry := range entries {
-					cmd.PrintErrln(fleet.Summary{DryRun: f.DryRun}.Progress(entry))
-				}
-			}
-			fixer := cloneFixer{run.New(version()), settings, f.PerChart, f.After, cmd.ErrOrStderr()}
-			defer fixer.runner.Close()
-			entries, err := fleet.Run(cmd.Context(), client, f.Options, fixer.fix)
-			if err != nil {
-				return err
-			}
-			return f.print(cmd, entries)
-		},
+		Example: "  chartmod pr --forge github --org acme --dry-run\n" +
+			"  chartmod pr --forge gitlab --repos repos.txt --only scheduling --bump patch\n" +
+			"  chartmod pr --forge github --org acme --run ./migrate.sh --branch new-registry --intro why.md",
+		Args: cobra.ArbitraryArgs,
+		RunE: f.run,
 	}
 	f.add(cmd)
-	settings.AddFlags(cmd)
+	f.addWriteFlags(cmd, "print the bodies and diffs, and write nothing")
+	f.settings.AddFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.DryRun, "dry-run", false, "print the bodies and diffs, and write nothing")
 	flags.BoolVar(&f.Draft, "draft", false, "open pull requests as drafts")
 	flags.BoolVar(&f.Signoff, "signoff", false, "add a Signed-off-by line to each commit")
-	flags.StringVar(&f.Title, "title", fleet.DefaultTitle, "a Go `TEMPLATE` for titles, over .Repository, .Charts and .Patterns")
+	flags.StringVar(&f.Title, "title", "", "a Go `TEMPLATE` for titles, over "+fleet.TitleFields)
+	flags.StringVar(&f.intro, "intro", "", "a `FILE` of Markdown for the top of each body")
 	flags.StringSliceVar(&f.Labels, "label", nil, "give new pull requests this `LABEL`")
 	flags.StringSliceVar(&f.Reviewers, "reviewer", nil, "ask this `USER`, or ORG/TEAM, to review new pull requests")
 	flags.IntVar(&f.Limit, "limit", 0, "open at most `N` new pull requests in this run")
-	flags.DurationVar(&f.forge.WriteInterval, "write-interval", 0, "the least `TIME` between two writes (default 1s; 100ms on Gitea)")
-	flags.StringVar(&f.After, "after", "", "run this shell `COMMAND` in each changed clone, without tokens, and commit what it writes")
-	cmd.AddCommand(prStatusCommand())
+	flags.BoolVar(&f.IncludeDeprecated, "include-deprecated", false, "also change the charts that are deprecated")
+	flags.StringVar(&f.After, "after", "",
+		"run this shell `COMMAND` in each changed clone, without tokens, and commit what it writes")
+	flags.StringVar(&f.script.Command, "run", "",
+		"run this shell `COMMAND` in each clone, without tokens, in place of fix")
+	flags.DurationVar(&f.script.Limit, "run-timeout", 10*time.Minute, "the `TIME` that --run may take in each clone")
+	cmd.AddCommand(prStatusCommand(), prCloseCommand())
 	return cmd
 }
 
-func prStatusCommand() *cobra.Command {
-	var f fleetFlags
-	cmd := &cobra.Command{
-		Use:     "status [OWNER/NAME...]",
-		Short:   "Tell which pull requests are open, merged, closed or conflicting",
-		Long:    "Tell which pull requests are open, merged, closed or conflicting. Give the same\n--branch, --per-chart and --fork as to `chartmod pr`.",
-		Example: "  chartmod pr status --forge github --org acme",
-		RunE: func(cmd *cobra.Command, names []string) error {
-			client, err := f.connect(cmd, names, false)
-			if err != nil {
-				return err
-			}
-			entries, err := fleet.Status(cmd.Context(), client, f.Options)
-			if err != nil {
-				return err
-			}
-			return f.print(cmd, entries)
-		},
-	}
-	f.add(cmd)
-	return cmd
-}
-
-func (f *fleetFlags) add(cmd *cobra.Command) {
-	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	flags := cmd.Flags()
-	flags.StringVar((*string)(&f.forge.Kind), "forge", "", "the `KIND` of forge: "+strings.Join(forgeKinds, ", "))
-	flags.StringVar(&f.forge.URL, "url", "", "the forge's `ADDRESS`, where it is not github.com or gitlab.com")
-	flags.StringVar(&f.list, "repos", "", "a `FILE` with an OWNER/NAME on each line, or - for stdin")
-	flags.StringSliceVar(&f.Owners, "org", nil, "all repositories of the organisation, group or user with this `NAME`")
-	flags.StringVar(&f.shard, "shard", "", "take only part `I/N` of the repositories, counting from 0 or from 1")
-	flags.StringVar(&f.Branch, "branch", fleet.DefaultBranch, "the `NAME` of the pull requests' branch")
-	flags.BoolVar(&f.PerChart, "per-chart", false, "one pull request for each chart")
-	flags.BoolVar(&f.Fork, "fork", false, "keep the branches in forks of the token's user")
-	flags.StringVar(&f.format, "format", "text", "the report's `FORMAT`: "+strings.Join(fleetFormats, ", "))
-	_ = cmd.MarkFlagRequired("forge") // fails only for a flag that is not there
-	run.Complete(cmd, "forge", forgeKinds)
-	run.Complete(cmd, "format", fleetFormats)
-}
-
-// connect completes the selection, and returns a client that holds the token.
-func (f *fleetFlags) connect(cmd *cobra.Command, names []string, writes bool) (_ *forge.Client, err error) {
-	if err := errors.Join(config.OneOf("forge", string(f.forge.Kind), forgeKinds), config.OneOf("format", f.format, fleetFormats)); err != nil {
-		return nil, err
-	}
-	if cmd.Flags().Changed("shard") { // an empty one is a variable that was not set
-		if f.Shard, err = fleet.ParseShard(f.shard); err != nil {
-			return nil, err
-		}
-	}
-	listed, err := f.readList(cmd.InOrStdin())
-	if err != nil {
-		return nil, err
-	}
-	f.Names = append(names, listed...)
-	variables := f.forge.Kind.TokenVariables()
-	for _, name := range variables {
-		if f.forge.Token == "" {
-			f.forge.Token = strings.TrimSpace(os.Getenv(name)) // a Secret made from a file ends in a newline
-		}
-	}
-	if f.forge.Token == "" && (writes || f.Fork) {
-		return nil, fmt.Errorf("no token: set %s", strings.Join(variables, " or "))
-	}
-	if err := dropTokens(); err != nil {
-		return nil, err
-	}
-	f.forge.Waiting = func(cause string, wait time.Duration) {
-		cmd.PrintErrf("waiting %s for %s\n", wait.Round(time.Second), cause)
-	}
-	return forge.New(f.forge)
-}
-
-func (f *fleetFlags) readList(stdin io.Reader) ([]string, error) {
-	switch f.list {
-	case "":
-		return nil, nil
-	case "-":
-		return fleet.ReadNames("stdin", stdin)
-	}
-	file, err := os.Open(f.list)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return fleet.ReadNames(f.list, file)
-}
-
-// dropTokens leaves this process the environment that is fit for a clone, as
-// the workers and the command of --after inherit it.
-func dropTokens() error {
-	environ := fleet.Environ()
-	os.Clearenv()
-	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); name != "" {
-			if err := os.Setenv(name, value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (f *fleetFlags) print(cmd *cobra.Command, entries []fleet.Entry) error {
-	summary := fleet.Summary{DryRun: f.DryRun, Entries: entries}
-	write := summary.WriteText
-	if f.format == "json" {
-		write = summary.WriteJSON
-	}
-	if err := errors.Join(write(cmd.OutOrStdout()), context.Cause(cmd.Context())); err != nil {
+func (f *prFlags) run(cmd *cobra.Command, names []string) error {
+	if err := errors.Join(f.settings.Check(), f.settings.CheckValues(), f.readIntro()); err != nil {
 		return err
 	}
-	if summary.Failed() {
-		return errFindings
+	client, err := f.connectToWrite(cmd, names)
+	if err != nil {
+		return err
+	}
+	runner := run.New(version())
+	defer runner.Close()
+	if f.Script, err = f.scriptFor(cmd, runner); err != nil {
+		return err
+	}
+	fixer := cloneFixer{runner, f.settings, f.PerChart, f.After, cmd.ErrOrStderr()}
+	entries, err := fleet.Run(cmd.Context(), client, f.Options, fixer.fix)
+	if err != nil {
+		return err
+	}
+	return f.print(cmd, entries)
+}
+
+func (f *prFlags) readIntro() error {
+	if f.intro == "" {
+		return nil
+	}
+	file, err := os.Open(f.intro)
+	if err == nil {
+		defer file.Close()
+		f.Intro, err = fleet.ReadIntro(f.intro, file)
+	}
+	if err != nil {
+		return fmt.Errorf("--intro: %w", err)
 	}
 	return nil
 }

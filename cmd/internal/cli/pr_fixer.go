@@ -8,6 +8,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,8 +27,15 @@ type cloneFixer struct {
 	output   io.Writer // of after
 }
 
-func (c cloneFixer) fix(ctx context.Context, dir string) (fleet.Fixes, error) {
+// globSigns are the characters of a folder's name that --exclude would not take as they are.
+var globSigns = regexp.MustCompile(`[*?[\]{}\\]`)
+
+func (c cloneFixer) fix(ctx context.Context, dir string, leftOut []string) (fleet.Fixes, error) {
 	request := run.Request{Settings: c.settings, Dir: dir}
+	request.Exclude = slices.Clone(request.Exclude)
+	for _, chart := range leftOut {
+		request.Exclude = append(request.Exclude, "./"+globSigns.ReplaceAllString(chart, `\$0`))
+	}
 	whole, err := c.runner.Plan(ctx, request)
 	if err != nil {
 		return fleet.Fixes{}, err
@@ -74,7 +82,8 @@ func (c cloneFixer) fix(ctx context.Context, dir string) (fleet.Fixes, error) {
 
 func (c cloneFixer) change(request run.Request, chart string, plan *report.Report) (fleet.Change, error) {
 	files, err := patchedFiles(plan)
-	proposed := fleet.Change{Chart: chart, Files: files, Report: func(limit int) string { return report.Markdown(plan, limit) }}
+	proposed := fleet.Change{Chart: chart, Files: files}
+	proposed.Report = func(limit int) string { return report.Markdown(plan, limit) }
 	proposed.Scope = scope(plan, change.None, change.Values, change.Defaults)
 	for _, chart := range plan.Charts {
 		if len(chart.Patches) == 0 {
@@ -82,7 +91,8 @@ func (c cloneFixer) change(request run.Request, chart string, plan *report.Repor
 		}
 		for _, finding := range chart.Findings {
 			if finding.Fixed {
-				proposed.Mends = append(proposed.Mends, strings.Join([]string{chart.Dir, finding.File, finding.Pattern, strings.TrimSpace(finding.Source)}, "\n"))
+				fault := []string{chart.Dir, finding.File, finding.Pattern, strings.TrimSpace(finding.Source)}
+				proposed.Mends = append(proposed.Mends, strings.Join(fault, "\n"))
 			}
 		}
 		for _, key := range chart.Keys { // the same pod with another --field is another change

@@ -40,7 +40,8 @@ func BenchmarkFleet(b *testing.B) {
 			measure("rerun", Unchanged, 1)
 			measure("rerun-4-shards", Unchanged, 4)
 			for _, entry := range measure("open-4-shards", Opened, 4, "--branch=sharded") {
-				if pulls := server.Pulls(b, entry.Repository); len(pulls) != 2 || parseBody(pulls[0].Body).marker != parseBody(pulls[1].Body).marker {
+				pulls := server.Pulls(b, entry.Repository)
+				if len(pulls) != 2 || parseBody(pulls[0].Body).marker != parseBody(pulls[1].Body).marker {
 					b.Fatalf("%s: the shards did not open the same change, once: %+v", entry.Repository, pulls)
 				}
 			}

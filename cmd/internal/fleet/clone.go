@@ -31,7 +31,32 @@ type clone struct {
 	base   string   // the commit that was cloned
 	files  []string // its regular files
 	links  []string // its symlinks
-	dirty  bool
+	dirty  bool     // its files may differ from the base
+}
+
+// isEmpty reports whether git finds no branch at url.
+func isEmpty(ctx context.Context, client *forge.Client, url, dir string) bool {
+	heads, err := gitCall{dir: dir, args: []string{"ls-remote", "--heads", url}}.remote(ctx, client, url)
+	return err == nil && heads == ""
+}
+
+// awaitFirstPush returns repo once the forge has noticed its first push.
+// Until then a forge knows no default branch, and takes no pull request.
+func awaitFirstPush(
+	ctx context.Context, client *forge.Client, repo forge.Repository, temp string,
+) (_ forge.Repository, err error) {
+	for wait := time.Second; repo.Empty && wait < 30*time.Second; wait *= 2 {
+		if isEmpty(ctx, client, client.GitURL(repo), temp) {
+			return repo, errEmpty
+		}
+		if err := client.Sleep(ctx, wait); err != nil {
+			return repo, err
+		}
+		if repo, err = client.Repository(ctx, repo.Name); err != nil {
+			return repo, err
+		}
+	}
+	return repo, nil
 }
 
 // newClone clones repo below temp. It checks nothing out yet.
@@ -40,50 +65,33 @@ func newClone(ctx context.Context, client *forge.Client, repo forge.Repository, 
 		return nil, err
 	}
 	url := client.GitURL(repo)
-	isEmpty := func() bool {
-		heads, err := gitCall{dir: temp, args: []string{"ls-remote", "--heads", url}}.remote(ctx, client, url)
-		return err == nil && heads == ""
-	}
-	// Until it has noticed a first push, a forge knows no default branch and takes no pull request.
-	for wait := time.Second; repo.Empty && wait < 30*time.Second; wait *= 2 {
-		if isEmpty() {
-			return nil, errEmpty
-		}
-		err := client.Sleep(ctx, wait)
-		if err == nil {
-			repo, err = client.Repository(ctx, repo.Name)
-		}
-		if err != nil {
-			return nil, err
-		}
+	repo, err := awaitFirstPush(ctx, client, repo, temp)
+	if err != nil {
+		return nil, err
 	}
 	c := &clone{client: client, origin: repo, dir: filepath.Join(temp, "clone")}
-	args := []string{"clone", "--quiet", "--depth=1", "--no-tags", "--no-checkout", "--template=", "--branch=" + repo.DefaultBranch, "--", url, c.dir}
+	args := []string{
+		"clone", "--quiet", "--depth=1", "--no-tags", "--no-checkout", "--template=",
+		"--branch=" + repo.DefaultBranch, "--", url, c.dir,
+	}
 	if _, err := (gitCall{dir: temp, args: args}).remote(ctx, client, url); err != nil {
-		if strings.Contains(err.Error(), "not found in upstream") && isEmpty() {
+		if mayBeExplained(err) && isEmpty(ctx, client, url, temp) { // GitHub does not say that a repository is empty.
 			return nil, errEmpty
 		}
 		return nil, err
 	}
 	info := filepath.Join(c.dir, ".git", "info")
-	if err := errors.Join(os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "attributes"), []byte(verbatim), 0o600)); err != nil {
+	if err := os.MkdirAll(info, 0o700); err != nil {
 		return nil, err
 	}
-	var err error
+	if err := os.WriteFile(filepath.Join(info, "attributes"), []byte(verbatim), 0o600); err != nil {
+		return nil, err
+	}
 	if c.base, err = c.git(ctx, "rev-parse", "HEAD"); err != nil {
 		return nil, err
 	}
-	tree, err := c.git(ctx, "ls-tree", "-r", "-z", c.base)
-	if err != nil {
+	if c.files, c.links, err = c.list(ctx, c.base); err != nil {
 		return nil, err
-	}
-	for entry := range strings.SplitSeq(tree, "\x00") {
-		switch _, name, _ := strings.Cut(entry, "\t"); {
-		case strings.HasPrefix(entry, "100"):
-			c.files = append(c.files, name)
-		case strings.HasPrefix(entry, "120000"):
-			c.links = append(c.links, name)
-		}
 	}
 	if c.root, err = os.OpenRoot(c.dir); err != nil {
 		return nil, err
@@ -109,18 +117,37 @@ func (c *clone) remote(ctx context.Context, repo forge.Repository, command []str
 	return gitCall{dir: c.dir, args: append(append(command, "--", url), refs...)}.remote(ctx, c.client, url)
 }
 
-// checkout makes the files and the index those of the base.
-func (c *clone) checkout(ctx context.Context) error {
-	if _, err := c.git(ctx, "read-tree", "--reset", "-u", c.base); err != nil {
+// list returns the regular files and the symlinks of a tree.
+func (c *clone) list(ctx context.Context, tree string) (files, links []string, err error) {
+	entries, err := c.git(ctx, "ls-tree", "-r", "-z", tree)
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		switch _, name, _ := strings.Cut(entry, "\t"); {
+		case strings.HasPrefix(entry, "100"):
+			files = append(files, name)
+		case strings.HasPrefix(entry, "120000"):
+			links = append(links, name)
+		}
+	}
+	return files, links, err
+}
+
+// checkout makes the files and the index those of a tree, or of the base.
+func (c *clone) checkout(ctx context.Context, tree string) (err error) {
+	if _, err := c.git(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return err
 	}
 	if c.dirty {
 		if _, err := c.git(ctx, "clean", "-qffdx"); err != nil {
 			return err
 		}
-		c.dirty = false
 	}
-	return c.confine(ctx)
+	links := c.links
+	if c.dirty = tree != c.base; c.dirty {
+		if _, links, err = c.list(ctx, tree); err != nil {
+			return err
+		}
+	}
+	return c.confine(ctx, links)
 }
 
 // charts returns the folders that hold a Chart.yaml.
@@ -167,10 +194,14 @@ type tip struct {
 }
 
 func (c *clone) fetchTip(ctx context.Context, repo forge.Repository, branch string) (tip, error) {
-	_, err := c.remote(ctx, repo, []string{"fetch", "--quiet", "--depth=1", "--no-tags"}, "refs/heads/"+branch)
-	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
-		return tip{}, nil
-	} else if err != nil {
+	ref := "refs/heads/" + branch
+	_, err := c.remote(ctx, repo, []string{"fetch", "--quiet", "--depth=1", "--no-tags"}, ref)
+	if mayBeExplained(err) {
+		if tips, lookErr := c.tips(ctx, repo, ref); lookErr == nil && tips[ref] == "" {
+			return tip{}, nil
+		}
+	}
+	if err != nil {
 		return tip{}, err
 	}
 	// The object's name, type and size come first, on a line of their own.
@@ -180,25 +211,39 @@ func (c *clone) fetchTip(ctx context.Context, repo forge.Repository, branch stri
 	return tip{commit, sealedResult(object)}, err
 }
 
-// push moves branch to commit, unless it has moved from expected.
+// push moves branch to commit, or deletes it where that is "", unless it has moved from expected.
 func (c *clone) push(ctx context.Context, repo forge.Repository, branch, expected, commit string) error {
+	ref := "refs/heads/" + branch
 	push := func() error {
 		if err := c.client.Pace(ctx); err != nil {
 			return err
 		}
-		ref := "refs/heads/" + branch
-		_, err := c.remote(ctx, repo, []string{"push", "--quiet", "--no-follow-tags", "--force-with-lease=" + ref + ":" + expected}, commit+":"+ref)
+		command := []string{"push", "--quiet", "--no-follow-tags", "--force-with-lease=" + ref + ":" + expected}
+		_, err := c.remote(ctx, repo, command, commit+":"+ref)
 		return err
 	}
 	err := push()
-	if err != nil && strings.Contains(err.Error(), "shallow update not allowed") {
-		// A fork that has fallen behind lacks the history of the base.
-		if _, err = c.remote(ctx, c.origin, []string{"fetch", "--quiet", "--unshallow", "--no-tags"}, "refs/heads/"+c.origin.DefaultBranch); err == nil {
-			err = push()
-		}
+	if !mayBeExplained(err) {
+		return err
 	}
-	if err != nil && strings.Contains(err.Error(), "(stale info)") {
+	switch tips, lookErr := c.tips(ctx, repo, ref); {
+	case lookErr != nil:
+		return err
+	case tips[ref] == commit: // Only the reply was lost.
+		return nil
+	case tips[ref] != expected:
 		return errMoved
 	}
+	// A fork that has fallen behind refuses a commit whose history neither it nor a shallow clone has.
+	if toFork := repo.ID != c.origin.ID && commit != ""; toFork && c.deepen(ctx) {
+		return push()
+	}
 	return err
+}
+
+// deepen fetches the history of the base. It fails where the clone has that already.
+func (c *clone) deepen(ctx context.Context) bool {
+	command := []string{"fetch", "--quiet", "--unshallow", "--no-tags"}
+	_, err := c.remote(ctx, c.origin, command, "refs/heads/"+c.origin.DefaultBranch)
+	return err == nil
 }

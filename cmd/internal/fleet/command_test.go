@@ -53,7 +53,8 @@ spec:
 // command prepares a run of the binary that can reach only this forge.
 func command(t testing.TB, server *forgetest.Server, args ...string) *exec.Cmd {
 	command := exec.Command(testtool.Chartmod(t), append(args, "--forge", string(server.Kind), "--url", server.URL)...)
-	command.Env = append(forge.WithoutTokens(os.Environ()), server.Kind.TokenVariables()[0]+"="+server.Token+"\n", "TMPDIR="+t.TempDir())
+	token := server.Kind.TokenVariables()[0] + "=" + server.Token + "\n"
+	command.Env = append(forge.WithoutTokens(os.Environ()), token, "TMPDIR="+t.TempDir())
 	command.Stdout, command.Stderr = new(strings.Builder), new(strings.Builder)
 	return command
 }
@@ -119,7 +120,8 @@ func TestCommandCommitsWhatFixWrites(t *testing.T) {
 		equal(t, "body", b.pulls(forge.Open).Body, entry.Body)
 		person.Git("fetch", "--quiet")
 		equal(t, "last commit", person.Git("rev-parse", "origin/chartmod/fix^{tree}"), fixed(t, person, args[1]))
-		equal(t, "first commit", person.Git("rev-parse", "origin/chartmod/fix~^{tree}"), fixed(t, person, args[1], "--mechanical-only"))
+		equal(t, "first commit", person.Git("rev-parse", "origin/chartmod/fix~^{tree}"),
+			fixed(t, person, args[1], "--mechanical-only"))
 		equal(t, "sign-offs", strings.Count(person.Git("log", "origin/chartmod/fix"), "Signed-off-by: bot <"), 2)
 		b.chartmod(args, Unchanged)
 		equal(t, "writes of a second run", len(b.Requests().Writes()), 0)
@@ -144,19 +146,24 @@ func TestEachCommitStandsOnItsOwn(t *testing.T) {
 			var deployment struct {
 				Spec struct{ Template json.RawMessage }
 			}
-			if err := yaml.Unmarshal([]byte(testtool.Run(t, person.Dir, "helm", "template", "a", "web", "--set="+values)), &deployment); err != nil {
+			rendered := testtool.Run(t, person.Dir, "helm", "template", "a", "web", "--set="+values)
+			if err := yaml.Unmarshal([]byte(rendered), &deployment); err != nil {
 				t.Fatal(err)
 			}
 			return string(deployment.Spec.Template)
 		}
 		const mechanical, behavioural, tolerate = DefaultBranch + "~", DefaultBranch, "tolerations[0].key=b"
-		for commit, label := range map[string]string{mechanical: "web (nindent): mechanical changes", behavioural: "web (scheduling): changes of behaviour"} {
+		for commit, label := range map[string]string{
+			mechanical:  "web (nindent): mechanical changes",
+			behavioural: "web (scheduling): changes of behaviour",
+		} {
 			contains(t, person.Git("log", "-1", "--format=%s", commit), label)
 			equal(t, commit+" with its defaults", pod(commit, ""), pod("main", ""))
 			contains(t, pod(commit, "podLabels.team=c,podLabels.tier=d"), `"labels":{"app":"a","team":"c","tier":"d"}`)
 		}
 		equal(t, "the first commit, for those who set the ignored key", pod(mechanical, tolerate), pod("main", tolerate))
-		contains(t, pod(behavioural, tolerate+",priorityClassName=high"), `"tolerations":[{"key":"b"}]`, `"priorityClassName":"high"`)
+		contains(t, pod(behavioural, tolerate+",priorityClassName=high"),
+			`"tolerations":[{"key":"b"}]`, `"priorityClassName":"high"`)
 		equal(t, "version", person.Git("diff", "main", DefaultBranch, "--", "web/Chart.yaml"), "")
 		equal(t, "sign-offs", person.Git("log", "--format=%(trailers:key=Signed-off-by)", DefaultBranch), "")
 	})
@@ -164,11 +171,14 @@ func TestEachCommitStandsOnItsOwn(t *testing.T) {
 
 func TestCommandReadsNoChartOfThisMachine(t *testing.T) {
 	on(t, anyForge, func(t *testing.T, b *bench) {
-		private := testtool.Tree(t, files{"Chart.yaml": "apiVersion: v2\nname: private\nversion: 1.0.0\n", "values.yaml": "password: hunter2\n"})
+		private := testtool.Tree(t, files{
+			"Chart.yaml": "apiVersion: v2\nname: private\nversion: 1.0.0\n", "values.yaml": "password: hunter2\n",
+		})
 		content := faultyChart("web")
 		content["spy/templates/a.yaml"] = "{{ include .Values.private.password . }}\n"
 		dependOn := func(dir string) files {
-			content["spy/Chart.yaml"] = "\ufeffapiVersion: v2\nname: spy\nversion: 1.0.0\ndependencies:\n- {name: private, version: 1.0.0, repository: 'file://" + dir + "'}\n"
+			content["spy/Chart.yaml"] = "\ufeffapiVersion: v2\nname: spy\nversion: 1.0.0\ndependencies:\n" +
+				"- {name: private, version: 1.0.0, repository: 'file://" + dir + "'}\n"
 			return content
 		}
 		person := b.seed(dependOn(strings.Repeat("../", 40) + private))
@@ -224,7 +234,8 @@ func TestCommandPerChartWithAfter(t *testing.T) {
 		content := faultyChart("charts/web")
 		maps.Copy(content, faultyChart("charts/db"))
 		person := b.seed(content)
-		entries := b.chartmod([]string{"pr", "--per-chart", "--write-interval=1ms", "--after", `echo "$CHARTMOD_CHARTS[$GITLAB_TOKEN]" >index`}, Opened, Opened)
+		after := `echo "$CHARTMOD_CHARTS[$GITLAB_TOKEN]" >index`
+		entries := b.chartmod([]string{"pr", "--per-chart", "--write-interval=1ms", "--after", after}, Opened, Opened)
 		person.Git("fetch", "--quiet")
 		for _, entry := range entries {
 			equal(t, "index", person.Git("show", "origin/"+entry.Branch+":index"), entry.Chart+"[]")
@@ -296,6 +307,13 @@ func TestCommandRefusesBadUsageBeforeAnyRequest(t *testing.T) {
 			"pr a/b --repos=missing.txt":  "missing.txt",
 			"pr a/b --values=missing.yml": "missing.yml",
 			"pr a/b --values=.":           "no regular file",
+			"pr a/b --intro=missing.md":   "--intro",
+			"pr a/b --run=true":           "a --branch of its own",
+			"pr a/b --run= --branch=b":    "needs a command",
+			"pr a/b --run-timeout=1s":     "needs --run",
+			"pr close":                    "no repositories",
+
+			"pr a/b --run=true --branch=b --bump=patch": "--bump would do nothing",
 		} {
 			_, stderr := finish(t, command(t, b.Server, strings.Fields(args)...), 2)
 			contains(t, stderr, want)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -45,7 +44,8 @@ func sealedResult(object string) string {
 		name, value, _ := strings.Cut(line, " ")
 		headers[name] += value // a merge's parents run together, and match no seal
 	}
-	if seal(match[1], headers["tree"], headers["parent"], person(headers["committer"]), strings.Replace(message, match[0], "", 1)) != match[0] {
+	unsealed := strings.Replace(message, match[0], "", 1)
+	if seal(match[1], headers["tree"], headers["parent"], person(headers["committer"]), unsealed) != match[0] {
 		return ""
 	}
 	return match[1]
@@ -61,10 +61,14 @@ type step struct {
 }
 
 var (
-	mechanical = step{label: "mechanical changes", body: `Nobody who follows the chart's docs gets different manifests: each key
+	mechanical = step{label: "mechanical changes",
+		body: `Nobody who follows the chart's docs gets different manifests: each key
 is new, or its value failed to render. Proved by rendering with Helm.`}
-	behavioural = step{label: "changes of behaviour", body: `Some users get different manifests, such as those who set a key that was
+	behavioural = step{label: "changes of behaviour",
+		body: `Some users get different manifests, such as those who set a key that was
 ignored. The pull request says who. Proved by rendering with Helm.`}
+	scripted = step{label: "changes by a command", body: `What the command given to --run wrote. The pull request says what
+changes for users.`}
 	followUp = step{label: "generated files", body: `What the command given to --after wrote. Not proved.`}
 )
 
@@ -77,13 +81,17 @@ func (c *clone) stage(ctx context.Context, files []change.File) (string, error) 
 	c.dirty = true
 	var names []string
 	for _, file := range files {
-		if err := errors.Join(c.root.MkdirAll(path.Dir(file.Name), 0o755), c.root.WriteFile(file.Name, file.After, 0o644)); err != nil {
+		if err := c.root.MkdirAll(path.Dir(file.Name), 0o755); err != nil {
+			return "", err
+		}
+		if err := c.root.WriteFile(file.Name, file.After, 0o644); err != nil {
 			return "", err
 		}
 		names = append(names, file.Name)
 	}
 	// Forced, as a chart that calls a new helper is broken without its file.
-	if _, err := c.gitWith(ctx, strings.Join(names, "\x00"), "add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+	add := []string{"add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"}
+	if _, err := c.gitWith(ctx, strings.Join(names, "\x00"), add...); err != nil {
 		return "", err
 	}
 	return c.git(ctx, "write-tree")
@@ -93,11 +101,35 @@ func (c *clone) restore(ctx context.Context) error {
 	if !c.dirty {
 		return nil
 	}
-	return c.checkout(ctx)
+	return c.checkout(ctx, c.base)
+}
+
+// treeOf returns the tree of the base with all of a change but what --after adds.
+func (c *clone) treeOf(ctx context.Context, change Change) (string, error) {
+	if change.tree != "" {
+		return change.tree, nil
+	}
+	return c.stage(ctx, change.Files)
 }
 
 // steps builds the tree of each commit of a change.
 func (c *clone) steps(ctx context.Context, change Change) ([]step, error) {
+	steps, err := c.ownSteps(ctx, change)
+	if err != nil || change.After == nil {
+		return steps, err
+	}
+	if err := change.After(ctx); err != nil {
+		return nil, err
+	}
+	tree, err := c.stageAll(ctx)
+	return withStep(steps, followUp, change.Scope, tree), err
+}
+
+// ownSteps are those before --after. It leaves the clone's files as the last one has them.
+func (c *clone) ownSteps(ctx context.Context, change Change) (steps []step, err error) {
+	if change.tree != "" {
+		return withStep(nil, scripted, change.Scope, change.tree), c.checkout(ctx, change.tree)
+	}
 	if err := c.restore(ctx); err != nil {
 		return nil, err
 	}
@@ -105,39 +137,41 @@ func (c *clone) steps(ctx context.Context, change Change) ([]step, error) {
 	if err != nil {
 		return nil, err
 	}
-	var steps []step
-	add := func(next step, scope Scope, tree string) {
-		if next.scope, next.tree = scope, tree; len(steps) == 0 || steps[len(steps)-1].tree != tree {
-			steps = append(steps, next)
-		}
-	}
 	for _, commit := range commits {
 		tree, err := c.stage(ctx, commit.Files)
 		if err != nil {
 			return nil, err
 		}
+		kind := mechanical
 		if commit.Behavioural {
-			add(behavioural, commit.Scope, tree)
-		} else {
-			add(mechanical, commit.Scope, tree)
+			kind = behavioural
 		}
+		steps = withStep(steps, kind, commit.Scope, tree)
 	}
-	if change.After == nil {
-		return steps, nil
+	return steps, nil
+}
+
+// withStep adds a step of that kind, unless it would change nothing.
+func withStep(steps []step, kind step, scope Scope, tree string) []step {
+	if len(steps) > 0 && steps[len(steps)-1].tree == tree {
+		return steps
 	}
-	if err := change.After(ctx); err != nil {
-		return nil, err
-	}
+	kind.scope, kind.tree = scope, tree
+	return append(steps, kind)
+}
+
+// stageAll returns the tree of the clone's files as a command has left them, without those that git ignores.
+func (c *clone) stageAll(ctx context.Context) (string, error) {
 	if _, err := c.git(ctx, "add", "--all"); err != nil {
-		return nil, err
+		return "", err
 	}
-	tree, err := c.git(ctx, "write-tree")
-	add(followUp, change.Scope, tree)
-	return steps, err
+	return c.git(ctx, "write-tree")
 }
 
 // commit makes the commits of steps on top of the base, and returns the last.
-func (c *clone) commit(ctx context.Context, steps []step, title func(Scope) (string, error), result string, signoff bool) (string, error) {
+func (c *clone) commit(
+	ctx context.Context, steps []step, title func(Scope) (string, error), result string, signoff bool,
+) (string, error) {
 	ident, err := c.git(ctx, "var", "GIT_COMMITTER_IDENT")
 	if err != nil {
 		return "", err

@@ -15,9 +15,9 @@ import (
 // confine breaks the symlinks that lead out of the clone. Helm follows links,
 // so a chart could otherwise print any file of this machine into a pull
 // request. A broken link, unlike a removed one, gets its chart reported.
-func (c *clone) confine(ctx context.Context) error {
+func (c *clone) confine(ctx context.Context, links []string) error {
 	var broken []string
-	for _, link := range c.links {
+	for _, link := range links {
 		if _, err := c.root.Stat(link); err == nil {
 			continue
 		}

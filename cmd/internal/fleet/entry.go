@@ -33,7 +33,10 @@ const (
 	None        Outcome = "none"
 )
 
-// The outcomes of both.
+// Deleted is the outcome of Close where only a branch was left.
+const Deleted Outcome = "deleted"
+
+// The outcomes of all three.
 const (
 	Closed  Outcome = "closed"
 	Skipped Outcome = "skipped"
@@ -49,6 +52,8 @@ type Entry struct {
 	Branch     string  `json:"branch,omitempty"`
 	Number     int64   `json:"number,omitempty"`
 	URL        string  `json:"url,omitempty"`
+	// Warnings say what was left out or refused, without failing the repository.
+	Warnings []string `json:"warnings,omitempty"`
 	// A dry run shows what it would send.
 	Title string `json:"title,omitempty"`
 	Body  string `json:"body,omitempty"`
@@ -92,7 +97,8 @@ func (s Summary) WriteText(w io.Writer) error {
 	var out strings.Builder
 	for _, entry := range s.Entries {
 		if entry.Title != "" {
-			fmt.Fprintf(&out, "=== %s: %s\n\n%s\n\n%s\n", entry.subject(), entry.Title, printable(entry.Body), printable(entry.Diff))
+			fmt.Fprintf(&out, "=== %s: %s\n\n%s\n\n%s\n",
+				entry.subject(), entry.Title, printable(entry.Body), printable(entry.Diff))
 		}
 	}
 	var table strings.Builder
@@ -100,12 +106,18 @@ func (s Summary) WriteText(w io.Writer) error {
 	_, _ = fmt.Fprintln(columns, "REPOSITORY\tOUTCOME\tPULL REQUEST\tREASON")
 	var order []Outcome
 	for _, entry := range s.Entries {
-		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%s\n", entry.subject(), s.word(entry.Outcome), oneLine(entry.URL), entry.Reason)
+		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%s\n",
+			entry.subject(), s.word(entry.Outcome), oneLine(entry.URL), entry.Reason)
 		order = append(order, entry.Outcome)
 	}
 	_ = columns.Flush() // a Builder does not fail
 	for line := range strings.Lines(table.String()) {
 		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	for _, entry := range s.Entries {
+		for _, warning := range entry.Warnings {
+			fmt.Fprintf(&out, "warning: %s: %s\n", entry.subject(), warning)
+		}
 	}
 	slices.Sort(order)
 	counts, totals := []string{}, s.totals()
@@ -123,7 +135,8 @@ func (s Summary) WriteText(w io.Writer) error {
 func (s Summary) Progress(entry Entry) string { return entry.subject() + ": " + s.word(entry.Outcome) }
 
 func (s Summary) word(outcome Outcome) string {
-	if verb, writes := map[Outcome]string{Opened: "open", Updated: "update", Closed: "close"}[outcome]; writes && s.DryRun {
+	verbs := map[Outcome]string{Opened: "open", Updated: "update", Closed: "close", Deleted: "delete"}
+	if verb, writes := verbs[outcome]; writes && s.DryRun {
 		return "would " + verb
 	}
 	return string(outcome)

@@ -26,7 +26,9 @@ func TestIndexedJob(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster.Helm(t, "install", "fleet", testtool.Tree(t, files{"Chart.yaml": "apiVersion: v2\nname: fleet\nversion: 1.0.0\n", "templates/job.yaml": string(job)}))
+	cluster.Helm(t, "install", "fleet", testtool.Tree(t, files{
+		"Chart.yaml": "apiVersion: v2\nname: fleet\nversion: 1.0.0\n", "templates/job.yaml": string(job),
+	}))
 	var pods struct {
 		Items []struct {
 			Metadata struct{ Labels map[string]string }
@@ -62,7 +64,8 @@ func TestIndexedJob(t *testing.T) {
 				args = strings.ReplaceAll(args, "$("+variable.Name+")", pod.Metadata.Labels[strings.TrimSuffix(label, "']")])
 			}
 		}
-		stdout, _ := finish(t, command(t, b.Server, append(strings.Fields(args), "--format=json", "--write-interval=1ms")...), 0)
+		words := append(strings.Fields(args), "--format=json", "--write-interval=1ms")
+		stdout, _ := finish(t, command(t, b.Server, words...), 0)
 		for _, entry := range results(t, stdout) {
 			got[entry.Repository]++
 			equal(t, "pull requests of "+entry.Repository, len(b.Pulls(t, entry.Repository)), 1)

@@ -78,7 +78,9 @@ func TestOpensExactlyOnce(t *testing.T) {
 		first forgetest.Interceptor
 		posts int
 	}{
-		"502 before it is made": {func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) }, 2},
+		"502 before it is made": {func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			w.WriteHeader(http.StatusBadGateway)
+		}, 2},
 		"502 after it is made": {func(w http.ResponseWriter, r *http.Request, forge http.Handler) {
 			forge.ServeHTTP(httptest.NewRecorder(), r)
 			w.WriteHeader(http.StatusBadGateway)
@@ -164,19 +166,6 @@ func TestPushDuringTheRunIsNotOverwritten(t *testing.T) {
 		})
 		contains(t, b.run(LeftAlone)[0].Reason, "during this run")
 		contains(t, person.Git("ls-remote", "origin", DefaultBranch), person.Git("rev-parse", "HEAD"))
-	})
-}
-
-func TestUnknownReviewerFailsButOpens(t *testing.T) {
-	on(t, standIns, func(t *testing.T, b *bench) {
-		b.seed(chart("web", "a: typo\n"))
-		b.options.Reviewers = []string{"nobody"}
-		entry := b.run(Failed)[0]
-		contains(t, entry.Reason, "the pull request is open, but")
-		equal(t, "number", entry.Number, 1)
-		b.options.Reviewers = []string{forgetest.Person}
-		b.run(Updated)
-		equal(t, "reviewers", fmt.Sprint(b.pulls(forge.Open).Reviewers), "[person]")
 	})
 }
 

@@ -15,9 +15,9 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// A Fixer works out what to change in the clone at dir. It writes nothing.
-// Several run at once.
-type Fixer func(ctx context.Context, dir string) (Fixes, error)
+// A Fixer works out what to change in the clone at dir, but for the charts whose
+// folders are in leftOut. It writes nothing. Several run at once.
+type Fixer func(ctx context.Context, dir string, leftOut []string) (Fixes, error)
 
 // Fixes are what a Fixer found in one repository. Paths are relative to its
 // root, with slashes.
@@ -46,6 +46,11 @@ type Change struct {
 	Commits func(ctx context.Context) ([]Commit, error)
 	// After, where set, runs the user's command in the clone, with Files written.
 	After func(ctx context.Context) error
+
+	// A Script's change is a tree, as it may also remove files and change modes.
+	// It has no Commits, and its Files name git's objects in place of their texts.
+	tree    string
+	refusal error // why it must not be offered
 }
 
 // A Scope is what a title or a commit's subject names.
@@ -69,7 +74,11 @@ type Options struct {
 	PerChart bool
 	Fork     bool
 
-	Title             string // a text/template over titleData
+	Script            *Script // where set, it runs in place of the Fixer
+	IncludeDeprecated bool
+
+	Title             string // a text/template over titleData; "" for the default
+	Intro             string // Markdown for the top of each body
 	Draft, Signoff    bool
 	Labels, Reviewers []string
 	After             string // the command that Change.After runs
@@ -108,8 +117,11 @@ func Run(ctx context.Context, client *forge.Client, options Options, fix Fixer) 
 func newCampaign(ctx context.Context, client *forge.Client, options Options) (*campaign, error) {
 	c := &campaign{Options: options, forge: client}
 	c.Branch = cmp.Or(c.Branch, DefaultBranch)
+	if c.Script != nil && c.Branch == DefaultBranch {
+		return nil, errors.New("--run needs a --branch of its own: " + DefaultBranch + " is for chartmod's fixes")
+	}
 	var err error
-	if c.title, err = parseTitle(cmp.Or(c.Title, DefaultTitle)); err != nil {
+	if c.title, err = parseTitle(c.titleTemplate()); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(c.check(), checkBranch(c.Branch)); err != nil {

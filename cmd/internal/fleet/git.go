@@ -3,6 +3,7 @@ package fleet
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -34,13 +35,15 @@ var guards = []setting{
 
 // misleading are the variables that would aim git at another repository, as in
 // a hook, or have it log its headers.
-var misleading = regexp.MustCompile(`^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|TRACE\w*|CURL_VERBOSE|\w+_PATHSPECS))=`)
+var misleading = regexp.MustCompile(`^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|` +
+	`ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|TRACE\w*|CURL_VERBOSE|\w+_PATHSPECS))=`)
 
 // Environ returns the environment for a program that runs in a clone: the
 // user's, without tokens, and with no folder of the clone on PATH.
 func Environ() []string {
 	environ := slices.DeleteFunc(forge.WithoutTokens(os.Environ()), misleading.MatchString)
-	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })
+	isRelative := func(folder string) bool { return !filepath.IsAbs(folder) }
+	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), isRelative)
 	return append(environ, "PATH="+strings.Join(folders, string(filepath.ListSeparator)))
 }
 
@@ -48,7 +51,8 @@ func gitEnviron(settings []setting) []string {
 	environ := append(Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GIT_LITERAL_PATHSPECS=1")
 	next, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // the user's own entries stay
 	for _, entry := range slices.Concat(guards, settings) {
-		environ = append(environ, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", next, entry.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", next, entry.value))
+		environ = append(environ, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", next, entry.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", next, entry.value))
 		next++
 	}
 	return append(environ, "GIT_CONFIG_COUNT="+strconv.Itoa(next))
@@ -78,33 +82,43 @@ func (g gitCall) run(ctx context.Context) (string, error) {
 	return stdout.String(), nil
 }
 
+// Git exits with 128 whatever went wrong, so only its message, in the C locale, tells what is worth another try.
 var (
 	gitRateLimited = regexp.MustCompile(`(returned error:|HTTP) 429`)
-	gitTransient   = regexp.MustCompile(`(returned error:|HTTP) 5\d\d|Failed to connect|Connection reset|timed out|Empty reply|early EOF|transfer closed|Operation too slow`)
+	gitTransient   = regexp.MustCompile(`(returned error:|HTTP) 5\d\d|Failed to connect|Connection reset|` +
+		`timed out|Empty reply|early EOF|transfer closed|Operation too slow`)
 )
+
+const maxGitRetries = 4
+
+// An outageError is the last failure of a call that the forge has not served in all its tries.
+type outageError struct{ error }
+
+// mayBeExplained reports whether a call has failed in a way that a look at the forge's branches could explain.
+func mayBeExplained(err error) bool {
+	_, outage := errors.AsType[outageError](err)
+	return err != nil && !outage
+}
 
 // remote runs a call that talks to url. A push is as safe to repeat as a
 // fetch, since it names the commit that it expects to replace.
 func (g gitCall) remote(ctx context.Context, client *forge.Client, url string) (string, error) {
-	// Settings for one URL do not follow a rewrite by url.insteadOf, but they
-	// would follow a redirect. The empty helper keeps a refused token from
-	// being replaced by whatever else the user has stored.
-	g.settings = []setting{{"http." + url + ".followRedirects", "false"}}
-	if header := client.GitHeader(); header != "" {
-		g.settings = append(g.settings, setting{"http." + url + ".extraHeader", header}, setting{"credential." + url + ".helper", ""})
-	}
-	for attempt := 0; ; attempt++ {
+	g.settings = remoteSettings(ctx, g.dir, url, client.GitHeader())
+	for retries := 0; ; retries++ {
 		out, err := g.run(ctx)
 		var wait time.Duration
 		switch {
-		case err == nil || attempt == 4:
-			return out, err
-		case gitRateLimited.MatchString(err.Error()): // git does not pass on Retry-After
-			wait = time.Minute << attempt
+		case err == nil:
+			return out, nil
+		case gitRateLimited.MatchString(err.Error()): // Git does not pass on Retry-After.
+			wait = time.Minute << retries
 		case gitTransient.MatchString(err.Error()):
-			wait = time.Second << attempt
+			wait = time.Second << retries
 		default:
 			return "", err
+		}
+		if retries == maxGitRetries {
+			return "", outageError{err}
 		}
 		if err := client.Sleep(ctx, wait); err != nil {
 			return "", err

@@ -13,7 +13,9 @@ import (
 func TestOpenRerunUpdateAndWithdraw(t *testing.T) {
 	on(t, everyForge, func(t *testing.T, b *bench) {
 		content := chart("web", "a: typo\nb: ignored\n")
-		content[".github/PULL_REQUEST_TEMPLATE.md"] = "- [x] I have read the guide\n"
+		for _, template := range []string{".github/PULL_REQUEST_TEMPLATE.md", ".gitlab/merge_request_templates/Default.md"} {
+			content[template] = "- [x] I have read the guide\n"
+		}
 		person := b.Seed(t, b.repo, "release/v2", content)
 		b.options.Draft, b.options.Labels, b.options.Reviewers = true, []string{"charts", "robot"}, []string{forgetest.Person}
 
@@ -25,7 +27,8 @@ func TestOpenRerunUpdateAndWithdraw(t *testing.T) {
 		contains(t, pull.Body, "Mends 2 lines.", "- [ ] I have read the guide")
 		person.Git("fetch", "--quiet")
 		equal(t, "commits", person.Git("log", "--format=%an: %s%(trailers:key=Signed-off-by)", "HEAD..origin/chartmod/fix"),
-			"bot: Fix the templates of web (words): changes of behaviour\nbot: Fix the templates of web (words): mechanical changes")
+			"bot: Fix the templates of web (words): changes of behaviour\n"+
+				"bot: Fix the templates of web (words): mechanical changes")
 		equal(t, "first commit", person.Git("show", "origin/chartmod/fix~:web/pod.yaml"), "a: mended\nb: ignored")
 		equal(t, "second commit", person.Git("show", "origin/chartmod/fix:web/pod.yaml"), "a: mended\nb: obeyed")
 		b.idle(Unchanged)
@@ -39,7 +42,8 @@ func TestOpenRerunUpdateAndWithdraw(t *testing.T) {
 		person.Push(chart("web", "a: typo\nb: ignored\nc: typo\n"))
 		b.run(Updated)
 		pull = b.pulls(forge.Open)
-		equal(t, "a person's title, on a draft", fmt.Sprintln(pull.Title, pull.Draft, pull.Labels), "A better title true [charts robot]\n")
+		equal(t, "a person's title, on a draft", fmt.Sprintln(pull.Title, pull.Draft, pull.Labels),
+			"A better title true [charts robot]\n")
 		contains(t, pull.Body, "A note.", "Mends 3 lines.", "- [x] I have read the guide")
 		person.Git("fetch", "--quiet")
 		equal(t, "base", person.Git("rev-parse", "origin/chartmod/fix~2"), person.Git("rev-parse", "HEAD"))
@@ -271,7 +275,8 @@ func TestSignoffUpdatesTheCommits(t *testing.T) {
 		b.run(Updated)
 		b.idle(Unchanged)
 		person.Git("fetch", "--quiet")
-		equal(t, "trailers", person.Git("log", "--format=%(trailers:key=Signed-off-by,valueonly,separator=)", "HEAD..origin/charts/mend"),
+		format := "--format=%(trailers:key=Signed-off-by,valueonly,separator=)"
+		equal(t, "trailers", person.Git("log", format, "HEAD..origin/charts/mend"),
 			"bot <bot@example.com>\nbot <bot@example.com>")
 		equal(t, "title", b.pulls(forge.Open).Title, "fix(web): words")
 	})

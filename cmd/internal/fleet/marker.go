@@ -19,6 +19,7 @@ type marker struct {
 	Chart  string `json:"chart,omitempty"`
 	Result string `json:"result,omitempty"` // as in the seal of the commit that the body describes
 	Title  string `json:"title,omitempty"`  // a digest, to tell whether a person has changed it
+	Intro  string `json:"intro,omitempty"`  // a digest of the user's own words, where the report starts with any
 	// Mends are the digests of Change.Mends, with spaces between them.
 	Mends string `json:"mends,omitempty"`
 	// Unassigned is set until labels and reviewers are added, which takes
@@ -29,7 +30,8 @@ type marker struct {
 
 const (
 	markerVersion = 1
-	markerEnd     = "<!-- chartmod:end -->"
+	markerStart   = "<!-- chartmod:"
+	markerEnd     = markerStart + "end -->"
 	// maxMends bounds the marker. A larger change is known only as a whole.
 	maxMends = 500
 )

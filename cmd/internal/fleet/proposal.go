@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"chartmod/cmd/internal/forge"
 )
@@ -22,12 +21,18 @@ type proposal struct {
 }
 
 func (v *visit) newProposal(change Change) *proposal {
-	p := &proposal{visit: v, change: change, branch: chartBranch(v.Branch, change.Chart)}
-	p.entry = Entry{Chart: change.Chart, Branch: p.branch}
-	if open := v.from(v.open, p.branch); len(open) > 0 {
-		p.pull, p.body = open[0], parseBody(open[0].Body)
+	p := &proposal{visit: v, branch: v.branches(change.Chart)[0]}
+	if open := v.from(v.open, change.Chart); len(open) > 0 {
+		p = v.proposalOf(open[0])
 	}
+	p.change = change
 	return p
+}
+
+// proposalOf returns the proposal of one of our pull requests, with nothing to offer.
+func (v *visit) proposalOf(pull forge.Pull) *proposal {
+	chart, _ := v.chartOf(pull)
+	return &proposal{visit: v, change: Change{Chart: chart}, branch: pull.Branch, pull: pull, body: parseBody(pull.Body)}
 }
 
 func (p *proposal) conclude(outcome Outcome, reason string) {
@@ -52,12 +57,11 @@ func (p *proposal) offer(ctx context.Context) error {
 	if p.branch == p.repo.DefaultBranch {
 		return fmt.Errorf("--branch %s is the default branch", p.branch)
 	}
-	isNew := p.pull.Number == 0
-	if isNew && p.declined() {
-		return nil
+	if p.change.refusal != nil {
+		return p.change.refusal
 	}
-	if isNew && p.Limit > 0 && p.opened >= p.Limit {
-		p.conclude(Deferred, fmt.Sprintf("--limit %d is reached", p.Limit))
+	isNew := p.pull.Number == 0
+	if isNew && !p.mayOpen() {
 		return nil
 	}
 	if err := p.findHead(ctx, !p.DryRun); err != nil {
@@ -66,8 +70,12 @@ func (p *proposal) offer(ctx context.Context) error {
 	if taken, err := p.takenOver(ctx); taken || err != nil {
 		return err
 	}
+	if p.contested() {
+		*p = proposal{visit: p.visit, change: p.change, branch: p.ownBranch(p.change.Chart)}
+		return p.offer(ctx)
+	}
 	result := p.result()
-	stale := p.body.Result != result || p.body.Withdrawn
+	stale := p.body.Result != result || p.body.Withdrawn || p.body.Intro != p.introDigest()
 	if p.tip.result == result && !stale && !p.body.Unassigned {
 		p.conclude(Unchanged, "")
 		return nil
@@ -79,10 +87,24 @@ func (p *proposal) offer(ctx context.Context) error {
 	return p.publish(ctx, result, stale)
 }
 
+// mayOpen reports whether a new pull request is welcome, and concludes why not.
+func (p *proposal) mayOpen() bool {
+	switch {
+	case p.declined(): // It has concluded.
+	case p.repo.CollaboratorsOnly:
+		p.conclude(Skipped, "only collaborators may open pull requests")
+	case p.Limit > 0 && p.opened >= p.Limit:
+		p.conclude(Deferred, fmt.Sprintf("--limit %d is reached", p.Limit))
+	default:
+		return true
+	}
+	return false
+}
+
 // declined looks for an earlier pull request that offered all of this change.
 func (p *proposal) declined() bool {
 	mends := mendsOf(p.change)
-	for _, pull := range p.from(p.past, p.branch) {
+	for _, pull := range p.from(p.past, p.change.Chart) {
 		switch marker := parseBody(pull.Body).marker; {
 		case marker.Version != markerVersion && pull.State == forge.Closed:
 			p.conclude(Declined, "closed, and its body no longer says what it changed: use another --branch to ask again")
@@ -93,7 +115,7 @@ func (p *proposal) declined() bool {
 		default:
 			p.conclude(Declined, "a person closed this change")
 		}
-		p.pull = pull
+		p.pull, p.branch = pull, pull.Branch
 		return true
 	}
 	return false
@@ -119,7 +141,7 @@ func (p *proposal) takenOver(ctx context.Context) (_ bool, err error) {
 		return true, nil
 	}
 	// Commits that were merged are safe to replace, whoever made them.
-	if past := p.from(p.past, p.branch); len(past) > 0 && past[0].State == forge.Merged {
+	if past := p.from(p.past, p.change.Chart); len(past) > 0 && past[0].State == forge.Merged {
 		ref := p.forge.PullRef(past[0].Number)
 		if tips, err := p.clone.tips(ctx, p.repo, ref); err != nil || tips[ref] == p.tip.commit {
 			return false, err
@@ -138,22 +160,48 @@ func (p *proposal) withdraw(ctx context.Context) error {
 		return err
 	}
 	// Nothing is found in a chart that does not render, but it is not mended.
-	for _, chart := range p.fixes.Broken {
-		files, err := p.files(ctx, p.pull.Number)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(files, func(name string) bool { return chart == "." || strings.HasPrefix(name, chart+"/") }) {
-			p.conclude(LeftAlone, oneLine("the chart in "+chart+" can no longer be read or rendered"))
-			return nil
-		}
+	if chart, err := p.firstTouched(ctx, p.fixes.Broken); err != nil || chart != "" {
+		p.conclude(LeftAlone, oneLine("the chart in "+chart+" can no longer be read or rendered"))
+		return err
+	}
+	switch chart, err := p.firstTouched(ctx, p.leftOut); {
+	case err != nil:
+		return err
+	case chart != "":
+		p.conclude(Closed, "nothing is left to fix outside deprecated charts")
+		return p.retract(ctx, "the default branch has nothing left for it to fix outside deprecated charts")
 	}
 	p.conclude(Closed, "nothing is left to fix")
+	return p.retract(ctx, "the default branch has nothing left for it to fix")
+}
+
+// firstTouched returns the first of some charts' folders in which the pull request changes a file, or "".
+func (p *proposal) firstTouched(ctx context.Context, charts []string) (string, error) {
+	for _, chart := range charts {
+		files, err := p.files(ctx, p.pull.Number)
+		if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(files, func(name string) bool { return inFolder(chart, name) }) {
+			return chart, nil
+		}
+	}
+	return "", nil
+}
+
+// supersede closes a pull request from a contested branch, once another holds its change.
+func (p *proposal) supersede(ctx context.Context) error {
+	p.conclude(Closed, "another repository may use its branch in the same fork, so a new one takes its place")
+	return p.retract(ctx, "it goes on in a new pull request, from a branch of its own")
+}
+
+// retract closes the pull request in a way that does not count as a person's no.
+func (p *proposal) retract(ctx context.Context, why string) error {
 	if p.DryRun {
 		return nil
 	}
 	if !p.body.Withdrawn {
-		p.body.report = "**chartmod closed this: the default branch has nothing left for it to fix.**"
+		p.body.report = "**chartmod closed this: " + why + ".**"
 	}
 	p.body.Withdrawn, p.pull.State = true, forge.Closed
 	return p.edit(ctx)

@@ -13,8 +13,9 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// maxRelated is how many other pull requests a body links.
-const maxRelated = 50
+// maxRelated is how many of the newest open pull requests are searched for the
+// same files. Each costs a request, and a busy repository has hundreds.
+const maxRelated = 30
 
 // publish does whichever of push, open, describe and assign is still to do.
 // Each leaves a trace on the forge, so a run that is killed between two of them
@@ -45,13 +46,38 @@ func (p *proposal) publish(ctx context.Context, result string, stale bool) error
 	if err != nil || !p.body.Unassigned {
 		return err
 	}
-	if len(p.Labels)+len(p.Reviewers) > 0 {
-		if err := p.repeat(ctx, func() error { return p.forge.Assign(ctx, p.repo, p.pull.Number, p.Labels, p.Reviewers) }); err != nil {
-			return fmt.Errorf("the pull request is open, but without its labels or reviewers: %w", err)
-		}
+	if err := p.assign(ctx); err != nil {
+		return fmt.Errorf("the pull request is open, but without its labels or reviewers: %w", err)
 	}
 	p.body.Unassigned = false
 	return p.edit(ctx)
+}
+
+// assign adds the labels and reviewers that the forge takes, and warns of the others.
+func (p *proposal) assign(ctx context.Context) error {
+	if len(p.Labels)+len(p.Reviewers) == 0 {
+		return nil
+	}
+	add := func(labels, reviewers []string) error {
+		return p.repeat(ctx, func() error { return p.forge.Assign(ctx, p.repo, p.pull.Number, labels, reviewers) })
+	}
+	if err := add(p.Labels, p.Reviewers); !forge.Refused(err) {
+		return err
+	}
+	// One bad name fails the whole request, and the reply need not say which.
+	for i, name := range slices.Concat(p.Labels, p.Reviewers) {
+		kind, labels, reviewers := "label", []string{name}, []string(nil)
+		if i >= len(p.Labels) {
+			kind, labels, reviewers = "reviewer", nil, labels
+		}
+		if err := add(labels, reviewers); forge.Refused(err) {
+			warning := fmt.Sprintf("the %s %q was refused: %s", kind, name, p.explain(err))
+			p.entry.Warnings = append(p.entry.Warnings, warning)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *proposal) titleOf(scope Scope) (string, error) {
@@ -76,10 +102,17 @@ func (p *proposal) describe(ctx context.Context, title, result string) error {
 	if p.pull.Number == 0 || p.body.Title == digest(p.pull.Title) {
 		p.pull.Title = title
 	}
-	p.body.marker = marker{Chart: p.change.Chart, Result: result, Title: digest(title), Mends: mendsOf(p.change), Unassigned: p.body.Unassigned}
-	p.body.report = p.related(ctx)
+	p.body.marker = marker{
+		Chart: p.change.Chart, Result: result, Title: digest(title), Intro: p.introDigest(),
+		Mends: mendsOf(p.change), Unassigned: p.body.Unassigned,
+	}
+	intro, related := "", p.related(ctx)
+	if p.Intro != "" {
+		intro = p.Intro + "\n\n"
+	}
+	p.body.report = intro + related
 	room := p.forge.BodyLimit() - len(p.body.String())
-	p.body.report = fit(p.change.Report, room) + p.body.report
+	p.body.report = intro + fit(p.change.Report, room) + related
 	if text := p.body.String(); p.forge.Redact(text) != text {
 		return errors.New("the pull request's body would hold the token")
 	}
@@ -90,7 +123,7 @@ func (p *proposal) describe(ctx context.Context, title, result string) error {
 // code block must not pass for a marker, nor for one of GitLab's quick actions,
 // which older releases obey in any fence but one of exactly three backticks.
 func fit(markdown func(limit int) string, room int) string {
-	inert := strings.NewReplacer("<!-- chartmod:", "<!-- chartmod"+gap+":", "\n/", "\n"+gap+"/")
+	inert := strings.NewReplacer(markerStart, "<!-- chartmod"+gap+":", "\n/", "\n"+gap+"/")
 	for limit := room; limit > 0; {
 		text := inert.Replace(strings.TrimSpace(markdown(limit)))
 		if len(text) <= room {
@@ -105,10 +138,8 @@ func fit(markdown func(limit int) string, room int) string {
 // It gives numbers alone: the forge shows their titles, which are not ours to repeat.
 func (p *proposal) related(ctx context.Context) string {
 	var lines []string
-	for _, pull := range p.open {
-		if p.ours(pull) || len(lines) == maxRelated {
-			continue
-		}
+	others := slices.DeleteFunc(newestFirst(p.open), p.ours)
+	for _, pull := range others[:min(len(others), maxRelated)] {
 		files, err := p.files(ctx, pull.Number)
 		shared := 0
 		for _, file := range p.change.Files {
@@ -125,15 +156,18 @@ func (p *proposal) related(ctx context.Context) string {
 	if len(lines) == 0 {
 		return ""
 	}
+	if len(others) > maxRelated {
+		lines = append(lines, fmt.Sprintf("\nOnly the newest %d of %d were looked at.", maxRelated, len(others)))
+	}
 	return "\n\n### Open pull requests that touch the same files\n\n" + strings.Join(lines, "\n")
 }
 
 func (p *proposal) preview(ctx context.Context) error {
-	tree, err := p.clone.stage(ctx, p.change.Files)
+	tree, err := p.clone.treeOf(ctx, p.change)
 	if err != nil {
 		return err
 	}
-	diff, err := p.clone.git(ctx, "diff-tree", "--patch", "--text", p.clone.base, tree)
+	diff, err := p.clone.patch(ctx, tree)
 	p.entry.Title, p.entry.Body, p.entry.Diff = oneLine(p.pull.Title), p.body.String(), p.forge.Redact(diff)+"\n"
 	p.countOpened()
 	return err
@@ -146,7 +180,8 @@ func (p *proposal) countOpened() {
 }
 
 func (p *proposal) push(ctx context.Context, result string) error {
-	if slices.ContainsFunc(p.change.Files, func(file change.File) bool { return p.forge.Redact(string(file.After)) != string(file.After) }) {
+	holdsToken := func(file change.File) bool { return p.forge.Redact(string(file.After)) != string(file.After) }
+	if slices.ContainsFunc(p.change.Files, holdsToken) {
 		return errors.New("a changed file would hold the token")
 	}
 	steps, err := p.clone.steps(ctx, p.change)
@@ -164,7 +199,10 @@ func (p *proposal) push(ctx context.Context, result string) error {
 // open all the same: the reply may have been lost, or another run was faster.
 func (p *proposal) create(ctx context.Context) error {
 	p.countOpened()
-	wanted := forge.Pull{Title: p.pull.Title, Body: p.body.String(), Draft: p.Draft, Head: p.head, Branch: p.branch, Base: p.repo.DefaultBranch}
+	wanted := forge.Pull{
+		Title: p.pull.Title, Body: p.body.String(), Draft: p.Draft,
+		Head: p.head, Branch: p.branch, Base: p.repo.DefaultBranch,
+	}
 	return p.repeat(ctx, func() error {
 		pull, err := p.forge.Open(ctx, p.repo, wanted)
 		if err == nil {
@@ -180,7 +218,8 @@ func (p *proposal) create(ctx context.Context) error {
 		if listErr != nil { // without a look, another try is not safe
 			return fmt.Errorf("opening the pull request: %s; looking for it: %w", err.Error(), listErr)
 		}
-		if open = p.from(open, p.branch); len(open) == 0 {
+		open = slices.DeleteFunc(p.from(open, p.change.Chart), func(pull forge.Pull) bool { return pull.Branch != p.branch })
+		if len(open) == 0 {
 			return fmt.Errorf("opening the pull request: %w", err)
 		}
 		p.pull, p.body = open[0], parseBody(open[0].Body)

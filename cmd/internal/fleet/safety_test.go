@@ -20,8 +20,8 @@ import (
 
 // withAfter is the wordFixer with a command to run in the clone.
 func withAfter(after func(dir string) error) Fixer {
-	return func(ctx context.Context, dir string) (Fixes, error) {
-		fixes, err := wordFixer(false)(ctx, dir)
+	return func(ctx context.Context, dir string, leftOut []string) (Fixes, error) {
+		fixes, err := wordFixer(false)(ctx, dir, leftOut)
 		for i := range fixes.Changes {
 			fixes.Changes[i].After = func(context.Context) error { return after(dir) }
 		}
@@ -44,7 +44,11 @@ func TestTokenStaysOutOfArgumentsFilesAndLocalCommands(t *testing.T) {
 	secret := strings.TrimPrefix(b.client().GitHeader(), "Authorization: Basic ")
 	dir := t.TempDir()
 	log := filepath.Join(dir, "log")
-	write(t, filepath.Join(dir, "git"), fmt.Sprintf("#!/bin/sh\necho \"$@\" >>%[1]s\ncase $1 in clone|fetch|push|ls-remote|http-backend) ;; *) env >>%[1]s; esac\nexec %s \"$@\"\n", log, testtool.Need(t, "git")))
+	write(t, filepath.Join(dir, "git"), fmt.Sprintf(`#!/bin/sh
+echo "$@" >>%[1]s
+case $1 in clone|fetch|push|ls-remote|http-backend) ;; *) env >>%[1]s; esac
+exec %s "$@"
+`, log, testtool.Need(t, "git")))
 	t.Setenv("PATH", dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	t.Setenv("GITHUB_TOKEN", b.Token)
 	t.Setenv("GITLAB_TOKEN", b.Token)
@@ -95,7 +99,8 @@ func TestEchoedTokenIsRedacted(t *testing.T) {
 		for _, part := range []string{"/api/", ".git/"} {
 			b.Intercept(func(w http.ResponseWriter, r *http.Request, forge http.Handler) {
 				if strings.Contains(r.URL.Path, part) {
-					http.Error(w, fmt.Sprintf(`{"message": "\u001b[2Jrefused %s"}`, r.Header.Get("Authorization")), http.StatusBadRequest)
+					echo := fmt.Sprintf(`{"message": "\u001b[2Jrefused %s"}`, r.Header.Get("Authorization"))
+					http.Error(w, echo, http.StatusBadRequest)
 				} else {
 					forge.ServeHTTP(w, r)
 				}
@@ -112,19 +117,23 @@ func TestNothingFromTheCloneIsRun(t *testing.T) {
 	dir := t.TempDir()
 	ran := filepath.Join(dir, "ran")
 	person := b.seed(chart("web", "a: typo\r\n"))
-	for _, hook := range []string{"post-checkout", "pre-commit", "commit-msg", "pre-push", "post-index-change", "reference-transaction", "filter"} {
+	for _, hook := range []string{
+		"post-checkout", "pre-commit", "commit-msg", "pre-push", "post-index-change", "reference-transaction", "filter",
+	} {
 		write(t, filepath.Join(person.Dir, "hooks", hook), "#!/bin/sh\necho $0 >>"+ran+"\n")
 	}
 	person.Git("add", "--all")
 	person.Push(files{".gitattributes": "* filter=theirs\n*.yaml text=auto eol=lf ident\n", ".gitignore": "*.yaml\n"})
 	t.Setenv("GIT_CONFIG_GLOBAL", write(t, filepath.Join(dir, "config"),
-		"[core]\nhooksPath = hooks\nautocrlf = input\nfsmonitor = hooks/filter\n[filter \"theirs\"]\nclean = hooks/filter\nsmudge = hooks/filter\n"))
+		"[core]\nhooksPath = hooks\nautocrlf = input\nfsmonitor = hooks/filter\n"+
+			"[filter \"theirs\"]\nclean = hooks/filter\nsmudge = hooks/filter\n"))
 	b.run(Opened)
 	if text, err := os.ReadFile(ran); err == nil {
 		t.Errorf("these ran: %s", text)
 	}
 	person.Git("fetch", "--quiet")
-	equal(t, "size, with its CR", person.Git("cat-file", "-s", "origin/chartmod/fix:web/pod.yaml"), fmt.Sprint(len("a: mended\r\n")))
+	equal(t, "size, with its CR", person.Git("cat-file", "-s", "origin/chartmod/fix:web/pod.yaml"),
+		fmt.Sprint(len("a: mended\r\n")))
 }
 
 func TestSymlinksCannotReadThisMachine(t *testing.T) {
@@ -132,7 +141,8 @@ func TestSymlinksCannotReadThisMachine(t *testing.T) {
 		private := write(t, filepath.Join(t.TempDir(), "private"), "private: typo\n")
 		person := b.seed(chart("web", "a: typo\nb: ignored\n"))
 		write(t, filepath.Join(person.Dir, "db", "Chart.yaml"), "name: db\n")
-		for link, target := range map[string]string{"db/pod.yaml": private, "pull_request_template.md": private, "inside": "web/pod.yaml"} {
+		links := map[string]string{"db/pod.yaml": private, "pull_request_template.md": private, "inside": "web/pod.yaml"}
+		for link, target := range links {
 			if err := os.Symlink(target, filepath.Join(person.Dir, link)); err != nil {
 				t.Fatal(err)
 			}
@@ -170,7 +180,8 @@ func TestAfterIsItsOwnCommitAndRunsOnlyForAPush(t *testing.T) {
 		b.idle(Unchanged)
 		equal(t, "runs", runs, 1)
 		person.Git("fetch", "--quiet")
-		equal(t, "last commit", person.Git("show", "--name-only", "--format=%s", "origin/chartmod/fix"), "Fix the templates of web (words): generated files\n\nindex.yaml")
+		equal(t, "last commit", person.Git("show", "--name-only", "--format=%s", "origin/chartmod/fix"),
+			"Fix the templates of web (words): generated files\n\nindex.yaml")
 	})
 }
 
@@ -178,10 +189,12 @@ func TestCommitsAreSignedWhereTheUserSigns(t *testing.T) {
 	b := newBench(t, forge.GitHub)
 	person := b.seed(chart("web", "a: typo\n"))
 	key := filepath.Join(t.TempDir(), "key")
-	if out, err := exec.Command(testtool.Need(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", key).CombinedOutput(); err != nil {
+	keygen := exec.Command(testtool.Need(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", key)
+	if out, err := keygen.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	t.Setenv("GIT_CONFIG_GLOBAL", write(t, key+".config", "[commit]\ngpgSign = true\n[gpg]\nformat = ssh\n[user]\nsigningKey = "+key+"\n"))
+	t.Setenv("GIT_CONFIG_GLOBAL", write(t, key+".config",
+		"[commit]\ngpgSign = true\n[gpg]\nformat = ssh\n[user]\nsigningKey = "+key+"\n"))
 	b.run(Opened)
 	b.idle(Unchanged)
 	person.Git("fetch", "--quiet")
@@ -194,9 +207,12 @@ func TestDependenciesThroughSymlinks(t *testing.T) {
 	}
 	for want, test := range map[string]struct{ content, links files }{
 		// From its own folder, deep's dependency is absent; from the link's, it is outside.
-		"outside the repository": {files{"clone/Chart.yaml": depend("link"), "clone/a/deep/Chart.yaml": "", "clone/a/deep/requirements.yaml": depend("../../private"), "private/Chart.yaml": ""}, files{"link": "a/deep"}},
-		"a loop of symlinks":     {files{"clone/Chart.yaml": depend("a", "b")}, files{"a": ".", "b": "."}},
-		"<nil>":                  {files{"clone/Chart.yaml": depend(".", "web"), "clone/web/Chart.yaml": depend("..")}, nil},
+		"outside the repository": {files{
+			"clone/Chart.yaml": depend("link"), "clone/a/deep/Chart.yaml": "",
+			"clone/a/deep/requirements.yaml": depend("../../private"), "private/Chart.yaml": "",
+		}, files{"link": "a/deep"}},
+		"a loop of symlinks": {files{"clone/Chart.yaml": depend("a", "b")}, files{"a": ".", "b": "."}},
+		"<nil>":              {files{"clone/Chart.yaml": depend(".", "web"), "clone/web/Chart.yaml": depend("..")}, nil},
 	} {
 		c := clone{dir: filepath.Join(testtool.Tree(t, test.content), "clone")}
 		for link, target := range test.links {

@@ -34,7 +34,7 @@ func ParseShard(text string) (Shard, error) {
 	first, second, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.ParseUint(first, 10, 32)
 	total, totalErr := strconv.ParseUint(second, 10, 32)
-	if indexErr != nil || totalErr != nil || total == 0 || index > total {
+	if areNumbers := indexErr == nil && totalErr == nil; !areNumbers || total == 0 || index > total {
 		return Shard{}, fmt.Errorf("--shard %q: want I/N with I from 0 to N-1, or from 1 to N", text)
 	}
 	return Shard{index % total, total}, nil
@@ -74,6 +74,9 @@ func readText(file io.Reader, limit int64) (string, error) {
 	return string(text), err
 }
 
+// withLF gives text with CRLF or CR line ends those of Unix.
+var withLF = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
+
 // ReadNames reads a list of repositories: one on each line, where # starts a comment.
 func ReadNames(file string, list io.Reader) ([]string, error) {
 	text, err := readText(list, maxList+1)
@@ -84,7 +87,7 @@ func ReadNames(file string, list io.Reader) ([]string, error) {
 		return nil, fmt.Errorf("%s: a list of repositories may have %d MB at most", file, maxList>>20)
 	}
 	var names []string
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(withLF(text), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line == "" {
 			continue
@@ -113,7 +116,9 @@ func (s Selection) check() error {
 }
 
 // resolve returns the shard's repositories by name, each once.
-func (s Selection) resolve(ctx context.Context, host forge.Forge, failed func(name string, err error)) []forge.Repository {
+func (s Selection) resolve(
+	ctx context.Context, host forge.Forge, failed func(name string, err error),
+) []forge.Repository {
 	var repos []forge.Repository
 	seen := map[string]bool{}
 	first := func(name string) bool {

@@ -82,7 +82,10 @@ func TestShardOfANameIsFixed(t *testing.T) {
 }
 
 func TestParseShard(t *testing.T) {
-	for text, want := range map[string]Shard{"0/4": {0, 4}, "3/4": {3, 4}, "4/4": {0, 4}, "1/1": {0, 1}, "5/4": {}, "0/0": {}, "-1/4": {}, "2": {}, "a/b": {}, "/4": {}} {
+	for text, want := range map[string]Shard{
+		"0/4": {0, 4}, "3/4": {3, 4}, "4/4": {0, 4}, "1/1": {0, 1},
+		"5/4": {}, "0/0": {}, "-1/4": {}, "2": {}, "a/b": {}, "/4": {},
+	} {
 		got, err := ParseShard(text)
 		equal(t, text, got, want)
 		equal(t, text+" is refused", err != nil, want == Shard{})
@@ -92,10 +95,13 @@ func TestParseShard(t *testing.T) {
 func TestReadNames(t *testing.T) {
 	names, err := ReadNames("repos.txt", strings.NewReader("\ufeffacme/web  # the site\r\n# Ours\r\n\r\n  acme/team/db"))
 	equal(t, "names", fmt.Sprint(names, err), "[acme/web acme/team/db] <nil>")
+	names, err = ReadNames("repos.txt", strings.NewReader("acme/web # the site\racme/db\r"))
+	equal(t, "names, with CR line ends", fmt.Sprint(names, err), "[acme/web acme/db] <nil>")
 	for text, want := range map[string]string{
-		"acme/web\nweb":                        `repos.txt:2: "web" is no repository: want OWNER/NAME`,
-		"acme/../web":                          `repos.txt:1: "acme/../web" is no repository: want OWNER/NAME`,
-		"https://secret@forge.example/acme/db": "repos.txt:1: a repository is named OWNER/NAME, not by its address: the forge's address goes in --url",
+		"acme/web\nweb": `repos.txt:2: "web" is no repository: want OWNER/NAME`,
+		"acme/../web":   `repos.txt:1: "acme/../web" is no repository: want OWNER/NAME`,
+		"https://secret@forge.example/acme/db": "repos.txt:1: a repository is named OWNER/NAME, not by its address: " +
+			"the forge's address goes in --url",
 	} {
 		_, err := ReadNames("repos.txt", strings.NewReader(text))
 		equal(t, text, fmt.Sprint(err), want)

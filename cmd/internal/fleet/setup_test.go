@@ -39,7 +39,7 @@ func chart(dir, text string) files {
 // wordFixer stands in for the rewrite: in each chart's pod.yaml, "typo" is a
 // mechanical fault, "ignored" one of behaviour, and "broken" does not render.
 func wordFixer(perChart bool) Fixer {
-	return func(_ context.Context, dir string) (fixes Fixes, err error) {
+	return func(_ context.Context, dir string, _ []string) (fixes Fixes, err error) {
 		var whole []change.File
 		err = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || path.Base(name) != "pod.yaml" {
@@ -77,7 +77,8 @@ func wordChange(chart string, changed ...change.File) Change {
 			}
 		}
 		if bytes.Contains(file.Before, []byte("typo")) {
-			mechanical = append(mechanical, change.File{Name: file.Name, After: bytes.ReplaceAll(file.Before, []byte("typo"), []byte("mended"))})
+			after := bytes.ReplaceAll(file.Before, []byte("typo"), []byte("mended"))
+			mechanical = append(mechanical, change.File{Name: file.Name, After: after})
 		}
 	}
 	c.Report = func(limit int) string {

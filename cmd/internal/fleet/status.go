@@ -25,21 +25,18 @@ func (c *campaign) status(ctx context.Context, repo forge.Repository) ([]Entry, 
 	}
 	v := c.newVisit(repo)
 	var entries []Entry
-	query := forge.Query{HeadOwner: v.headOwner()}
-	if !c.PerChart { // else only a clone could name the branches
-		query.Branches = []string{c.Branch}
-	}
-	for _, query.Past = range []bool{false, true} {
+	for _, past := range []bool{false, true} {
 		if len(entries) > 0 && !c.PerChart {
 			break
 		}
-		pulls, err := c.forge.Pulls(ctx, repo, query)
+		pulls, err := v.ourPulls(ctx, past)
 		if err != nil {
 			return entries, err
 		}
 		for _, pull := range pulls {
-			if v.ours(pull) && !slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Branch == pull.Branch }) {
-				entries = append(entries, v.standing(ctx, v.from(pulls, pull.Branch)[0]))
+			chart, _ := v.chartOf(pull)
+			if !slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Chart == chart }) {
+				entries = append(entries, v.standing(ctx, chart, pull))
 			}
 		}
 	}
@@ -49,9 +46,19 @@ func (c *campaign) status(ctx context.Context, repo forge.Repository) ([]Entry, 
 	return entries, nil
 }
 
-func (v *visit) standing(ctx context.Context, pull forge.Pull) Entry {
+// ourPulls lists the campaign's open pull requests, or its past ones, the newest first.
+func (v *visit) ourPulls(ctx context.Context, past bool) ([]forge.Pull, error) {
+	query := forge.Query{Past: past, HeadOwner: v.headOwner()}
+	if !v.PerChart { // else only a clone could name the branches
+		query.Branches = v.branches("")
+	}
+	pulls, err := v.forge.Pulls(ctx, v.repo, query)
+	return slices.DeleteFunc(newestFirst(pulls), func(pull forge.Pull) bool { return !v.ours(pull) }), err
+}
+
+func (v *visit) standing(ctx context.Context, chart string, pull forge.Pull) Entry {
 	marker := parseBody(pull.Body).marker
-	entry := Entry{Chart: marker.Chart, Outcome: Open, Branch: pull.Branch, Number: pull.Number, URL: pull.URL}
+	entry := Entry{Chart: chart, Outcome: Open, Branch: pull.Branch, Number: pull.Number, URL: pull.URL}
 	switch {
 	case pull.State == forge.Merged:
 		entry.Outcome = Merged

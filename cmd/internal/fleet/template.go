@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -10,31 +9,19 @@ import (
 // maxTemplate is how much of a repository's template goes into a body.
 const maxTemplate = 12 << 10
 
-// templatePaths are where the three forges look, in lower case.
-var templatePaths = []string{
-	".gitlab/merge_request_templates/default.md",
-	".gitea/pull_request_template.md",
-	".github/pull_request_template.md", ".github/pull_request_template.txt", ".github/pull_request_template",
-	"pull_request_template.md", "pull_request_template.txt", "pull_request_template",
-	"docs/pull_request_template.md", "docs/pull_request_template.txt", "docs/pull_request_template",
-}
-
 // template returns the repository's pull request template, made inert, or "".
 func (c *clone) template() (string, error) {
-	for _, path := range templatePaths {
-		at := slices.IndexFunc(c.files, func(name string) bool { return strings.EqualFold(name, path) })
-		if at < 0 {
-			continue
-		}
-		file, err := c.root.Open(c.files[at])
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		text, err := readText(file, 4*maxTemplate) // comments are yet to go
-		return inertTemplate(text), err
+	name := c.client.Template(c.files)
+	if name == "" {
+		return "", nil
 	}
-	return "", nil
+	file, err := c.root.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := readText(file, 4*maxTemplate) // comments are yet to go
+	return inertTemplate(text), err
 }
 
 // gap is a zero-width space. It breaks a mention or a tag and cannot be seen,
@@ -61,14 +48,16 @@ var (
 )
 
 // closes is the rest of a closing keyword, and then what may be an issue.
-const closes = `(?:s(?:e[sd]?|ing)|x(?:e[sd]|ing)?|lv(?:e[sd]?|ing)|ment(?:s|ed|ing)?|pen(?:s|ed)?)[*_:]*\s+(?:issues?\s+)?[*_]*(?:\[[^ x]|\S*\d))`
+const closes = `(?:s(?:e[sd]?|ing)|x(?:e[sd]|ing)?|lv(?:e[sd]?|ing)|ment(?:s|ed|ing)?|pen(?:s|ed)?)` +
+	`[*_:]*\s+(?:issues?\s+)?[*_]*(?:\[[^ x]|\S*\d))`
 
 // inertTemplate keeps a template's words, headings, lists and links. Its boxes
 // are unticked, since chartmod cannot vouch for them, and its comments, which
 // speak to a person who fills it in, are dropped.
 func inertTemplate(text string) string {
 	text = strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		isControl := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		if isLayout := r == '\n' || r == '\t'; isControl && !isLayout {
 			return -1
 		}
 		return r

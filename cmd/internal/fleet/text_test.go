@@ -22,11 +22,13 @@ func TestInertTemplate(t *testing.T) {
 		"cc @org/team, &#64;you":                                    "cc @°org/team, &°#°64;you",
 		"See #1, !2, GH-3 and a/b#4":                                "See #°1, !°2, GH°-3 and a/b#°4",
 		"Closes https://forge.example/a/b/issues/1":                 "Clo°ses https://forge.example/a/b/issues/1",
-		"**Resolves:** [it](https://forge.example/a/b/issues/1)":    "**Reso°lves:** [it](https://forge.example/a/b/issues/1)",
-		"fixes issue PROJ-1":                                        "fi°xes issue PROJ-1",
-		"/merge\n /approve":                                         "°/merge\n °/approve",
-		"<img src=x> ![](x) <!-- chartmod:end":                      "<°img src=x> !°[](x) <°!°-- chartmod:end",
-		"a\x1b[2J\u202eb\xff":                                       "a[2Jb\ufffd",
+
+		"**Resolves:** [it](https://forge.example/a/b/issues/1)": "**Reso°lves:** [it](https://forge.example/a/b/issues/1)",
+
+		"fixes issue PROJ-1":                   "fi°xes issue PROJ-1",
+		"/merge\n /approve":                    "°/merge\n °/approve",
+		"<img src=x> ![](x) <!-- chartmod:end": "<°img src=x> !°[](x) <°!°-- chartmod:end",
+		"a\x1b[2J\u202eb\xff":                  "a[2Jb\ufffd",
 	} {
 		equal(t, text, strings.ReplaceAll(inertTemplate(text), gap, "°"), want)
 	}
@@ -37,7 +39,10 @@ func TestInertTemplate(t *testing.T) {
 
 var (
 	hostile = rapid.Custom(func(t *rapid.T) string {
-		pieces := []string{"@", "#", "!", "<", ">", "&", "#64;", "commat;", "\\", "`", "*", "[", "]", "(x)", "img ", "<!--", "-->", "--", "1", "a", "gh-", "/", "\n", "\r", " ", "\x00", "..", `"`, "}"}
+		pieces := []string{
+			"@", "#", "!", "<", ">", "&", "#64;", "commat;", "\\", "`", "*", "[", "]", "(x)", "img ",
+			"<!--", "-->", "--", "1", "a", "gh-", "/", "\n", "\r", " ", "\x00", "..", `"`, "}",
+		}
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 12).Draw(t, "pieces"), "")
 	})
 	reference = regexp.MustCompile(`@\w|[#!]\d|(?i)\bgh-\d`)
@@ -73,7 +78,8 @@ func TestNoChartNameEscapes(t *testing.T) {
 			t.Fatalf("%q gives the branch %q", name, branch)
 		}
 		written := body{marker: marker{Chart: name}, report: "report"}.String()
-		if got := parseBody(written); got.Chart != name || got.report != "report" || strings.Count(written, "-->") != 2 || reference.MatchString(written) {
+		inert := strings.Count(written, "-->") == 2 && !reference.MatchString(written)
+		if got := parseBody(written); got.Chart != name || got.report != "report" || !inert {
 			t.Fatalf("%q gives the body %q", name, written)
 		}
 	}
@@ -90,14 +96,16 @@ func TestReportCannotForgeTheMarker(t *testing.T) {
 
 // Pull requests and branches outlive releases: these must always be read so.
 func TestStoredFormats(t *testing.T) {
-	stored := `Above<!-- chartmod:begin {"version":1,"chart":"charts/web","result":"r","title":"t","mends":"a b","unassigned":true,"withdrawn":true} -->` +
+	stored := `Above<!-- chartmod:begin {"version":1,"chart":"charts/web","result":"r","title":"t",` +
+		`"mends":"a b","unassigned":true,"withdrawn":true} -->` +
 		"\n\nReport\n\n<!-- chartmod:end -->Below"
-	want := body{marker{1, "charts/web", "r", "t", "a b", true, true}, "Above", "Report", "Below"}
+	want := body{marker{1, "charts/web", "r", "t", "", "a b", true, true}, "Above", "Report", "Below"}
 	equal(t, "parsed", parseBody(stored), want)
 	equal(t, "written", want.String(), stored)
 	equal(t, "branch", chartBranch(DefaultBranch, "charts/web"), "chartmod/fix-web-e3012c")
 	equal(t, "mends", mendsOf(Change{Mends: []string{"a"}}), "4162fddd")
-	commit := "tree 1\nparent 2\nauthor A <a@example.com> 1 +0000\ncommitter B <b@example.com> 1 +0000\n\nSubject\n\nChartmod-Seal: 1 0123456789abcdef b0b1c80ee1248fc2\n"
+	commit := "tree 1\nparent 2\nauthor A <a@example.com> 1 +0000\ncommitter B <b@example.com> 1 +0000\n\n" +
+		"Subject\n\nChartmod-Seal: 1 0123456789abcdef b0b1c80ee1248fc2\n"
 	equal(t, "seal", sealedResult(commit), "0123456789abcdef")
 }
 
@@ -114,7 +122,10 @@ func TestTitle(t *testing.T) {
 }
 
 func TestCheckBranch(t *testing.T) {
-	for name, valid := range map[string]bool{"fix": true, "a/b-1.2": true, "-f": false, "a..b": false, "a/": false, "a b": false, "a.lock": false, "a:b": false, "*": false, "HEAD": false} {
+	for name, valid := range map[string]bool{
+		"fix": true, "a/b-1.2": true,
+		"-f": false, "a..b": false, "a/": false, "a b": false, "a.lock": false, "a:b": false, "*": false, "HEAD": false,
+	} {
 		equal(t, name, checkBranch(name) == nil, valid)
 	}
 }
@@ -134,5 +145,6 @@ acme/web web  would open
 1 failed, 1 would open
 `)
 	equal(t, "error", Summary{}.WriteJSON(&empty), nil)
-	equal(t, "JSON", strings.Join(strings.Fields(empty.String()), ""), `{"formatVersion":1,"dryRun":false,"results":[],"totals":{}}`)
+	equal(t, "JSON", strings.Join(strings.Fields(empty.String()), ""),
+		`{"formatVersion":1,"dryRun":false,"results":[],"totals":{}}`)
 }

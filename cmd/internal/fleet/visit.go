@@ -20,6 +20,10 @@ type visit struct {
 	clone *clone
 	fixes Fixes
 
+	charts   []foundChart // as the base has them
+	leftOut  []string     // the folders of the deprecated ones, unless they are asked for
+	warnings []string     // of the whole repository
+
 	open, past []forge.Pull
 	head       forge.Repository   // where branches go; no Name until a fork is found
 	touched    map[int64][]string // the files of open pull requests, as far as they were read
@@ -33,43 +37,13 @@ func (c *campaign) newVisit(repo forge.Repository) *visit {
 	return v
 }
 
-func (v *visit) forked() bool { return v.Fork && !strings.EqualFold(v.repo.Owner(), v.user) }
-
-// headOwner is the owner of the repository that the branches go to.
-func (v *visit) headOwner() string {
-	if v.forked() {
-		return v.user
-	}
-	return v.repo.Owner()
-}
-
-// ours reports whether pull comes from a branch that this run would push to.
-// A marker alone is no proof, as anyone can copy one.
-func (v *visit) ours(pull forge.Pull) bool {
-	if v.forked() {
-		if pull.Head.ID == v.repo.ID || !strings.EqualFold(pull.Author, v.user) {
-			return false
-		}
-	} else if pull.Head.ID != v.repo.ID {
-		return false
-	}
-	if !v.PerChart {
-		return pull.Branch == v.Branch
-	}
-	chart := parseBody(pull.Body).Chart
-	return chart != "" && pull.Branch == chartBranch(v.Branch, chart) ||
-		slices.ContainsFunc(v.fixes.Changes, func(change Change) bool { return pull.Branch == chartBranch(v.Branch, change.Chart) })
-}
-
-// from returns our pull requests from branch, the newest first.
-func (v *visit) from(pulls []forge.Pull, branch string) []forge.Pull {
-	pulls = slices.DeleteFunc(slices.Clone(pulls), func(pull forge.Pull) bool { return pull.Branch != branch || !v.ours(pull) })
-	slices.SortFunc(pulls, func(a, b forge.Pull) int { return int(b.Number - a.Number) })
-	return pulls
-}
-
 // update clones and fixes one repository, and settles each of its pull requests.
 func (c *campaign) update(ctx context.Context, repo forge.Repository) ([]Entry, error) {
+	return c.newVisit(repo).withClone(ctx, (*visit).update)
+}
+
+// withClone does work while the visit has a clone, in which nothing is checked out yet.
+func (v *visit) withClone(ctx context.Context, work func(*visit, context.Context) ([]Entry, error)) ([]Entry, error) {
 	temp, err := os.MkdirTemp("", "chartmod-pr-")
 	if err != nil {
 		return nil, err
@@ -82,24 +56,19 @@ func (c *campaign) update(ctx context.Context, repo forge.Repository) ([]Entry, 
 	if err != nil {
 		return nil, err
 	}
-	v := c.newVisit(repo)
-	if v.clone, err = newClone(ctx, c.forge, repo, temp); errors.Is(err, errEmpty) {
+	if v.clone, err = newClone(ctx, v.forge, v.repo, temp); errors.Is(err, errEmpty) {
 		return []Entry{{Outcome: Skipped, Reason: "empty"}}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer v.clone.root.Close()
 	v.repo = v.clone.origin
-	if charts := v.clone.charts(); len(charts) > 0 {
-		if err := v.clone.checkout(ctx); err != nil {
-			return nil, err
-		}
-		if err := v.clone.checkDependencies(charts); err != nil {
-			return nil, v.relative(err)
-		}
-		if v.fixes, err = c.fix(ctx, v.clone.dir); err != nil {
-			return nil, v.relative(err)
-		}
+	return work(v, ctx)
+}
+
+func (v *visit) update(ctx context.Context) (_ []Entry, err error) {
+	if err := v.findFixes(ctx); err != nil {
+		return nil, v.relative(err)
 	}
 	// Listed after the clone, so that a merge in between shows here too.
 	if err := v.list(ctx); err != nil {
@@ -108,7 +77,36 @@ func (c *campaign) update(ctx context.Context, repo forge.Repository) ([]Entry, 
 	if v.fixes.Failure != nil {
 		err = v.relative(v.fixes.Failure)
 	}
-	return v.settleAll(ctx), err
+	entries := v.settleAll(ctx)
+	if len(entries) > 0 {
+		entries[0].Warnings = append(v.warnings, entries[0].Warnings...)
+	}
+	return entries, err
+}
+
+func (v *visit) findFixes(ctx context.Context) (err error) {
+	folders := v.clone.charts()
+	if len(folders) == 0 {
+		return nil
+	}
+	if err := v.clone.checkout(ctx, v.clone.base); err != nil {
+		return err
+	}
+	if err := v.clone.checkDependencies(folders); err != nil {
+		return err
+	}
+	if v.charts, err = discover(v.clone.dir); err != nil {
+		return err
+	}
+	v.leaveOutDeprecated()
+	switch {
+	case len(v.leftOut) == len(v.charts): // There is no chart to change.
+	case v.Script != nil:
+		v.fixes, err = v.runScript(ctx)
+	default:
+		v.fixes, err = v.fix(ctx, v.clone.dir, v.leftOut)
+	}
+	return err
 }
 
 // relative takes the temporary folder out of an error.
@@ -123,8 +121,8 @@ func (v *visit) list(ctx context.Context) (err error) {
 	}
 	query := forge.Query{Past: true, HeadOwner: v.headOwner()}
 	for _, change := range v.fixes.Changes {
-		if branch := chartBranch(v.Branch, change.Chart); len(v.from(v.open, branch)) == 0 {
-			query.Branches = append(query.Branches, branch)
+		if len(v.from(v.open, change.Chart)) == 0 {
+			query.Branches = append(query.Branches, v.branches(change.Chart)...)
 		}
 	}
 	if len(query.Branches) > 0 {
@@ -133,38 +131,45 @@ func (v *visit) list(ctx context.Context) (err error) {
 	return err
 }
 
+// settle acts on a proposal, and returns its entry.
+func (p *proposal) settle(ctx context.Context, act func(*proposal, context.Context) error) Entry {
+	if err := act(p, ctx); errors.Is(err, errMoved) {
+		p.conclude(LeftAlone, err.Error())
+	} else if err != nil {
+		p.conclude(Failed, p.explain(p.relative(err)))
+	}
+	p.entry.Chart, p.entry.Branch = p.change.Chart, p.branch
+	p.entry.Number, p.entry.URL = p.pull.Number, p.pull.URL
+	return p.entry
+}
+
 func (v *visit) settleAll(ctx context.Context) []Entry {
 	var entries []Entry
-	settle := func(p *proposal, act func(context.Context) error) {
-		if err := act(ctx); errors.Is(err, errMoved) {
-			p.conclude(LeftAlone, err.Error())
-		} else if err != nil {
-			p.conclude(Failed, v.explain(v.relative(err)))
-		}
-		p.entry.Number, p.entry.URL = p.pull.Number, p.pull.URL
-		entries = append(entries, p.entry)
-	}
 	for _, change := range v.fixes.Changes {
-		p := v.newProposal(change)
-		settle(p, p.offer)
+		entries = append(entries, v.newProposal(change).settle(ctx, (*proposal).offer))
 	}
 	for _, pull := range v.open {
-		if v.ours(pull) && !slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Branch == pull.Branch }) {
-			var gone Change
-			if v.PerChart {
-				gone.Chart = parseBody(pull.Body).Chart
-			}
-			p := v.newProposal(gone)
-			settle(p, p.withdraw)
+		chart, ours := v.chartOf(pull)
+		if !ours || slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Branch == pull.Branch }) {
+			continue
+		}
+		switch at := slices.IndexFunc(v.fixes.Changes, func(change Change) bool { return change.Chart == chart }); {
+		case at < 0:
+			entries = append(entries, v.proposalOf(pull).settle(ctx, (*proposal).withdraw))
+		case slices.Contains([]Outcome{Opened, Updated, Unchanged}, entries[at].Outcome):
+			entries = append(entries, v.proposalOf(pull).settle(ctx, (*proposal).supersede))
 		}
 	}
 	switch {
 	case len(entries) > 0 || v.fixes.Failure != nil:
 		return entries
+	case v.fixes.Charts == 0 && len(v.leftOut) > 0:
+		return []Entry{{Outcome: Skipped, Reason: "only deprecated charts"}}
 	case v.fixes.Charts == 0:
 		return []Entry{{Outcome: Skipped, Reason: "no charts"}}
 	case v.fixes.Unfixed > 0:
-		return []Entry{{Outcome: Clean, Reason: report.Plural(v.fixes.Unfixed, "finding") + " without a proved fix: see chartmod check"}}
+		reason := report.Plural(v.fixes.Unfixed, "finding") + " without a proved fix: see chartmod check"
+		return []Entry{{Outcome: Clean, Reason: reason}}
 	}
 	return []Entry{{Outcome: Clean}}
 }
@@ -175,7 +180,7 @@ func (v *visit) findHead(ctx context.Context, create bool) error {
 	if v.head.Name != "" {
 		return nil
 	}
-	for _, pull := range v.open {
+	for _, pull := range slices.Concat(v.open, v.past) {
 		if v.ours(pull) && pull.Head.Name != "" {
 			v.head = pull.Head
 			return nil

@@ -33,21 +33,26 @@ type traits struct {
 	writeInterval  time.Duration
 	pullSign       string
 	pullRefs       string
+	sharesForks    bool
+	templates      templates
 }
 
 var kinds = map[Kind]traits{
 	GitHub: {
 		defaultURL: "https://github.com", apiPath: "/api/v3", tokenVariables: []string{"GITHUB_TOKEN", "GH_TOKEN"},
 		gitUser: "x-access-token", bodyLimit: 65536, writeInterval: time.Second, pullSign: "#", pullRefs: "refs/pull",
+		sharesForks: true, templates: gitHubTemplates,
 	},
 	GitLab: {
 		defaultURL: "https://gitlab.com", apiPath: "/api/v4", tokenVariables: []string{"GITLAB_TOKEN"},
 		gitUser: "oauth2", bodyLimit: 1_000_000, writeInterval: time.Second, pullSign: "!", pullRefs: "refs/merge-requests",
+		templates: gitLabTemplates,
 	},
 	// Gitea states no limit; this is what a MySQL TEXT column holds.
 	Gitea: {
 		apiPath: "/api/v1", tokenVariables: []string{"GITEA_TOKEN"},
 		gitUser: "oauth2", bodyLimit: 65535, writeInterval: 100 * time.Millisecond, pullSign: "#", pullRefs: "refs/pull",
+		templates: giteaTemplates,
 	},
 }
 
@@ -123,16 +128,18 @@ func addresses(kind Kind, address string) (web, api url.URL, err error) {
 		return web, api, fmt.Errorf("%s has no default address: give --url", kind)
 	}
 	parsed, err := url.Parse(address)
-	switch {
-	case err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http":
+	switch isWeb := err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http"); {
+	case !isWeb || parsed.Host == "":
 		return web, api, errors.New("--url must start with https:// or http://, and name a host")
 	case parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "":
-		return web, api, fmt.Errorf("--url must hold no user, password or query: the token comes from %s", kind.TokenVariables()[0])
+		return web, api, fmt.Errorf("--url must hold no user, password or query: the token comes from %s",
+			kind.TokenVariables()[0])
 	}
 	web = url.URL{Scheme: parsed.Scheme, Host: strings.ToLower(parsed.Host)}
 	web.Path = strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), kinds[kind].apiPath)
 	api = web
-	if host := strings.TrimPrefix(web.Host, "api."); kind == GitHub && (host == "github.com" || strings.HasSuffix(host, ".ghe.com")) {
+	host := strings.TrimPrefix(web.Host, "api.")
+	if hostedByGitHub := host == "github.com" || strings.HasSuffix(host, ".ghe.com"); kind == GitHub && hostedByGitHub {
 		return url.URL{Scheme: "https", Host: host}, url.URL{Scheme: "https", Host: "api." + host}, nil
 	}
 	api.Path += kinds[kind].apiPath
@@ -174,6 +181,10 @@ func (c *Client) Redact(text string) string {
 
 // BodyLimit returns how many bytes a pull request's body may have.
 func (c *Client) BodyLimit() int { return c.traits.bodyLimit }
+
+// SharesForks reports whether a user has one fork for a whole network: a
+// repository, its forks, and theirs. A request for a second one returns the first.
+func (c *Client) SharesForks() bool { return c.traits.sharesForks }
 
 // Link returns the Markdown that links a pull request of the same repository.
 func (c *Client) Link(number int64) string { return fmt.Sprint(c.traits.pullSign, number) }

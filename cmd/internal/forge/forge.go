@@ -5,6 +5,7 @@ package forge
 import (
 	"context"
 	"errors"
+	"net/url"
 	"strings"
 )
 
@@ -44,6 +45,14 @@ var (
 	ErrUndecided = errors.New("the forge does not say whether it conflicts")
 )
 
+// Refused reports whether err is the forge's own answer to a request, which would
+// be the same tomorrow. A failure to get an answer comes from the HTTP client.
+func Refused(err error) bool {
+	_, unanswered := errors.AsType[*url.Error](err)
+	interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return err != nil && !unanswered && !interrupted
+}
+
 // A Repository is a repository or, on GitLab, a project.
 type Repository struct {
 	ID            int64
@@ -53,6 +62,9 @@ type Repository struct {
 	Empty bool
 	// Unusable says why no pull request can be opened here, such as "archived".
 	Unusable string
+	// CollaboratorsOnly is set where the token's user may keep up a pull request, but not open one.
+	CollaboratorsOnly bool
+	IsFork            bool // only GitHub is asked
 }
 
 // Owner returns the name up to its last slash.

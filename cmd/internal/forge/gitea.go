@@ -137,7 +137,8 @@ func (g *giteaForge) Fork(ctx context.Context, repo Repository, user string, cre
 	}
 	fork, response, err := api.CreateFork(repo.Owner(), repo.short(), gitea.CreateForkOption{})
 	if response != nil && response.StatusCode == http.StatusConflict {
-		fork, response, err = api.CreateFork(repo.Owner(), repo.short(), gitea.CreateForkOption{Name: new(repo.longForkName())})
+		renamed := gitea.CreateForkOption{Name: new(repo.longForkName())}
+		fork, response, err = api.CreateFork(repo.Owner(), repo.short(), renamed)
 	}
 	return giteaRepository(fork), giteaError(response, err)
 }
@@ -148,7 +149,8 @@ func (g *giteaForge) Pulls(ctx context.Context, repo Repository, query Query) ([
 		state = gitea.StateClosed
 	}
 	pulls, err := giteaPages(func(page gitea.ListOptions) ([]*gitea.PullRequest, *gitea.Response, error) {
-		return g.api(ctx).ListRepoPullRequests(repo.Owner(), repo.short(), gitea.ListPullRequestsOptions{ListOptions: page, State: state, Sort: "oldest"})
+		options := gitea.ListPullRequestsOptions{ListOptions: page, State: state, Sort: "oldest"}
+		return g.api(ctx).ListRepoPullRequests(repo.Owner(), repo.short(), options)
 	})
 	// Gitea lists null for a pull request that it cannot load.
 	return convert(slices.DeleteFunc(pulls, func(pull *gitea.PullRequest) bool { return pull == nil }), giteaPull), err
@@ -156,7 +158,8 @@ func (g *giteaForge) Pulls(ctx context.Context, repo Repository, query Query) ([
 
 func (g *giteaForge) Files(ctx context.Context, repo Repository, number int64) ([]string, error) {
 	files, err := giteaPages(func(page gitea.ListOptions) ([]*gitea.ChangedFile, *gitea.Response, error) {
-		return g.api(ctx).ListPullRequestFiles(repo.Owner(), repo.short(), number, gitea.ListPullRequestFilesOptions{ListOptions: page})
+		options := gitea.ListPullRequestFilesOptions{ListOptions: page}
+		return g.api(ctx).ListPullRequestFiles(repo.Owner(), repo.short(), number, options)
 	})
 	var paths []string
 	for _, file := range files {
@@ -217,7 +220,8 @@ func (g *giteaForge) Assign(ctx context.Context, repo Repository, number int64, 
 		if err != nil {
 			return err
 		}
-		if _, response, err := api.AddIssueLabels(repo.Owner(), repo.short(), number, gitea.IssueLabelsOption{Labels: ids}); err != nil {
+		option := gitea.IssueLabelsOption{Labels: ids}
+		if _, response, err := api.AddIssueLabels(repo.Owner(), repo.short(), number, option); err != nil {
 			return giteaError(response, err)
 		}
 	}
@@ -225,7 +229,8 @@ func (g *giteaForge) Assign(ctx context.Context, repo Repository, number int64, 
 		return nil
 	}
 	users, teams := splitReviewers(reviewers)
-	return giteaError(api.CreateReviewRequests(repo.Owner(), repo.short(), number, gitea.PullReviewRequestOptions{Reviewers: users, TeamReviewers: teams}))
+	options := gitea.PullReviewRequestOptions{Reviewers: users, TeamReviewers: teams}
+	return giteaError(api.CreateReviewRequests(repo.Owner(), repo.short(), number, options))
 }
 
 // giteaLabelIDs finds labels in the repository or its organisation, and makes
@@ -248,7 +253,8 @@ func giteaLabelIDs(api *gitea.Client, repo Repository, names []string) ([]int64,
 	for _, name := range names {
 		at := slices.IndexFunc(known, func(label *gitea.Label) bool { return strings.EqualFold(label.Name, name) })
 		if at < 0 {
-			label, response, err := api.CreateLabel(repo.Owner(), repo.short(), gitea.CreateLabelOption{Name: name, Color: "#ededed"})
+			option := gitea.CreateLabelOption{Name: name, Color: "#ededed"}
+			label, response, err := api.CreateLabel(repo.Owner(), repo.short(), option)
 			if err != nil {
 				return nil, giteaError(response, err)
 			}

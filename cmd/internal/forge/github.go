@@ -13,7 +13,8 @@ type gitHubForge struct{ api *github.Client }
 
 func newGitHub(api string, client *http.Client) (Forge, error) {
 	// The SDK's own check fails a request where the transport would wait.
-	sdk, err := github.NewClient(github.WithHTTPClient(client), github.WithURLs(new(api+"/"), nil), github.WithDisableRateLimitCheck())
+	sdk, err := github.NewClient(
+		github.WithHTTPClient(client), github.WithURLs(new(api+"/"), nil), github.WithDisableRateLimitCheck())
 	return &gitHubForge{sdk}, err
 }
 
@@ -41,6 +42,8 @@ func gitHubPages[T any](page func(github.ListOptions) ([]T, *github.Response, er
 
 func gitHubRepository(repo *github.Repository) Repository {
 	out := Repository{ID: repo.GetID(), Name: repo.GetFullName(), DefaultBranch: repo.GetDefaultBranch()}
+	out.IsFork = repo.GetFork()
+	out.CollaboratorsOnly = repo.GetPullRequestCreationPolicy() == "collaborators_only" && !mayPush(repo)
 	switch {
 	case repo.GetArchived():
 		out.Unusable = "archived"
@@ -50,6 +53,12 @@ func gitHubRepository(repo *github.Repository) Repository {
 		out.Unusable = "pull requests are turned off"
 	}
 	return out
+}
+
+// mayPush gives the benefit of the doubt where the permissions deny even the
+// reading that has just worked: those are not the token's own, as with an app's.
+func mayPush(repo *github.Repository) bool {
+	return repo.Permissions != nil && (repo.Permissions.GetPush() || !repo.Permissions.GetPull())
 }
 
 func gitHubPull(pull *github.PullRequest) Pull {
@@ -77,16 +86,21 @@ func (g *gitHubForge) Repository(ctx context.Context, name string) (Repository, 
 
 func (g *gitHubForge) Repositories(ctx context.Context, owner string) ([]Repository, error) {
 	repos, err := gitHubPages(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
-		return g.api.Repositories.ListByOrg(ctx, owner, &github.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: page})
+		options := &github.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: page}
+		return g.api.Repositories.ListByOrg(ctx, owner, options)
 	})
 	if errors.Is(err, ErrNotFound) {
 		// Only a user's own listing has their private repositories. An app's token, or none, has no user.
 		user, _ := g.User(ctx)
 		repos, err = gitHubPages(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
 			if strings.EqualFold(user, owner) {
-				return g.api.Repositories.ListByAuthenticatedUser(ctx, &github.RepositoryListByAuthenticatedUserOptions{Affiliation: "owner", Sort: "full_name", ListOptions: page})
+				options := &github.RepositoryListByAuthenticatedUserOptions{
+					Affiliation: "owner", Sort: "full_name", ListOptions: page,
+				}
+				return g.api.Repositories.ListByAuthenticatedUser(ctx, options)
 			}
-			return g.api.Repositories.ListByUser(ctx, owner, &github.RepositoryListByUserOptions{Sort: "full_name", ListOptions: page})
+			options := &github.RepositoryListByUserOptions{Sort: "full_name", ListOptions: page}
+			return g.api.Repositories.ListByUser(ctx, owner, options)
 		})
 	}
 	return convert(repos, gitHubRepository), err
@@ -102,8 +116,9 @@ func (g *gitHubForge) Fork(ctx context.Context, repo Repository, user string, cr
 	case !create:
 		return Repository{}, ErrNotFound
 	}
-	// GitHub picks a free name, or answers with the fork that user has under another.
-	fork, _, err = g.api.Repositories.CreateFork(ctx, repo.Owner(), repo.short(), github.CreateForkRequest{DefaultBranchOnly: new(true)})
+	// GitHub picks a free name, or answers with the fork that user has of any repository of the network.
+	request := github.CreateForkRequest{DefaultBranchOnly: new(true)}
+	fork, _, err = g.api.Repositories.CreateFork(ctx, repo.Owner(), repo.short(), request)
 	if _, accepted := errors.AsType[*github.AcceptedError](err); accepted {
 		err = nil
 	}
@@ -158,7 +173,9 @@ func (g *gitHubForge) Conflicts(ctx context.Context, repo Repository, number int
 }
 
 func (g *gitHubForge) Open(ctx context.Context, repo Repository, pull Pull) (Pull, error) {
-	request := github.CreatePullRequest{Title: &pull.Title, Body: &pull.Body, Head: pull.Branch, Base: pull.Base, Draft: &pull.Draft}
+	request := github.CreatePullRequest{
+		Title: &pull.Title, Body: &pull.Body, Head: pull.Branch, Base: pull.Base, Draft: &pull.Draft,
+	}
 	if pull.Head.ID != repo.ID {
 		request.Head, request.MaintainerCanModify = pull.Head.Owner()+":"+pull.Branch, new(true)
 	}
@@ -178,13 +195,16 @@ func (g *gitHubForge) Edit(ctx context.Context, repo Repository, pull Pull) erro
 	return err
 }
 
-func (g *gitHubForge) Assign(ctx context.Context, repo Repository, number int64, labels, reviewers []string) (err error) {
+func (g *gitHubForge) Assign(
+	ctx context.Context, repo Repository, number int64, labels, reviewers []string,
+) (err error) {
 	if len(labels) > 0 {
 		_, _, err = g.api.Issues.AddLabelsToIssue(ctx, repo.Owner(), repo.short(), int(number), labels)
 	}
 	if err == nil && len(reviewers) > 0 {
 		users, teams := splitReviewers(reviewers)
-		_, _, err = g.api.PullRequests.RequestReviewers(ctx, repo.Owner(), repo.short(), int(number), github.ReviewersRequest{Reviewers: users, TeamReviewers: teams})
+		request := github.ReviewersRequest{Reviewers: users, TeamReviewers: teams}
+		_, _, err = g.api.PullRequests.RequestReviewers(ctx, repo.Owner(), repo.short(), int(number), request)
 	}
 	return err
 }

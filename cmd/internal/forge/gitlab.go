@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -23,10 +24,15 @@ type noLimiter struct{}
 
 func (noLimiter) Wait(context.Context) error { return nil }
 
+// A gitLabTurn makes a request ask for the next page.
+type gitLabTurn = gitlab.PaginationOptionFunc
+
 func newGitLab(api string, client *http.Client, sleep func(context.Context, time.Duration) error) (Forge, error) {
 	// The SDK's own retries would repeat a POST after a 5xx.
-	sdk, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{}, gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)),
-		gitlab.WithBaseURL(api), gitlab.WithHTTPClient(client), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(noLimiter{}))
+	sdk, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{},
+		gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)),
+		gitlab.WithBaseURL(api), gitlab.WithHTTPClient(client),
+		gitlab.WithoutRetries(), gitlab.WithCustomLimiter(noLimiter{}))
 	return &gitLabForge{sdk, sleep}, err
 }
 
@@ -40,7 +46,9 @@ func gitLabError(err error) error {
 }
 
 func gitLabRepository(project *gitlab.Project) Repository {
-	out := Repository{ID: project.ID, Name: project.PathWithNamespace, DefaultBranch: project.DefaultBranch, Empty: project.EmptyRepo}
+	out := Repository{
+		ID: project.ID, Name: project.PathWithNamespace, DefaultBranch: project.DefaultBranch, Empty: project.EmptyRepo,
+	}
 	switch {
 	case project.Archived:
 		out.Unusable = "archived"
@@ -94,14 +102,14 @@ func (g *gitLabForge) Repository(ctx context.Context, name string) (Repository, 
 }
 
 func (g *gitLabForge) Repositories(ctx context.Context, owner string) ([]Repository, error) {
-	projects, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Project, *gitlab.Response, error) {
+	projects, err := gitlab.ScanAndCollect(func(page gitLabTurn) ([]*gitlab.Project, *gitlab.Response, error) {
 		// By default the list also holds others' projects that are shared with the group.
 		return g.api.Groups.ListGroupProjects(owner, &gitlab.ListGroupProjectsOptions{
 			ListOptions: gitLabPage, IncludeSubGroups: new(true), WithShared: new(false), OrderBy: new("id"), Sort: new("asc"),
 		}, page, gitlab.WithContext(ctx))
 	})
 	if errors.Is(err, gitlab.ErrNotFound) {
-		projects, err = gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Project, *gitlab.Response, error) {
+		projects, err = gitlab.ScanAndCollect(func(page gitLabTurn) ([]*gitlab.Project, *gitlab.Response, error) {
 			options := &gitlab.ListProjectsOptions{ListOptions: gitLabPage, OrderBy: new("id"), Sort: new("asc")}
 			return g.api.Projects.ListUserProjects(owner, options, page, gitlab.WithContext(ctx))
 		})
@@ -110,8 +118,9 @@ func (g *gitLabForge) Repositories(ctx context.Context, owner string) ([]Reposit
 }
 
 func (g *gitLabForge) Fork(ctx context.Context, repo Repository, user string, create bool) (Repository, error) {
-	forks, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Project, *gitlab.Response, error) {
-		return g.api.Projects.ListProjectForks(repo.ID, &gitlab.ListProjectsOptions{ListOptions: gitLabPage, Owned: new(true)}, page, gitlab.WithContext(ctx))
+	forks, err := gitlab.ScanAndCollect(func(page gitLabTurn) ([]*gitlab.Project, *gitlab.Response, error) {
+		options := &gitlab.ListProjectsOptions{ListOptions: gitLabPage, Owned: new(true)}
+		return g.api.Projects.ListProjectForks(repo.ID, options, page, gitlab.WithContext(ctx))
 	})
 	if err != nil {
 		return Repository{}, err
@@ -127,7 +136,8 @@ func (g *gitLabForge) Fork(ctx context.Context, repo Repository, user string, cr
 	fork, response, err := g.api.Projects.ForkProject(repo.ID, &gitlab.ForkProjectOptions{}, gitlab.WithContext(ctx))
 	if response != nil && response.StatusCode == http.StatusConflict {
 		name := repo.longForkName()
-		fork, _, err = g.api.Projects.ForkProject(repo.ID, &gitlab.ForkProjectOptions{Name: &name, Path: &name}, gitlab.WithContext(ctx))
+		options := &gitlab.ForkProjectOptions{Name: &name, Path: &name}
+		fork, _, err = g.api.Projects.ForkProject(repo.ID, options, gitlab.WithContext(ctx))
 	}
 	if err != nil {
 		return Repository{}, err
@@ -139,7 +149,8 @@ func (g *gitLabForge) Fork(ctx context.Context, repo Repository, user string, cr
 func (g *gitLabForge) imported(ctx context.Context, fork *gitlab.Project) (_ Repository, err error) {
 	for wait := time.Second; slices.Contains([]string{"scheduled", "started", "failed"}, fork.ImportStatus); wait *= 2 {
 		if fork.ImportStatus == "failed" || wait > 3*time.Minute {
-			return Repository{}, fmt.Errorf("the fork %s is not ready: its import is %q", fork.PathWithNamespace, fork.ImportStatus)
+			return Repository{}, fmt.Errorf("the fork %s is not ready: its import is %q",
+				fork.PathWithNamespace, fork.ImportStatus)
 		}
 		if err := g.sleep(ctx, wait); err != nil {
 			return Repository{}, err
@@ -154,14 +165,18 @@ func (g *gitLabForge) imported(ctx context.Context, fork *gitlab.Project) (_ Rep
 func (g *gitLabForge) Pulls(ctx context.Context, repo Repository, query Query) ([]Pull, error) {
 	var all []Pull
 	for _, branch := range query.each() {
-		options := &gitlab.ListProjectMergeRequestsOptions{ListOptions: gitLabPage, State: new("opened"), OrderBy: new("created_at"), Sort: new("asc")}
+		options := &gitlab.ListProjectMergeRequestsOptions{
+			ListOptions: gitLabPage, State: new("opened"), OrderBy: new("created_at"), Sort: new("asc"),
+		}
 		if query.Past {
 			options.State = new("all") // "closed" leaves out the merged
 		}
 		if branch != "" {
 			options.SourceBranch = &branch
 		}
-		requests, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.BasicMergeRequest, *gitlab.Response, error) {
+		requests, err := gitlab.ScanAndCollect(func(
+			page gitLabTurn,
+		) ([]*gitlab.BasicMergeRequest, *gitlab.Response, error) {
 			return g.api.MergeRequests.ListProjectMergeRequests(repo.ID, options, page, gitlab.WithContext(ctx))
 		})
 		if err != nil {
@@ -173,9 +188,12 @@ func (g *gitLabForge) Pulls(ctx context.Context, repo Repository, query Query) (
 }
 
 func (g *gitLabForge) Files(ctx context.Context, repo Repository, number int64) ([]string, error) {
-	diffs, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.MergeRequestDiff, *gitlab.Response, error) {
+	diffs, err := gitlab.ScanAndCollect(func(
+		page gitLabTurn,
+	) ([]*gitlab.MergeRequestDiff, *gitlab.Response, error) {
 		// The default page size: some releases fail on a page of more than 30 diffs.
-		return g.api.MergeRequests.ListMergeRequestDiffs(repo.ID, number, &gitlab.ListMergeRequestDiffsOptions{}, page, gitlab.WithContext(ctx))
+		options := &gitlab.ListMergeRequestDiffsOptions{}
+		return g.api.MergeRequests.ListMergeRequestDiffs(repo.ID, number, options, page, gitlab.WithContext(ctx))
 	})
 	var paths []string
 	for _, diff := range diffs {
@@ -200,17 +218,36 @@ func (g *gitLabForge) Conflicts(ctx context.Context, repo Repository, number int
 
 func (g *gitLabForge) Open(ctx context.Context, repo Repository, pull Pull) (Pull, error) {
 	options := &gitlab.CreateMergeRequestOptions{
-		Title: gitLabTitle(pull), Description: &pull.Body, SourceBranch: &pull.Branch, TargetBranch: &pull.Base, TargetProjectID: &repo.ID,
+		Title: gitLabTitle(pull), Description: &pull.Body,
+		SourceBranch: &pull.Branch, TargetBranch: &pull.Base, TargetProjectID: &repo.ID,
 	}
 	if pull.Head.ID != repo.ID {
 		options.AllowCollaboration = new(true)
 	}
-	// The request goes to the project that holds the branch.
-	request, _, err := g.api.MergeRequests.CreateMergeRequest(pull.Head.ID, options, gitlab.WithContext(ctx))
-	if err != nil {
-		return Pull{}, err
+	for wait := time.Second; ; wait *= 2 {
+		// The request goes to the project that holds the branch.
+		request, _, err := g.api.MergeRequests.CreateMergeRequest(pull.Head.ID, options, gitlab.WithContext(ctx))
+		if err == nil {
+			return gitLabPull(&request.BasicMergeRequest), nil
+		}
+		if !branchUnknown(err) || wait > time.Minute {
+			return Pull{}, err
+		}
+		if err := g.sleep(ctx, wait); err != nil {
+			return Pull{}, err
+		}
 	}
-	return gitLabPull(&request.BasicMergeRequest), nil
+}
+
+// branchUnknown recognises {"source_branch": ["does not exist"]}. GitLab takes in
+// a push in the background, and may give that answer for up to a minute after it.
+func branchUnknown(err error) bool {
+	failure, ok := errors.AsType[*gitlab.ErrorResponse](err)
+	if !ok || !failure.HasStatusCode(http.StatusBadRequest) {
+		return false
+	}
+	var reply struct{ Message map[string][]string } // The keys are the fields at fault.
+	return json.Unmarshal(failure.Body, &reply) == nil && len(reply.Message["source_branch"]) > 0
 }
 
 func (g *gitLabForge) Edit(ctx context.Context, repo Repository, pull Pull) error {
@@ -240,7 +277,7 @@ func (g *gitLabForge) Assign(ctx context.Context, repo Repository, number int64,
 				return err
 			}
 			if len(users) == 0 {
-				return fmt.Errorf("the reviewer %q: %w", name, ErrNotFound)
+				return ErrNotFound
 			}
 			if !slices.Contains(ids, users[0].ID) {
 				ids = append(ids, users[0].ID)
@@ -248,6 +285,20 @@ func (g *gitLabForge) Assign(ctx context.Context, repo Repository, number int64,
 		}
 		options.ReviewerIDs = &ids
 	}
-	_, _, err := g.api.MergeRequests.UpdateMergeRequest(repo.ID, number, &options, gitlab.WithContext(ctx))
-	return err
+	updated, _, err := g.api.MergeRequests.UpdateMergeRequest(repo.ID, number, &options, gitlab.WithContext(ctx))
+	if err != nil {
+		return err
+	}
+	// GitLab answers 200 also where it has dropped what the user may not set.
+	asked := convert(updated.Reviewers, func(user *gitlab.BasicUser) string { return user.Username })
+	if !holdsAll(updated.Labels, labels) || !holdsAll(asked, reviewers) {
+		return errors.New("GitLab ignored the request, as it does where a role is too low or only one reviewer is allowed")
+	}
+	return nil
+}
+
+func holdsAll(names, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(want string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, want) })
+	})
 }

@@ -16,7 +16,7 @@ import (
 
 const (
 	maxRetries     = 4 // after a 5xx or a lost connection: 1, 2, 4 and 8 seconds
-	maxRateRetries = 6 // without a hint: 1, 2, ... 32 minutes, which outlasts an hourly limit
+	maxRateRetries = 6 // 1, 2, ... 32 minutes, which outlasts an hourly limit
 	maxWait        = 65 * time.Minute
 	requestTimeout = 2 * time.Minute
 	maxReply       = 64 << 20
@@ -68,34 +68,29 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	return t.persist(request, body)
+}
+
+// persist sends a request until the forge answers it, or it is unsafe or in vain to go on.
+func (t *transport) persist(request *http.Request, body []byte) (*http.Response, error) {
 	ctx, write := request.Context(), request.Method != http.MethodGet
 	for failures, refusals := 0, 0; ; {
 		if err := t.wait(ctx, write); err != nil {
 			return nil, err
 		}
 		response, reply, err := t.send(request, body)
-		if write {
-			t.nextWrite = time.Now().Add(t.WriteInterval)
-		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if err == nil {
-			hint, hinted := pause(response.Header)
-			if hinted {
-				t.hold("the rate limit", hint)
+		if err == nil && t.heedLimit(response, reply, refusals) {
+			if refusals++; refusals > maxRateRetries {
+				return nil, fmt.Errorf("the forge's rate limit outlasts %d waits: run again later", maxRateRetries)
 			}
-			switch {
-			case rateLimited(response, reply, hinted) && refusals < maxRateRetries:
-				// The forge did nothing, so even a POST is safe to repeat.
-				if !hinted {
-					t.hold("the rate limit", time.Minute<<refusals)
-				}
-				refusals++
-				continue
-			case response.StatusCode < http.StatusInternalServerError:
-				return response, nil
-			}
+			continue // The forge did nothing, so even a POST is safe to repeat.
+		}
+		if err == nil && response.StatusCode < http.StatusInternalServerError {
+			return response, nil
+		} else if err == nil {
 			err = fmt.Errorf("the forge replied %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 		}
 		if request.Method == http.MethodPost {
@@ -109,11 +104,28 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// heedLimit holds later requests back as a reply asks, and reports whether a rate limit has refused this one.
+func (t *transport) heedLimit(response *http.Response, reply []byte, earlierRefusals int) bool {
+	hint, hinted := pause(response.Header)
+	if hinted {
+		t.hold("the rate limit", hint)
+	}
+	refused := rateLimited(response, reply, hinted)
+	// A hint that has proved too short is not believed again, as GitHub bans those who keep asking.
+	if unguided := !hinted || earlierRefusals > 0; refused && unguided && earlierRefusals < maxRateRetries {
+		t.hold("the rate limit", time.Minute<<earlierRefusals)
+	}
+	return refused
+}
+
 // send makes one attempt. It reads the whole reply, so that one that breaks
 // off can be retried.
 func (t *transport) send(request *http.Request, body []byte) (*http.Response, []byte, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), requestTimeout)
 	defer cancel()
+	if request.Method != http.MethodGet {
+		defer func() { t.nextWrite = time.Now().Add(t.WriteInterval) }()
+	}
 	attempt := request.Clone(ctx)
 	attempt.Body, attempt.GetBody, attempt.ContentLength = nil, nil, int64(len(body))
 	if len(body) > 0 {
@@ -181,7 +193,8 @@ func pause(header http.Header) (time.Duration, bool) {
 	}
 	// GitHub's headers start with X-, and GitLab's do not.
 	if cmp.Or(header.Get("X-RateLimit-Remaining"), header.Get("RateLimit-Remaining")) == "0" {
-		if reset, err := strconv.ParseInt(cmp.Or(header.Get("X-RateLimit-Reset"), header.Get("RateLimit-Reset")), 10, 64); err == nil {
+		resetText := cmp.Or(header.Get("X-RateLimit-Reset"), header.Get("RateLimit-Reset"))
+		if reset, err := strconv.ParseInt(resetText, 10, 64); err == nil {
 			waits = append(waits, time.Unix(reset+1, 0).Sub(now))
 		}
 	}
@@ -194,6 +207,7 @@ func pause(header http.Header) (time.Duration, bool) {
 
 // rateLimited tells a rate limit from a lack of permission or a bad request:
 // GitHub answers with 403 too, and with 422 where forks or pull requests come too fast.
+// Its docs name no header for these secondary limits, so only the reply's words show them.
 func rateLimited(response *http.Response, reply []byte, hinted bool) bool {
 	says := func(words string) bool { return bytes.Contains(bytes.ToLower(reply), []byte(words)) }
 	switch response.StatusCode {

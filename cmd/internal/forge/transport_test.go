@@ -37,7 +37,8 @@ func (s *script) RoundTrip(*http.Request) (*http.Response, error) {
 	if next.status == 0 {
 		return nil, io.ErrUnexpectedEOF
 	}
-	response := &http.Response{StatusCode: next.status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader("{" + next.body + "}"))}
+	body := io.NopCloser(strings.NewReader("{" + next.body + "}"))
+	response := &http.Response{StatusCode: next.status, Header: http.Header{}, Body: body}
 	for pair := range slices.Chunk(next.headers, 2) {
 		response.Header.Set(pair[0], pair[1])
 	}
@@ -61,25 +62,48 @@ func TestWaitsAsTheForgeAsks(t *testing.T) {
 	// The server's clock is decades from the local one.
 	const date, inTenMinutes = "Tue, 01 Jan 2030 00:00:00 GMT", "1893456600"
 	secondary := answer{403, `"message": "You have exceeded a secondary rate limit."`, nil}
+	brief := answer{403, "", []string{"Retry-After", "5"}}
 	for name, test := range map[string]struct {
 		answers []answer
 		times   []int
 		fails   string
 	}{
-		"Retry-After in seconds":   {[]answer{{429, "", []string{"Retry-After", "30"}}}, []int{0, 30, 30}, ""},
-		"Retry-After as a date":    {[]answer{{503, "", []string{"Date", date, "Retry-After", "Tue, 01 Jan 2030 00:00:20 GMT"}}}, []int{0, 20, 20}, ""},
-		"Retry-After on a 403":     {[]answer{{403, "", []string{"Retry-After", "7"}}}, []int{0, 7, 7}, ""},
-		"GitHub's primary limit":   {[]answer{{403, "", []string{"Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", inTenMinutes}}}, []int{0, 601, 601}, ""},
-		"GitLab's limit":           {[]answer{{429, "", []string{"Date", date, "RateLimit-Remaining", "0", "RateLimit-Reset", inTenMinutes}}}, []int{0, 601, 601}, ""},
-		"the last allowed request": {[]answer{{200, "", []string{"Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", inTenMinutes}}}, []int{0, 601}, ""},
-		"a limit without a hint":   {[]answer{secondary, secondary}, []int{0, 60, 180, 180}, ""},
-		"content made too fast":    {[]answer{{422, `"errors": [{"message": "was submitted too quickly"}]`, nil}}, []int{0, 60, 60}, ""},
-		"a bad request":            {[]answer{{422, `"message": "Validation Failed"`, nil}}, []int{0, 0}, "422"},
-		"a limit that never ends":  {slices.Repeat([]answer{secondary}, 7), []int{0, 60, 180, 420, 900, 1860, 3780, 3780}, "secondary rate limit"},
+		"Retry-After in seconds": {[]answer{{429, "", []string{"Retry-After", "30"}}}, []int{0, 30, 30}, ""},
+		"Retry-After as a date": {
+			[]answer{{503, "", []string{"Date", date, "Retry-After", "Tue, 01 Jan 2030 00:00:20 GMT"}}},
+			[]int{0, 20, 20}, "",
+		},
+		"Retry-After on a 403": {[]answer{{403, "", []string{"Retry-After", "7"}}}, []int{0, 7, 7}, ""},
+		"GitHub's primary limit": {
+			[]answer{{403, "", []string{"Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", inTenMinutes}}},
+			[]int{0, 601, 601}, "",
+		},
+		"GitLab's limit": {
+			[]answer{{429, "", []string{"Date", date, "RateLimit-Remaining", "0", "RateLimit-Reset", inTenMinutes}}},
+			[]int{0, 601, 601}, "",
+		},
+		"the last allowed request": {
+			[]answer{{200, "", []string{"Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", inTenMinutes}}},
+			[]int{0, 601}, "",
+		},
+		"a limit without a hint": {[]answer{secondary, secondary}, []int{0, 60, 180, 180}, ""},
+		"content made too fast": {
+			[]answer{{422, `"errors": [{"message": "was submitted too quickly"}]`, nil}},
+			[]int{0, 60, 60}, "",
+		},
+		"a bad request": {[]answer{{422, `"message": "Validation Failed"`, nil}}, []int{0, 0}, "422"},
+		"a limit that never ends": {
+			slices.Repeat([]answer{secondary}, 7),
+			[]int{0, 60, 180, 420, 900, 1860, 3780, 3780}, "outlasts 6 waits",
+		},
+		"a hint that is too short": {slices.Repeat([]answer{brief}, 3), []int{0, 5, 125, 365, 365}, ""},
 		"a limit of a day":         {[]answer{{429, "", []string{"Retry-After", "86400"}}}, []int{0}, "run again then"},
 		"no permission":            {[]answer{{403, `"message": "Forbidden"`, nil}}, []int{0, 0}, "403"},
 		"5xx and a lost reply":     {[]answer{{status: 502}, {}}, []int{0, 1, 3, 3}, ""},
-		"5xx for good":             {slices.Repeat([]answer{{status: 500}}, 5), []int{0, 1, 3, 7, 15, 15}, "500 Internal Server Error"},
+		"5xx for good": {
+			slices.Repeat([]answer{{status: 500}}, 5),
+			[]int{0, 1, 3, 7, 15, 15}, "500 Internal Server Error",
+		},
 	} {
 		for kind := range kinds {
 			t.Run(name+"/"+string(kind), func(t *testing.T) {
@@ -138,7 +162,21 @@ func TestInterruptEndsAWait(t *testing.T) {
 
 func TestRedirectedWriteIsAnError(t *testing.T) {
 	client, network := scripted(t, GitHub, answer{301, "", []string{"Location", "/api/v3/repositories/1/pulls"}})
-	if _, err := client.Open(t.Context(), someRepository, Pull{Head: someRepository}); err == nil || len(network.times) != 1 {
+	_, err := client.Open(t.Context(), someRepository, Pull{Head: someRepository})
+	if err == nil || len(network.times) != 1 {
 		t.Errorf("%d requests, and the error %v", len(network.times), err)
+	}
+}
+
+func TestOnlyAnAnswerIsARefusal(t *testing.T) {
+	for kind := range kinds {
+		for status, want := range map[int]bool{0: false, 429: false, 502: false, 403: true, 404: true, 422: true} {
+			synctest.Test(t, func(t *testing.T) {
+				client, _ := scripted(t, kind, slices.Repeat([]answer{{status: status}}, 10)...)
+				if err := client.Assign(t.Context(), someRepository, 1, []string{"charts"}, nil); Refused(err) != want {
+					t.Errorf("%s, status %d: Refused(%v) is not %v", kind, status, err, want)
+				}
+			})
+		}
 	}
 }

@@ -89,7 +89,10 @@ func (b *Bumper) raise(files *draft, dir string, chart identity) (step, error) {
 //
 // Call it once, with all results of the run, before their files are written.
 func (b *Bumper) Bump(results []change.Result) ([]change.Result, error) {
-	run := bumpRun{Bumper: b, files: b.newDraft(), results: slices.Clone(results), byDir: map[string]int{}, entries: map[string][]entry{}}
+	run := bumpRun{
+		Bumper: b, files: b.newDraft(), results: slices.Clone(results),
+		byDir: map[string]int{}, entries: map[string][]entry{},
+	}
 	for i, result := range results {
 		dir := realPath(result.Dir)
 		run.byDir[dir] = i
@@ -100,7 +103,7 @@ func (b *Bumper) Bump(results []change.Result) ([]change.Result, error) {
 			run.enqueue(dir, describe(result)...)
 		}
 	}
-	// Lists of changes come last, as a dependency's bump adds to them.
+	// The lists of changes are written last, as a dependency's bump adds to them.
 	var bumped []string
 	for i := 0; i < len(run.queue); i++ { //nolint:intrange // a bump adds to the queue
 		if dir := run.queue[i]; run.bump(dir) {
@@ -133,7 +136,7 @@ func (r *bumpRun) enqueue(dir string, entries ...entry) {
 	r.entries[dir] = append(r.entries[dir], entries...)
 }
 
-// result is valid until the next call.
+// result returns a chart's result, which it adds if there is none. The pointer is valid until the next call.
 func (r *bumpRun) result(dir string) *change.Result {
 	if _, ok := r.byDir[dir]; !ok {
 		chart := readIdentity(dir)
@@ -168,17 +171,20 @@ func (r *bumpRun) bump(dir string) bool {
 	result := r.result(dir)
 	result.NewVersion = step.version
 	if len(result.Files) == 0 {
-		result.Untested = append(slices.Clip(result.Untested), "The chart was bumped for its dependency, and not rendered with the new version: a pod whose template holds the version restarts.")
+		result.Untested = append(slices.Clip(result.Untested), "The chart was bumped for its dependency, "+
+			"and not rendered with the new version: a pod whose template holds the version restarts.")
 	}
 	r.updateReadme(dir, chart.Version, versionMentions(chart.Version, step.version))
 	for _, dependent := range step.followed {
 		if !dependent.changed {
 			continue
 		}
-		r.enqueue(dependent.dir, entry{changed, fmt.Sprintf("Updated the %s dependency to %s", code(chart.Name), step.version)})
+		sentence := fmt.Sprintf("Updated the %s dependency to %s", code(chart.Name), step.version)
+		r.enqueue(dependent.dir, entry{changed, sentence})
 		r.updateReadme(dependent.dir, "", dependent.mentions)
 		if dependent.staleLock != "" {
-			r.warn(dependent.dir, change.StaleFile, dependent.staleLock, "The digest in %s could not be renewed. Run helm dependency update.", dependent.staleLock)
+			r.warn(dependent.dir, change.StaleFile, dependent.staleLock,
+				"The digest in %s could not be renewed. Run helm dependency update.", dependent.staleLock)
 		}
 	}
 	return true

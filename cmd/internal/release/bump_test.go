@@ -134,14 +134,26 @@ func TestVersionKeepsItsForm(t *testing.T) {
 func TestVersionThatIsLeft(t *testing.T) {
 	const index = "entries:\n  app:\n  - version: v1.0.0\n  - version: 1.0.1\n"
 	for name, test := range map[string]struct{ version, index, want, warning string }{
-		"published":          {"1.0.1", index, "1.0.2", ""},
-		"next is taken":      {"1.0.0", index, "1.0.2", ""},
-		"never published":    {"1.1.0", index, "1.1.0", "The version stays 1.1.0: docs/index.yaml shows that it was never published."},
-		"another's index":    {"1.1.0", "entries:\n  other:\n  - version: 1.0.0\n", "1.1.1", ""},
-		"no Helm index":      {"1.1.0", "- a page\n", "1.1.1", ""},
-		"broken index":       {"1.1.0", "entries: [\n", "1.1.0", "The version was not bumped: docs/index.yaml: yaml: line 1: did not find expected node content."},
-		"no version":         {"latest", "", "latest", `The version was not bumped: Chart.yaml: "latest" is not a semantic version.`},
-		"in a folded scalar": {">-\n  1.0.0", "", ">-\n  1.0.0", `The version was not bumped: Chart.yaml:3: "1.0.0" is not written plainly on one line.`},
+		"published":     {"1.0.1", index, "1.0.2", ""},
+		"next is taken": {"1.0.0", index, "1.0.2", ""},
+		"never published": {
+			"1.1.0", index, "1.1.0",
+			"The version stays 1.1.0: docs/index.yaml shows that it was never published.",
+		},
+		"another's index": {"1.1.0", "entries:\n  other:\n  - version: 1.0.0\n", "1.1.1", ""},
+		"no Helm index":   {"1.1.0", "- a page\n", "1.1.1", ""},
+		"broken index": {
+			"1.1.0", "entries: [\n", "1.1.0",
+			"The version was not bumped: docs/index.yaml: yaml: line 1: did not find expected node content.",
+		},
+		"no version": {
+			"latest", "", "latest",
+			`The version was not bumped: Chart.yaml: "latest" is not a semantic version.`,
+		},
+		"in a folded scalar": {
+			">-\n  1.0.0", "", ">-\n  1.0.0",
+			`The version was not bumped: Chart.yaml:3: "1.0.0" is not written plainly on one line.`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, files{"app/Chart.yaml": metadata("app", test.version), "docs/index.yaml": test.index})
@@ -186,7 +198,8 @@ func TestSecondRunDoesNotBumpAgain(t *testing.T) {
 }
 
 func dependent(name, version, on, constraint string) string {
-	return metadata(name, version) + "dependencies:\n  - name: " + on + "\n    version: " + constraint + "\n    repository: file://../" + on + "\n"
+	return metadata(name, version) + "dependencies:\n  - name: " + on + "\n    version: " + constraint +
+		"\n    repository: file://../" + on + "\n"
 }
 
 func TestConstraintFollows(t *testing.T) {
@@ -196,7 +209,9 @@ func TestConstraintFollows(t *testing.T) {
 		"^1.0.0":            "^1.0.0", // admits both
 		"0.5.0":             "0.5.0",  // admitted neither
 	} {
-		f := newFixture(t, files{"db/Chart.yaml": metadata("db", "1.9.3"), "app/Chart.yaml": dependent("app", "2.0.0", "db", constraint)})
+		f := newFixture(t, files{
+			"db/Chart.yaml": metadata("db", "1.9.3"), "app/Chart.yaml": dependent("app", "2.0.0", "db", constraint),
+		})
 		f.apply(f.bumper(Minor), f.changed("db"))
 		version := "2.1.0"
 		if want == constraint {
@@ -229,7 +244,8 @@ func TestNoBumpWhereADependentMayNotFollow(t *testing.T) {
 		repository.Bumper(Patch, []string{db.Dir}, nil),
 		repository.Bumper(Patch, f.charts(), func(dir, _ string) bool { return dir != db.Dir }),
 	} {
-		const want = "The version was not bumped: app depends on it: Chart.yaml: must change, but is excluded or outside the given paths."
+		const want = "The version was not bumped: app depends on it: " +
+			"Chart.yaml: must change, but is excluded or outside the given paths."
 		if got := f.apply(bumper, db); got != want {
 			t.Errorf("warned %q, want %q", got, want)
 		}
@@ -242,9 +258,11 @@ func TestLockThatWasOutOfDateIsNamed(t *testing.T) {
 		return "dependencies:\n- name: db\n  repository: file://../db\n  version: " + version + "\ndigest: sha256:00\n"
 	}
 	f := newFixture(t, files{
-		"db/Chart.yaml": metadata("db", "1.0.0"), "app/Chart.yaml": dependent("app", "2.0.0", "db", "1.x"), "app/Chart.lock": lock("1.0.0"),
+		"db/Chart.yaml": metadata("db", "1.0.0"), "app/Chart.yaml": dependent("app", "2.0.0", "db", "1.x"),
+		"app/Chart.lock": lock("1.0.0"),
 	})
-	if got := f.apply(f.bumper(Patch), f.changed("db")); !strings.HasPrefix(got, "The digest in Chart.lock could not be renewed.") {
+	got := f.apply(f.bumper(Patch), f.changed("db"))
+	if !strings.HasPrefix(got, "The digest in Chart.lock could not be renewed.") {
 		t.Errorf("warned %q", got)
 	}
 	f.want(files{"app/Chart.lock": lock("1.0.1")})

@@ -57,7 +57,8 @@ func logChanges(text string, entries []entry) ([]change.Edit, error) {
 	heading, end := log.blocks[first].(*ast.Heading), len(text)
 	section := log.blocks[first:]
 	for i, block := range section {
-		if next, ok := block.(*ast.Heading); ok && i > 0 && next.Level <= heading.Level && next.Lines().Len() > 0 {
+		next, isHeading := block.(*ast.Heading)
+		if endsSection := isHeading && i > 0 && next.Level <= heading.Level; endsSection && next.Lines().Len() > 0 {
 			section, end = section[:i], log.lineStart(next)
 			break
 		}
@@ -87,7 +88,7 @@ func logChanges(text string, entries []entry) ([]change.Edit, error) {
 		missing = slices.Concat(missing, []string{"", title, ""}, log.items(log.blocks, own))
 	}
 	if len(missing) > 0 {
-		// Before the section's first heading, so that no text moves under a new one.
+		// New headings go before the section's first one, so that no text moves under them.
 		if i := slices.IndexFunc(section[1:], log.titled(regexp.MustCompile(`.`))); i >= 0 {
 			end = log.lineStart(section[1+i])
 		} else if len(section) == 1 {

@@ -10,7 +10,10 @@ import (
 
 func TestDescribe(t *testing.T) {
 	got := describe(change.Result{
-		Keys: []change.Key{{Path: change.Path{"a"}}, {Path: change.Path{"b", "c"}}, {Path: change.Path{"`x`\n# y"}}, {Path: change.Path{"d"}, Widened: true}},
+		Keys: []change.Key{
+			{Path: change.Path{"a"}}, {Path: change.Path{"b", "c"}}, {Path: change.Path{"`x`\n# y"}},
+			{Path: change.Path{"d"}, Widened: true},
+		},
 		Findings: []change.Finding{
 			{Pattern: "scheduling", File: "templates/job.yaml", Fixed: true},
 			{Pattern: "nindent", File: "templates/pod.yaml", Fixed: true},

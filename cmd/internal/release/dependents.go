@@ -42,7 +42,7 @@ func (r *Repository) findDependents() map[string][]string {
 		text, _ := os.ReadFile(filepath.Join(dir, name))
 		list, err := parseDocument(name, string(text))
 		if err != nil {
-			continue // it resolves nothing as it is
+			continue // Helm cannot resolve the dependencies of a broken file, so no bump can harm them.
 		}
 		for _, dependency := range dependencies(list) {
 			if to := target(dir, dependency); to != "" && !slices.Contains(dependents[to], dir) {
@@ -74,7 +74,7 @@ func follow(files *draft, dir, bumped, old, next string) (follower, error) {
 		if err != nil {
 			return result, err
 		}
-		// One entry at a time, since entries may share a version through an anchor.
+		// The file is parsed anew for each entry, since entries may share a version through an anchor.
 		for i := range dependencies(parsed) {
 			dependency := dependencies(parsed)[i]
 			constraint := field(dependency, "version")

@@ -91,7 +91,8 @@ func (d document) set(node *yaml.Node, value string) ([]change.Edit, error) {
 		}
 		at := d.start(place)
 		if source == "" || !strings.HasPrefix(d.text[at:], source) {
-			return nil, &change.Fault{File: d.name, Line: place.Line, Cause: fmt.Sprintf("%q is not written plainly on one line", old.Value)}
+			cause := fmt.Sprintf("%q is not written plainly on one line", old.Value)
+			return nil, &change.Fault{File: d.name, Line: place.Line, Cause: cause}
 		}
 		edits = append(edits, change.Edit{File: d.name, Start: at, End: at + len(source), Text: text})
 	}

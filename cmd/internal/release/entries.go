@@ -22,8 +22,8 @@ type entry struct {
 	text string
 }
 
-// keyless are the patterns whose edits add and widen no key, so that the
-// entries for a result's keys do not speak for them.
+// keyless are the patterns whose edits add and widen no key. They need entries
+// of their own, as all other entries are made from a result's keys.
 var keyless = []string{"nindent", "indent-depth"}
 
 // describe says what a result changes, for the chart's users.
@@ -50,7 +50,8 @@ func describe(result change.Result) []entry {
 		entries = append(entries, entry{added, "Added support for " + enumerate(newKeys)})
 	}
 	if len(widened) > 0 {
-		entries = append(entries, entry{changed, "Changed " + enumerate(widened) + " to accept structured YAML as well as a string"})
+		sentence := "Changed " + enumerate(widened) + " to accept structured YAML as well as a string"
+		entries = append(entries, entry{changed, sentence})
 	}
 	if len(mended) > 0 {
 		entries = append(entries, entry{fixed, "Fixed how values are rendered in " + enumerate(mended)})

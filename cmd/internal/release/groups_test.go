@@ -12,7 +12,10 @@ import (
 func TestGroups(t *testing.T) {
 	root := realPath(t.TempDir())
 	var dirs []string
-	for chart, needs := range map[string]string{"lib": "", "db": "", "app": "lib db", "top": "app", "alone": "sound", "sound": "", "ping": "pong", "pong": "ping"} {
+	for chart, needs := range map[string]string{
+		"lib": "", "db": "", "app": "lib db", "top": "app",
+		"alone": "sound", "sound": "", "ping": "pong", "pong": "ping",
+	} {
 		lines := []string{"name: " + chart, "dependencies:"}
 		for need := range strings.FieldsSeq(needs) {
 			lines = append(lines, "  - repository: file://../"+need)

@@ -82,7 +82,8 @@ func (r *Repository) readShelf() shelf {
 			switch {
 			case entry.IsDir():
 				_, isChart := slices.BinarySearch(r.charts, path)
-				if depth < shelfDepth && !isChart && name[0] != '.' && name != "testdata" && name != "node_modules" {
+				neverPublished := name[0] == '.' || name == "testdata" || name == "node_modules"
+				if depth < shelfDepth && !isChart && !neverPublished {
 					visit(path, depth+1)
 				}
 			case name == "index.yaml":

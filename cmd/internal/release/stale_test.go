@@ -23,7 +23,8 @@ func TestStale(t *testing.T) {
 		"docs/index.yaml":                          "entries:\n  db:\n  - version: v1.0.0\n",
 		"testdata/index.yaml":                      "entries:\n  db:\n  - version: 1.0.0\n",
 	})
-	const vendored = "charts/app/charts/db-1.0.0.tgz holds the chart as it was before this change. Run helm dependency build."
+	const vendored = "charts/app/charts/db-1.0.0.tgz holds the chart as it was before this change. " +
+		"Run helm dependency build."
 	unbumped := []string{
 		"docs/db-v1.0.0.tgz holds the chart as it was before this change, under the same version.",
 		"docs/index.yaml lists db 1.0.0 as it was before this change. Publish the change under a new version.",
@@ -34,9 +35,13 @@ func TestStale(t *testing.T) {
 	}{
 		"unchanged": {func(r *change.Result) { r.Files = nil }, nil},
 		"changed":   {func(*change.Result) {}, append([]string{vendored}, unbumped...)},
-		"changed for some values": {func(r *change.Result) { r.Findings = []change.Finding{{Fixed: true, Effect: change.Values}} }, append([]string{
-			"charts/db/tests/__snapshot__/a.yaml.snap is out of date if its tests set a value that now renders differently. Run helm unittest --update-snapshot.",
-			"charts/db/tests/__snapshot__/b.yaml.snap is out of date if its tests set a value that now renders differently. Run helm unittest --update-snapshot.",
+		"changed for some values": {func(r *change.Result) {
+			r.Findings = []change.Finding{{Fixed: true, Effect: change.Values}}
+		}, append([]string{
+			"charts/db/tests/__snapshot__/a.yaml.snap is out of date if its tests set a value that now renders differently. " +
+				"Run helm unittest --update-snapshot.",
+			"charts/db/tests/__snapshot__/b.yaml.snap is out of date if its tests set a value that now renders differently. " +
+				"Run helm unittest --update-snapshot.",
 			vendored,
 		}, unbumped...)},
 		"bumped": {func(r *change.Result) { r.NewVersion = "1.0.1" }, []string{
@@ -63,13 +68,15 @@ func TestAfter(t *testing.T) {
 		t.Skip("the commands are written for sh")
 	}
 	var output bytes.Buffer
-	if err := After(t.Context(), `printf '<%s>' "$CHARTMOD_CHARTS"`, t.TempDir(), []string{"a b", "$(echo c)"}, &output); err != nil || output.String() != "<a b\n$(echo c)>" {
+	err := After(t.Context(), `printf '<%s>' "$CHARTMOD_CHARTS"`, t.TempDir(), []string{"a b", "$(echo c)"}, &output)
+	if err != nil || output.String() != "<a b\n$(echo c)>" {
 		t.Errorf("got %q, %v", &output, err)
 	}
 	if err := After(t.Context(), "exit 3", "", nil, &output); err != nil {
 		t.Errorf("ran without a changed chart: %v", err)
 	}
-	if err := After(t.Context(), "exit 3", "", []string{"a"}, &output); err == nil || err.Error() != "--after: exit status 3" {
+	err = After(t.Context(), "exit 3", "", []string{"a"}, &output)
+	if err == nil || err.Error() != "--after: exit status 3" {
 		t.Errorf("got %v", err)
 	}
 	if err := After(t.Context(), "true", "", []string{"a\nb"}, &output); err == nil {

@@ -43,12 +43,14 @@ func TestHelmDocsFindsNothingToChangeAfterABump(t *testing.T) {
 	f := newFixture(t, files{
 		"db/Chart.yaml": metadata("db", "1.0.0-rc.1"), "db/values.yaml": "",
 		"app/Chart.yaml": dependent("app", "v2.0.0", "db", "1.0.0-rc.1") + "    alias: store\n", "app/values.yaml": "",
-		"own/Chart.yaml": metadata("own", "3.0.0"), "own/values.yaml": "", "own/README.md.gotmpl": `--version {{ template "chart.version" . }}`,
+		"own/Chart.yaml": metadata("own", "3.0.0"), "own/values.yaml": "",
+		"own/README.md.gotmpl": `--version {{ template "chart.version" . }}`,
 	})
 	testtool.Run(t, f.root, "helm-docs")
 	db := f.changed("db")
 	db.Files[0].After = []byte("{}\n")
-	if got, want := f.apply(f.bumper(Patch), db, f.changed("own")), "README.md shows a version from before the bump. Generate it again."; got != want {
+	const want = "README.md shows a version from before the bump. Generate it again."
+	if got := f.apply(f.bumper(Patch), db, f.changed("own")); got != want {
 		t.Errorf("warned %q, want %q", got, want)
 	}
 	bumped := f.read()
@@ -76,7 +78,8 @@ func TestChartTestingAcceptsABump(t *testing.T) {
 	testtool.Run(t, f.root, "git", "remote", "add", "origin", f.root)
 	testtool.Run(t, f.root, "git", "fetch", "-q", "origin")
 	lint := func() (string, error) {
-		command := exec.Command(ct, "lint", "--target-branch", "main", "--validate-maintainers=false", "--skip-helm-dependencies")
+		command := exec.Command(ct, "lint", "--target-branch", "main",
+			"--validate-maintainers=false", "--skip-helm-dependencies")
 		command.Dir = f.root
 		output, err := command.CombinedOutput()
 		return string(output), err

@@ -62,7 +62,7 @@ func (p *plan) run(ctx context.Context, pool *workers.Pool, repo *repository, ch
 		p.bump(repo, p.report.Charts[first:])
 	}
 	for i := first; i < len(p.report.Charts); i++ {
-		if chart := &p.report.Charts[i]; !chart.Failed {
+		if chart := &p.report.Charts[i]; !chart.Failed && !p.Unsilenced {
 			repo.silence(filepath.Join(p.report.Root, chart.Dir), &chart.Result)
 		}
 	}

@@ -36,6 +36,8 @@ type Request struct {
 	// Recover first takes back the half-done writes of a run that was killed.
 	// Without it, such a chart is a finding, and nothing is written.
 	Recover bool
+	// Unsilenced keeps what --skip, the config or a comment would hide, for a caller that acts on the findings.
+	Unsilenced bool
 	// Task, where set, says what workers do in place of running the patterns.
 	// Its results are bumped like any other, unless Bump is "none".
 	Task     func(Target) workers.Task

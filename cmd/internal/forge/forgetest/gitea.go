@@ -94,7 +94,8 @@ func must(t testing.TB, err error) {
 }
 
 func (g *Gitea) command(args ...string) *exec.Cmd {
-	command := exec.Command(g.program, append([]string{"--work-path", g.dir, "--config", filepath.Join(g.dir, "app.ini")}, args...)...)
+	places := []string{"--work-path", g.dir, "--config", filepath.Join(g.dir, "app.ini")}
+	command := exec.Command(g.program, append(places, args...)...)
 	command.Dir, command.Env = g.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + g.dir}
 	unprivileged(command)
 	return command
@@ -114,7 +115,10 @@ func (g *Gitea) start() (err error) {
 	if err := errors.Join(err, listener.Close(), handOver(g.dir), handOver(config)); err != nil {
 		return err
 	}
-	create := []string{"admin", "user", "create", "--admin", "--username", Person, "--email", Person + "@example.com", "--password", password}
+	create := []string{
+		"admin", "user", "create", "--admin",
+		"--username", Person, "--email", Person + "@example.com", "--password", password,
+	}
 	for _, args := range [][]string{{"migrate"}, create} {
 		if out, err := g.command(args...).CombinedOutput(); err != nil {
 			return fmt.Errorf("gitea %s: %w\n%s", args[0], err, out)
@@ -132,7 +136,10 @@ func (g *Gitea) start() (err error) {
 			return fmt.Errorf("gitea did not start: %w", err)
 		}
 	}
-	if _, _, err := g.person.AdminCreateUser(gitea.CreateUserOption{Username: Bot, Email: Bot + "@example.com", Password: password, MustChangePassword: new(false)}); err != nil {
+	account := gitea.CreateUserOption{
+		Username: Bot, Email: Bot + "@example.com", Password: password, MustChangePassword: new(false),
+	}
+	if _, _, err := g.person.AdminCreateUser(account); err != nil {
 		return err
 	}
 	bot, err := gitea.NewClient(g.url.String(), gitea.SetBasicAuth(Bot, password))
@@ -140,7 +147,8 @@ func (g *Gitea) start() (err error) {
 		return err
 	}
 	// The scopes that docs/pull-requests.md asks for.
-	token, _, err := bot.CreateAccessToken(gitea.CreateAccessTokenOption{Name: "chartmod", Scopes: []gitea.AccessTokenScope{"write:repository", "write:issue", "read:organization", "read:user"}})
+	scopes := []gitea.AccessTokenScope{"write:repository", "write:issue", "read:organization", "read:user"}
+	token, _, err := bot.CreateAccessToken(gitea.CreateAccessTokenOption{Name: "chartmod", Scopes: scopes})
 	if err == nil {
 		g.token = token.Token
 	}

@@ -29,7 +29,8 @@ func (g *Gitea) Create(t testing.TB, repo, defaultBranch string) {
 	_, _, err := g.person.AdminCreateRepo(owner, gitea.CreateRepoOption{Name: name, DefaultBranch: defaultBranch})
 	must(t, err)
 	if !isUser(owner) {
-		_, err = g.person.AddCollaborator(owner, name, Bot, gitea.AddCollaboratorOption{Permission: new(gitea.AccessModeWrite)})
+		mayWrite := gitea.AddCollaboratorOption{Permission: new(gitea.AccessModeWrite)}
+		_, err = g.person.AddCollaborator(owner, name, Bot, mayWrite)
 		must(t, err)
 	}
 }
@@ -42,7 +43,8 @@ func (g *Gitea) Archive(t testing.TB, repo string) {
 
 func (g *Gitea) Protect(t testing.TB, repo, branch string) {
 	t.Helper()
-	_, _, err := g.person.CreateBranchProtection(path.Dir(repo), path.Base(repo), gitea.CreateBranchProtectionOption{RuleName: branch})
+	rule := gitea.CreateBranchProtectionOption{RuleName: branch}
+	_, _, err := g.person.CreateBranchProtection(path.Dir(repo), path.Base(repo), rule)
 	must(t, err)
 }
 
@@ -53,7 +55,8 @@ func (g *Gitea) Open(t testing.TB, repo string, pull Pull) int64 {
 	}
 	var opened *gitea.PullRequest
 	Eventually(t, func() (err error) {
-		opened, _, err = g.person.CreatePullRequest(path.Dir(repo), path.Base(repo), gitea.CreatePullRequestOption{Title: pull.Title, Body: pull.Body, Head: pull.Branch, Base: pull.Base})
+		option := gitea.CreatePullRequestOption{Title: pull.Title, Body: pull.Body, Head: pull.Branch, Base: pull.Base}
+		opened, _, err = g.person.CreatePullRequest(path.Dir(repo), path.Base(repo), option)
 		return err
 	})
 	return opened.Index
@@ -72,7 +75,8 @@ func (g *Gitea) Edit(t testing.TB, repo string, pull Pull) {
 func (g *Gitea) Merge(t testing.TB, repo string, number int64) {
 	t.Helper()
 	Eventually(t, func() error {
-		merged, _, err := g.person.MergePullRequest(path.Dir(repo), path.Base(repo), number, gitea.MergePullRequestOption{Style: gitea.MergeStyleMerge})
+		option := gitea.MergePullRequestOption{Style: gitea.MergeStyleMerge}
+		merged, _, err := g.person.MergePullRequest(path.Dir(repo), path.Base(repo), number, option)
 		if err == nil && !merged {
 			return errors.New("not merged")
 		}
@@ -95,11 +99,15 @@ func Eventually(t testing.TB, try func() error) {
 
 func (g *Gitea) Pulls(t testing.TB, repo string) []Pull {
 	t.Helper()
-	listed, _, err := g.person.ListRepoPullRequests(path.Dir(repo), path.Base(repo), gitea.ListPullRequestsOptions{State: gitea.StateAll})
+	all := gitea.ListPullRequestsOptions{State: gitea.StateAll}
+	listed, _, err := g.person.ListRepoPullRequests(path.Dir(repo), path.Base(repo), all)
 	must(t, err)
 	var pulls []Pull
 	for _, p := range listed {
-		pull := Pull{Number: p.Index, State: forge.State(p.State), Draft: p.Draft, Body: p.Body, Head: p.Head.Repository.FullName, Branch: p.Head.Name, Base: p.Base.Name}
+		pull := Pull{
+			Number: p.Index, State: forge.State(p.State), Draft: p.Draft, Body: p.Body,
+			Head: p.Head.Repository.FullName, Branch: p.Head.Name, Base: p.Base.Name,
+		}
 		pull.Title = strings.TrimPrefix(p.Title, "WIP: ")
 		if p.HasMerged {
 			pull.State = forge.Merged

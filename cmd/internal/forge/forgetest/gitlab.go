@@ -25,10 +25,15 @@ func (s *standIn) gitLabProject(repo *repository) object {
 func (s *standIn) gitLabRequest(repo *repository, p *pull) object {
 	out := object{
 		// id is global; the paths take iid.
-		"id": 1000 + p.Number, "iid": p.Number, "web_url": fmt.Sprintf("https://gitlab.example/%s/-/merge_requests/%d", repo.name, p.Number),
-		"state": p.State, "title": p.Title, "draft": p.Draft, "description": p.Body, "author": object{"username": p.author},
-		"source_project_id": s.find(p.Head).id, "target_project_id": repo.id, "source_branch": p.Branch, "target_branch": p.Base,
-		"detailed_merge_status": "unchecked", "has_conflicts": false,
+		"id": 1000 + p.Number, "iid": p.Number,
+		"web_url": fmt.Sprintf("https://gitlab.example/%s/-/merge_requests/%d", repo.name, p.Number),
+		"state":   p.State, "title": p.Title, "draft": p.Draft, "description": p.Body, "author": object{"username": p.author},
+		"source_project_id": s.find(p.Head).id, "target_project_id": repo.id,
+		"source_branch": p.Branch, "target_branch": p.Base,
+		"detailed_merge_status": "unchecked", "has_conflicts": false, "labels": p.Labels,
+	}
+	if len(p.Reviewers) > 0 {
+		out["reviewers"] = []object{{"id": personID, "username": Person}}
 	}
 	if p.State == forge.Open {
 		out["state"] = "opened"
@@ -51,19 +56,10 @@ type gitLabEdit struct {
 
 // serveGitLab follows the REST API, version 4.
 func (s *standIn) serveGitLab() {
-	s.pullRefs = "refs/merge-requests"
-	// handle finds the project and, where the route has one, the merge request.
-	handle := func(method, route string, handler func(http.ResponseWriter, *http.Request, *repository, *pull)) {
-		s.api.HandleFunc(method+" /api/v4/projects/{id}"+route, func(w http.ResponseWriter, r *http.Request) {
-			repo := s.find(r.PathValue("id"))
-			if repo == nil || r.PathValue("iid") != "" && repo.pull(r.PathValue("iid")) == nil {
-				notFound(w)
-				return
-			}
-			handler(w, r, repo, repo.pull(r.PathValue("iid")))
-		})
-	}
-	s.api.HandleFunc("GET /api/v4/user", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, object{"username": Bot}) })
+	s.pullRefs, s.repoRoute = "refs/merge-requests", "/api/v4/projects/{name}"
+	s.api.HandleFunc("GET /api/v4/user", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, object{"username": Bot})
+	})
 	s.api.HandleFunc("GET /api/v4/users", func(w http.ResponseWriter, r *http.Request) {
 		var users []object
 		if r.FormValue("username") == Person {
@@ -73,17 +69,17 @@ func (s *standIn) serveGitLab() {
 	})
 	s.api.HandleFunc("GET /api/v4/groups/{owner}/projects", s.gitLabProjects)
 	s.api.HandleFunc("GET /api/v4/users/{owner}/projects", s.gitLabProjects)
-	handle("GET", "", func(w http.ResponseWriter, _ *http.Request, repo *repository, _ *pull) {
+	s.handle("GET", "", func(w http.ResponseWriter, _ *http.Request, repo *repository, _ *pull) {
 		reply(w, http.StatusOK, s.gitLabProject(repo))
 	})
-	handle("GET", "/forks", func(w http.ResponseWriter, r *http.Request, repo *repository, _ *pull) {
+	s.handle("GET", "/forks", func(w http.ResponseWriter, r *http.Request, repo *repository, _ *pull) {
 		var forks []object
 		if fork := s.forkOf(repo); fork != nil {
 			forks = append(forks, s.gitLabProject(fork))
 		}
 		page(w, r, forks)
 	})
-	handle("POST", "/fork", func(w http.ResponseWriter, r *http.Request, repo *repository, _ *pull) {
+	s.handle("POST", "/fork", func(w http.ResponseWriter, r *http.Request, repo *repository, _ *pull) {
 		name := Bot + "/" + cmp.Or(decode[struct{ Path string }](r).Path, path.Base(repo.name))
 		if s.find(name) != nil {
 			reply(w, http.StatusConflict, object{"message": object{"path": []string{"has already been taken"}}})
@@ -93,18 +89,23 @@ func (s *standIn) serveGitLab() {
 		out["import_status"] = "scheduled"
 		reply(w, http.StatusCreated, out)
 	})
-	handle("GET", "/merge_requests", func(w http.ResponseWriter, r *http.Request, repo *repository, _ *pull) {
+	s.serveGitLabPulls()
+}
+
+func (s *standIn) serveGitLabPulls() {
+	s.handle("GET", "/merge_requests", func(w http.ResponseWriter, r *http.Request, repo *repository, _ *pull) {
 		var requests []object
 		for _, p := range repo.pulls {
 			request := s.gitLabRequest(repo, p)
-			if slices.Contains([]string{"", "all", fmt.Sprint(request["state"])}, r.FormValue("state")) && cmp.Or(r.FormValue("source_branch"), p.Branch) == p.Branch {
+			inState := slices.Contains([]string{"", "all", fmt.Sprint(request["state"])}, r.FormValue("state"))
+			if inState && cmp.Or(r.FormValue("source_branch"), p.Branch) == p.Branch {
 				requests = append(requests, request)
 			}
 		}
 		page(w, r, requests)
 	})
-	handle("POST", "/merge_requests", s.gitLabOpen)
-	handle("GET", "/merge_requests/{iid}", func(w http.ResponseWriter, _ *http.Request, repo *repository, p *pull) {
+	s.handle("POST", "/merge_requests", s.gitLabOpen)
+	s.handle("GET", "/merge_requests/{number}", func(w http.ResponseWriter, _ *http.Request, repo *repository, p *pull) {
 		out := s.gitLabRequest(repo, p)
 		if _, _, err := s.merged(repo, p); p.checked && err == nil {
 			out["detailed_merge_status"] = "mergeable"
@@ -114,12 +115,15 @@ func (s *standIn) serveGitLab() {
 		p.checked = true
 		reply(w, http.StatusOK, out)
 	})
-	handle("PUT", "/merge_requests/{iid}", func(w http.ResponseWriter, r *http.Request, repo *repository, p *pull) {
+	s.handle("PUT", "/merge_requests/{number}", func(w http.ResponseWriter, r *http.Request, repo *repository, p *pull) {
 		edit := decode[gitLabEdit](r)
 		if edit.Title != "" {
 			p.Title, p.Draft = strings.CutPrefix(edit.Title, "Draft: ")
 		}
 		p.Body = cmp.Or(edit.Description, p.Body)
+		if !repo.mayWrite() { // these are dropped without a word
+			edit.AddLabels, edit.ReviewerIDs = "", nil
+		}
 		p.Labels = addAll(p.Labels, strings.FieldsFunc(edit.AddLabels, func(r rune) bool { return r == ',' })...)
 		if slices.Contains(edit.ReviewerIDs, personID) {
 			p.Reviewers = []string{Person}
@@ -129,20 +133,23 @@ func (s *standIn) serveGitLab() {
 		}
 		reply(w, http.StatusOK, s.gitLabRequest(repo, p))
 	})
-	handle("GET", "/merge_requests/{iid}/diffs", func(w http.ResponseWriter, r *http.Request, repo *repository, p *pull) {
-		var diffs []object
-		for _, name := range s.files(repo, p) {
-			diffs = append(diffs, object{"old_path": name, "new_path": name})
-		}
-		page(w, r, diffs)
-	})
+	s.handle("GET", "/merge_requests/{number}/diffs", s.gitLabDiffs)
+}
+
+func (s *standIn) gitLabDiffs(w http.ResponseWriter, r *http.Request, repo *repository, p *pull) {
+	var diffs []object
+	for _, name := range s.files(repo, p) {
+		diffs = append(diffs, object{"old_path": name, "new_path": name})
+	}
+	page(w, r, diffs)
 }
 
 func (s *standIn) gitLabProjects(w http.ResponseWriter, r *http.Request) {
 	var projects []object
 	owner := r.PathValue("owner")
 	for _, repo := range s.repos {
-		if path.Dir(repo.name) == owner || r.FormValue("include_subgroups") == "true" && strings.HasPrefix(repo.name, owner+"/") {
+		inSubgroup := r.FormValue("include_subgroups") == "true" && strings.HasPrefix(repo.name, owner+"/")
+		if path.Dir(repo.name) == owner || inSubgroup {
 			projects = append(projects, s.gitLabProject(repo))
 		}
 	}
@@ -158,11 +165,18 @@ func (s *standIn) gitLabOpen(w http.ResponseWriter, r *http.Request, source *rep
 	target := cmp.Or(s.find(strconv.Itoa(request.TargetProject)), source)
 	wanted := Pull{Body: request.Description, Head: source.name, Branch: request.Source, Base: request.Target}
 	wanted.Title, wanted.Draft = strings.CutPrefix(request.Title, "Draft: ")
+	noBranch := object{"message": object{"source_branch": []string{"does not exist"}}}
+	if source.lag > 0 {
+		source.lag--
+		reply(w, http.StatusBadRequest, noBranch)
+		return
+	}
 	switch opened, rival := s.open(target, Bot, wanted); {
 	case rival != nil:
-		reply(w, http.StatusConflict, object{"message": []string{fmt.Sprintf("Another open merge request already exists for this source branch: !%d", rival.Number)}})
+		message := fmt.Sprintf("Another open merge request already exists for this source branch: !%d", rival.Number)
+		reply(w, http.StatusConflict, object{"message": []string{message}})
 	case opened == nil:
-		reply(w, http.StatusBadRequest, object{"message": object{"source_branch": []string{"does not exist"}}})
+		reply(w, http.StatusBadRequest, noBranch)
 	default:
 		reply(w, http.StatusCreated, s.gitLabRequest(target, opened))
 	}

@@ -52,6 +52,17 @@ type Site interface {
 	Remote(repo string) string
 }
 
+// A StandIn is the Site of GitHub or GitLab.
+type StandIn interface {
+	Site
+	// Fork makes name a fork of parent.
+	Fork(parent, name string)
+	// AdmitOnlyCollaborators sets GitHub's policy on who may open a pull request.
+	AdmitOnlyCollaborators(repo string)
+	// Lag has GitLab answer so many requests to open as it does before it has taken in a push.
+	Lag(repo string, requests int)
+}
+
 // A Server is one test's way to a forge. It records chartmod's requests, and
 // can answer them in the forge's place.
 type Server struct {
@@ -130,7 +141,8 @@ func (r Requests) API() Requests {
 
 // Opens reports whether r asks for a new pull request.
 func Opens(r *http.Request) bool {
-	return r.Method == http.MethodPost && (strings.HasSuffix(r.URL.Path, "/pulls") || strings.HasSuffix(r.URL.Path, "/merge_requests"))
+	toPulls := strings.HasSuffix(r.URL.Path, "/pulls") || strings.HasSuffix(r.URL.Path, "/merge_requests")
+	return r.Method == http.MethodPost && toPulls
 }
 
 // GitEnviron gives git an identity, and keeps it from the config of whoever runs the tests.

@@ -32,20 +32,24 @@ type object = map[string]any
 
 // A standIn is the state behind the GitHub and GitLab dialects.
 type standIn struct {
-	dir      string
-	pullRefs string
-	api      *http.ServeMux
+	kind      forge.Kind
+	dir       string
+	pullRefs  string
+	repoRoute string // what the routes of one repository start with
+	api       *http.ServeMux
 
 	mutex sync.Mutex
 	repos []*repository
 }
 
 type repository struct {
-	id           int
-	name, branch string
-	archived     bool
-	parent       *repository
-	pulls        []*pull
+	id                int
+	name, branch      string
+	archived          bool
+	collaboratorsOnly bool
+	lag               int // how many more requests to open find no branch
+	parent            *repository
+	pulls             []*pull
 }
 
 type pull struct {
@@ -55,7 +59,7 @@ type pull struct {
 }
 
 func newStandIn(t testing.TB, kind forge.Kind) *standIn {
-	s := &standIn{dir: t.TempDir(), api: http.NewServeMux()}
+	s := &standIn{kind: kind, dir: t.TempDir(), api: http.NewServeMux()}
 	if kind == forge.GitHub {
 		s.serveGitHub()
 	} else {
@@ -92,6 +96,20 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	backend.ServeHTTP(w, r)
 }
 
+// A handler gets the repository of its route and, where that has a {number}, the pull request.
+type handler func(http.ResponseWriter, *http.Request, *repository, *pull)
+
+func (s *standIn) handle(method, route string, serve handler) {
+	s.api.HandleFunc(method+" "+s.repoRoute+route, func(w http.ResponseWriter, r *http.Request) {
+		repo, number := s.find(path.Join(r.PathValue("owner"), r.PathValue("name"))), r.PathValue("number")
+		if repo == nil || number != "" && repo.pull(number) == nil {
+			notFound(w)
+			return
+		}
+		serve(w, r, repo, repo.pull(number))
+	})
+}
+
 func reply(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
@@ -115,7 +133,8 @@ func page(w http.ResponseWriter, r *http.Request, items []object) {
 		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.EscapedPath(), query.Encode()))
 		w.Header().Set("X-Next-Page", strconv.Itoa(number+1))
 	}
-	reply(w, http.StatusOK, append([]object{}, items[min((number-1)*maxPage, len(items)):min(number*maxPage, len(items))]...))
+	from, to := min((number-1)*maxPage, len(items)), min(number*maxPage, len(items))
+	reply(w, http.StatusOK, append([]object{}, items[from:to]...))
 }
 
 // find takes a name or an ID.
@@ -143,9 +162,24 @@ func (s *standIn) add(repo *repository) *repository {
 	return repo
 }
 
+// mayWrite reports whether Bot is a collaborator.
+func (r *repository) mayWrite() bool { return path.Dir(r.name) != Person }
+
+// network returns the repository that r is a fork of, at any remove, or r.
+func (r *repository) network() *repository {
+	for r.parent != nil {
+		r = r.parent
+	}
+	return r
+}
+
+// forkOf returns Bot's fork of a repository. On GitHub that is its one fork in the network.
 func (s *standIn) forkOf(parent *repository) *repository {
-	if at := slices.IndexFunc(s.repos, func(repo *repository) bool { return repo.parent == parent }); at >= 0 {
-		return s.repos[at]
+	for _, repo := range s.repos {
+		serves := repo.parent == parent || s.kind == forge.GitHub && repo.network() == parent.network()
+		if serves && path.Dir(repo.name) == Bot {
+			return repo
+		}
 	}
 	return nil
 }
@@ -158,7 +192,8 @@ func (s *standIn) fork(parent *repository, name string) *repository {
 // open adds a pull request, unless its branch is missing or has one already.
 func (s *standIn) open(repo *repository, author string, wanted Pull) (opened, rival *pull) {
 	for _, other := range repo.pulls {
-		if other.State == forge.Open && other.Head == wanted.Head && other.Branch == wanted.Branch && other.Base == wanted.Base {
+		sameBranches := other.Head == wanted.Head && other.Branch == wanted.Branch && other.Base == wanted.Base
+		if other.State == forge.Open && sameBranches {
 			return nil, other
 		}
 	}
@@ -204,6 +239,24 @@ func (s *standIn) Archive(_ testing.TB, repo string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.find(repo).archived = true
+}
+
+func (s *standIn) Fork(parent, name string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.fork(s.find(parent), name)
+}
+
+func (s *standIn) AdmitOnlyCollaborators(repo string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.find(repo).collaboratorsOnly = true
+}
+
+func (s *standIn) Lag(repo string, requests int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.find(repo).lag = requests
 }
 
 func (s *standIn) Protect(t testing.TB, repo, branch string) {
