@@ -114,3 +114,18 @@ func TestNoConnectionIsOpened(t *testing.T) {
 		t.Error("chartmod connected to the server")
 	}
 }
+
+func TestReadmeInUTF16IsLeftAlone(t *testing.T) {
+	for _, start := range []string{"\xff\xfe", ""} {
+		readme := start
+		for _, letter := range "# a\n\n| Key | Default |\n| --- | --- |\n| `labels` | `{}` |\n" {
+			readme += string(letter) + "\x00"
+		}
+		dir := testtool.Tree(t, stacked)
+		testtool.Write(t, dir, files{"a/README.md": readme})
+		says(t, chartmod(t, dir, 0, "fix"), "README.md: This file is saved as UTF-16", "(readme-unchanged)")
+		if got := snapshot(t, dir)["a/README.md"]; got != readme {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -31,10 +31,12 @@ func TestPullRequestTextWarns(t *testing.T) {
 	const restarts = "a new version restarts those pods"
 	dir := testtool.Tree(t, read(t, web, "web"))
 	says(t, chartmod(t, dir, 1, "check", "--format", "markdown"),
-		restarts, "This Job is no hook", "No pod has a checksum of this ConfigMap", "The pods of the cache subchart are not covered")
-	says(t, chartmod(t, dir, 1, "check", "--bump", "patch"), restarts)
-	if output := chartmod(t, dir, 1, "check"); strings.Contains(output, restarts) {
-		t.Errorf("nobody asked for a bump:\n%s", output)
+		"This Job is no hook", "The pods of the cache subchart are not covered")
+	for _, format := range []string{"text", "markdown"} {
+		says(t, chartmod(t, dir, 1, "check", "--bump", "patch", "--format", format), restarts)
+		if output := chartmod(t, dir, 1, "check", "--format", format); strings.Contains(output, restarts) {
+			t.Errorf("nobody asked for a bump:\n%s", output)
+		}
 	}
 }
 

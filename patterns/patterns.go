@@ -11,12 +11,15 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
-// All returns every pattern, in the order in which they run. Indentation comes
+// All returns the default patterns, in the order in which they run. Indentation comes
 // first, as no other witness lands through a wrong one; a hardcoded field is
 // opened before its key is given to other pods.
 func All() []*rewrite.Pattern {
 	return []*rewrite.Pattern{nindent, indentDepth, jsonEnv, stringOrObject, affinityOverride, scheduling}
 }
+
+// Optional returns the patterns that run only where they are asked for, after those of All.
+func Optional() []*rewrite.Pattern { return nil }
 
 // Fields returns the pod spec fields that Options.Fields may name. They are those
 // for which "not set" is the same as empty, and which neither name the pod's own

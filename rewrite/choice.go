@@ -1,32 +1,30 @@
 package rewrite
 
 import (
-	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	"chartmod/rewrite/change"
 )
 
-// A Choice picks among the findings of a chart's patterns. The edits that it picks are proved without the others.
+// A Choice picks among the findings of an earlier run over the same chart. The edits that it picks are proved
+// without the others. A finding that shows only after an edit which was not picked is missing from the result.
 type Choice struct {
 	Mend   []change.Place
 	Ignore []Ignore // the comments to write
 }
 
 // Mends reports whether the choice asks for the finding at a place. No choice asks for all.
-func (c *Choice) Mends(place change.Place) bool {
-	return c == nil || slices.ContainsFunc(c.Mend, func(chosen change.Place) bool { return chosen.Covers(place) })
-}
+func (c *Choice) Mends(place change.Place) bool { return c == nil || slices.Contains(c.Mend, place) }
 
 // One fault may show to several patterns: an affinity that is indented twice also leaves its pod without one.
 // Leaving the first pattern's edit out would only hand the fault to the next. So the first try mends every
 // fault, asked for or not, and a second one is narrowed to the places that the first has reported.
+// A choice holds such places already, so its run needs no first try.
 
 var errNarrowed = errors.New("the try has mended faults that nobody asked for")
 
-func (j *job) narrowed() bool { return j.expected != nil }
+func (j *job) narrowed() bool { return j.expected != nil || j.options.Choice != nil }
 
 // narrow ends a try that has mended more than was asked for, and notes what the next may report.
 func (t *try) narrow() error {
@@ -48,7 +46,7 @@ func (j *job) place(o *outcome) change.Place {
 func (j *job) asked(o *outcome) bool {
 	place := j.place(o)
 	silenced := slices.Contains(j.options.Silenced, o.pattern) || j.ignoring(place) != nil
-	return !silenced && j.options.Choice.Mends(place) && (!j.narrowed() || j.expected[place] != nil)
+	return !silenced && j.options.Choice.Mends(place) && (j.expected == nil || j.expected[place] != nil)
 }
 
 // mute keeps a fault out of the report, and notes that its comment, if it has one, is of use.
@@ -79,23 +77,4 @@ func (t *try) shows(o *outcome, template string) bool {
 		}
 	}
 	return false
-}
-
-// stranded returns the chosen faults that show only once others, which were not chosen, are mended.
-func (t *try) stranded() []*outcome {
-	if t.options.Choice == nil {
-		return nil
-	}
-	missing := maps.Clone(t.expected)
-	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...)) {
-		delete(missing, t.place(o))
-	}
-	var all []*outcome
-	for _, expected := range missing {
-		o := &outcome{identity: expected.identity, remedy: "Mend the chart's other findings with it, or before it."}
-		o.Reason = "it shows only after an edit that was not chosen"
-		all = append(all, o)
-	}
-	slices.SortFunc(all, func(a, b *outcome) int { return cmp.Compare(a.pattern, b.pattern) })
-	return all
 }

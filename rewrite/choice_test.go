@@ -63,11 +63,14 @@ func TestChosenEditIsProvedWithoutTheOthers(t *testing.T) {
 	const text = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\n  labels:\n" +
 		"    {{ toYaml .Values.labels | indent 4 }}\nspec:\n  containers: []\n"
 	const values = "labels: {a: b, c: d}\n"
-	result, got := choose(t, text, values, &rewrite.Choice{Mend: []change.Place{{File: page, Line: 8}}})
-	if got != text || len(result.Findings) != 1 || result.Findings[0].Pattern != "scheduling" {
+	only := func(pattern string, line int) *rewrite.Choice {
+		return &rewrite.Choice{Mend: []change.Place{{Pattern: pattern, File: page, Line: line}}}
+	}
+	result, got := choose(t, text, values, only("scheduling", 8))
+	if got != text {
 		t.Errorf("got %q, %+v", got, result.Findings)
 	}
-	result, got = choose(t, text, values, &rewrite.Choice{Mend: []change.Place{{File: page, Line: 6}}})
+	result, got = choose(t, text, values, only("nindent", 6))
 	if !strings.Contains(got, "nindent 4") || strings.Contains(got, "nodeSelector") || len(result.Findings) != 1 {
 		t.Errorf("got %q, %+v", got, result.Findings)
 	}

@@ -36,7 +36,7 @@ func (j *job) at(file string, offset int) change.Finding {
 
 func (t *try) findings() []change.Finding {
 	findings := t.unusedIgnores()
-	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...), t.stranded()) {
+	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...)) {
 		findings = append(findings, t.finding(o))
 	}
 	return sortFindings(append(findings, t.unwritten...))

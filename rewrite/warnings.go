@@ -32,6 +32,11 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 	for _, sub := range subcharts {
 		warn(change.SubchartPods, "", strings.ReplaceAll(sub.sentence, "`", ""))
 	}
+	addsKeys := slices.ContainsFunc(t.fixed, func(o *outcome) bool { return len(o.Candidate.Keys) > 0 })
+	if readme := t.docs.UTF16Readme(); readme != "" && addsKeys {
+		warn(change.ReadmeUnchanged, readme, "This file is saved as UTF-16, so it was left alone. "+
+			"If it lists the chart's values, add the new ones by hand.")
+	}
 	return all
 }
 
@@ -69,9 +74,9 @@ func (t *try) changesAnUnwatchedConfigMap(o *outcome) bool {
 }
 
 func immutable(kind string, effect change.Effect) string {
-	text := "This " + kind + " is no hook, and is immutable: "
+	who := "for those who have set the key already, the next upgrade fails"
 	if effect == change.None {
-		return text + "setting a new key fails on upgrade unless the " + kind + " is recreated."
+		who = "setting a new key fails on upgrade"
 	}
-	return text + "for those who have set the key already, the next upgrade fails unless the " + kind + " is recreated."
+	return "This " + kind + " is no hook, and is immutable: " + who + " unless the " + kind + " is recreated."
 }

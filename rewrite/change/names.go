@@ -48,6 +48,8 @@ func Names() []Name {
 			"Set the subchart's own keys. Where its source is in the tree, the warning names the version to reach."),
 		warning(UndecidedField, "New schema entries lack a house field on which their siblings disagree.",
 			"Give it with `--schema-field`."),
+		warning(ReadmeUnchanged, "The README is saved as UTF-16, and was left alone.",
+			"Document the new values by hand, or save the file as UTF-8 and run again."),
 		warning(StaleFile, "A snapshot, package, lock or index is now out of date.",
 			"The warning names the command that renews it. `--after` can run that command."),
 		warning(NotBumped, "`--bump` left a version, or a list of changes, as it is.",

@@ -43,18 +43,13 @@ type Finding struct {
 
 // A Place is where a report puts a finding. It is the same from run to run while the chart is.
 type Place struct {
-	Pattern string // "" stands for every pattern
+	Pattern string
 	File    string // relative to the chart, with slashes
 	Line    int
 }
 
 // Place returns where the finding is.
 func (f Finding) Place() Place { return Place{Pattern: f.Pattern, File: f.File, Line: f.Line} }
-
-// Covers reports whether p stands for the place of a finding.
-func (p Place) Covers(other Place) bool {
-	return p.File == other.File && p.Line == other.Line && (p.Pattern == "" || p.Pattern == other.Pattern)
-}
 
 // A Difference is a field of an object that two versions of a chart render otherwise.
 type Difference struct {
@@ -106,14 +101,15 @@ type WarningKind string
 
 // The kinds of warning. Each has a row in Names.
 const (
-	BumpRestarts   WarningKind = "bump-restarts"   // the chart's version is in a pod template
-	Immutable      WarningKind = "immutable"       // a Job or Pod that is no hook takes a new key
-	NoChecksum     WarningKind = "no-checksum"     // no pod restarts when a changed ConfigMap does
-	SubchartPods   WarningKind = "subchart-pods"   // a subchart's pods are not covered
-	UndecidedField WarningKind = "undecided-field" // a house field of the schema needs --schema-field
-	StaleFile      WarningKind = "stale-file"      // a snapshot, package or index is now out of date
-	NotBumped      WarningKind = "not-bumped"      // --bump left the version, or a list of changes, as it is
-	NoTest         WarningKind = "no-test"         // --tests could not write a witness as a test
+	BumpRestarts    WarningKind = "bump-restarts"    // the chart's version is in a pod template
+	Immutable       WarningKind = "immutable"        // a Job or Pod that is no hook takes a new key
+	NoChecksum      WarningKind = "no-checksum"      // no pod restarts when a changed ConfigMap does
+	SubchartPods    WarningKind = "subchart-pods"    // a subchart's pods are not covered
+	UndecidedField  WarningKind = "undecided-field"  // a house field of the schema needs --schema-field
+	StaleFile       WarningKind = "stale-file"       // a snapshot, package or index is now out of date
+	ReadmeUnchanged WarningKind = "readme-unchanged" // the README is in an encoding that cannot be edited
+	NotBumped       WarningKind = "not-bumped"       // --bump left the version, or a list of changes, as it is
+	NoTest          WarningKind = "no-test"          // --tests could not write a witness as a test
 )
 
 // A Warning is a consequence of a change, in one or two sentences of plain text.

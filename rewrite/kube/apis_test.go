@@ -95,7 +95,7 @@ func TestRemovalsFollowTheMigrationGuide(t *testing.T) {
 		{27, "storage.k8s.io/v1beta1", "CSIStorageCapacity", "storage.k8s.io/v1"},
 		{32, "flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", "flowcontrol.apiserver.k8s.io/v1"},
 	} {
-		if !(row.removed - 1).Serves(row.apiVersion, row.kind) || row.removed.Serves(row.apiVersion, row.kind) {
+		if !(row.removed-1).Serves(row.apiVersion, row.kind) || row.removed.Serves(row.apiVersion, row.kind) {
 			t.Errorf("%s of %s does not end in %s", row.kind, row.apiVersion, row.removed)
 		}
 		if got, _ := row.removed.Successor(row.apiVersion, row.kind); got != row.successor {

@@ -19,11 +19,14 @@ PATH is a chart, a folder that is searched for charts, or a file in a chart; the
 default is the current folder. A .chartmod.yaml at the repository's root sets
 defaults for the flags.`
 
+const linesHelp = "\nAs FILE:LINE, a PATH stands for the findings that the report puts on that line."
+
 // A reporter is the flags of a command that runs over charts and prints a report.
 type reporter struct {
 	run.Request
 
-	format string
+	format      string
+	interactive bool
 }
 
 func (r *reporter) addFormatFlag(cmd *cobra.Command) {
@@ -31,18 +34,41 @@ func (r *reporter) addFormatFlag(cmd *cobra.Command) {
 	run.Complete(cmd, "format", report.Formats)
 }
 
+// addChoiceFlags lets --since and FILE:LINE choose among the command's findings.
+func (r *reporter) addChoiceFlags(cmd *cobra.Command) {
+	r.ByLine = true
+	cmd.Flags().StringVar(&r.Since, "since", "", "only findings that the merge base with this git `REF` does not have")
+}
+
+// addInteractiveFlag gives -i to a command that writes.
+func (r *reporter) addInteractiveFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&r.interactive, "interactive", "i", false, "show each edit, and ask whether to make it")
+}
+
+// A planner is a method of a Runner that makes a report.
+type planner func(*run.Runner, context.Context, run.Request) (*report.Report, error)
+
 func (r *reporter) plan(cmd *cobra.Command, paths []string) (*report.Report, error) {
 	return r.planWith(cmd, paths, (*run.Runner).Plan)
 }
 
-func (r *reporter) planWith(cmd *cobra.Command, paths []string, plan func(*run.Runner, context.Context, run.Request) (*report.Report, error)) (*report.Report, error) {
+func (r *reporter) planWith(cmd *cobra.Command, paths []string, plan planner) (*report.Report, error) {
 	if err := config.OneOf("format", r.format, report.Formats); err != nil {
 		return nil, fmt.Errorf("--format: %w", err)
 	}
-	runner := run.New(version())
-	defer runner.Close()
+	if cmd.Flags().Changed("since") && r.Since == "" { // A script's variable is unset.
+		return nil, errors.New("--since: the revision is empty")
+	}
 	progress := newProgress(cmd.ErrOrStderr())
 	defer progress.clear()
+	if r.interactive {
+		if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.ErrOrStderr()) {
+			return nil, errors.New("--interactive needs a terminal; without one, choose with --only or FILE:LINE")
+		}
+		r.Ask = newPrompter(cmd.InOrStdin(), cmd.ErrOrStderr(), progress).ask
+	}
+	runner := run.New(version())
+	defer runner.Close()
 	r.Paths, r.Progress = paths, progress.show
 	if r.Command == "" {
 		r.Command = cmd.Name()
@@ -84,7 +110,8 @@ func verdict(outcome *report.Report) error {
 	if failures != nil {
 		return errors.Join(failures...)
 	}
-	if t := outcome.Totals(); t.Findings > t.Fixed || t.Findings+t.Changed > 0 && !outcome.Written {
+	t := outcome.Totals()
+	if isUnwritten := t.Findings+t.Changed > 0 && !outcome.Written; isUnwritten || t.Findings > t.Fixed {
 		return errFindings
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/run"
 	"chartmod/rewrite/change"
@@ -30,6 +31,9 @@ func TestBadUsage(t *testing.T) {
 		"fix --kube-version new":               "--kube-version: ",
 		"fix --schema-field mutable":           `"mutable" is not KEY=JSON`,
 		"fix --schema-field category=advanced": `for a string, write 'category="advanced"'`,
+		"fix -i":                               "--interactive needs a terminal",
+		"check --since=":                       "--since: the revision is empty",
+		"check --with immutable":               `--with: unknown pattern "immutable"`,
 		"explain nothing":                      `unknown pattern "nothing"`,
 
 		"fix --mechanical-only --allow-default-changes": "contradict",
@@ -64,8 +68,22 @@ func TestExplain(t *testing.T) {
 	}
 	want := "| [`short`](#short) | Mends `a \\| b`. |\n| [`much-longer`](#much-longer) | Mends more. |\n\n" +
 		"## short\n\nMends `a | b`.\n\nAt length.\n\n## much-longer\n\nMends more.\n"
-	if got := patternPage(all, nil); !strings.Contains(got, want) {
+	if got := (catalogue{defaults: all}).page(); !strings.Contains(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestExplainListsOptInPatternsApart(t *testing.T) {
+	rules := []report.Rule{{Name: "usual", Doc: "Usual."}, {Name: "rare", Doc: "Rare."}, {Name: "note", Doc: "Note."}}
+	all := newCatalogue(rules, config.Names{Patterns: []string{"usual", "rare"}, Optional: []string{"rare"}})
+	const want = "usual  Usual.\n\nOpt-in patterns, which run with --with:\nrare  Rare.\n\n" +
+		"Other findings, and warnings:\nnote  Note.\n"
+	if got := all.list(); got != want {
+		t.Errorf("got %q", got)
+	}
+	_, optIn, _ := strings.Cut(all.page(), "These are opt-in")
+	if !strings.Contains(optIn, "| [`rare`](#rare) | Rare. |") || !strings.Contains(optIn, "## rare\n") {
+		t.Errorf("got %q", all.page())
 	}
 }
 

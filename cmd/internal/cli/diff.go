@@ -14,11 +14,12 @@ func diffCommand() *cobra.Command {
 		Use:   "diff [PATH...]",
 		Short: "Print a unified diff that `git apply` takes",
 		Long: "Print what `fix` would write, as a unified diff that `git apply` takes. Findings\n" +
-			"that the diff does not fix go to standard error. Nothing is written." + pathsHelp,
+			"that the diff does not fix go to standard error. Nothing is written." + pathsHelp + linesHelp,
 		Example: "  chartmod diff charts/kafka\n  chartmod diff | git apply",
 		RunE:    r.endingWith(r.printDiff),
 	}
 	r.AddFlags(cmd)
+	r.addChoiceFlags(cmd)
 	r.addFormatFlag(cmd)
 	return cmd
 }

@@ -26,7 +26,7 @@ func Main() int {
 	workers.Serve()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	context.AfterFunc(ctx, stop) // A second Ctrl-C then kills the process.
 	return execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }
 
@@ -45,7 +45,10 @@ Exit code 0: nothing is left to do. 1: something was found, or left unfixed.
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(checkCommand(), diffCommand(), fixCommand(), renameCommand(), verifyCommand(), prCommand(), explainCommand(), versionCommand())
+	root.AddCommand(
+		checkCommand(), diffCommand(), fixCommand(), renameCommand(), verifyCommand(), prCommand(),
+		explainCommand(), versionCommand(),
+	)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -59,7 +62,7 @@ Exit code 0: nothing is left to do. 1: something was found, or left unfixed.
 	}
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimSpace(line); line != "" {
-			_, _ = fmt.Fprintln(stderr, "chartmod:", report.Harmless(line)) // there is nowhere else to say it
+			_, _ = fmt.Fprintln(stderr, "chartmod:", report.Harmless(line)) // There is nowhere else to say it.
 		}
 	}
 	return 2

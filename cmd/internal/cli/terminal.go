@@ -11,8 +11,9 @@ import (
 	"chartmod/cmd/internal/report"
 )
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+// isTerminal takes a reader or a writer.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
@@ -44,5 +45,6 @@ func (p *progress) show(done, total int) {
 func (p *progress) clear() {
 	if p.width > 0 {
 		_, _ = fmt.Fprintf(p.w, "\r%*s\r", p.width, "")
+		p.width = 0
 	}
 }

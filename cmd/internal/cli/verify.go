@@ -19,14 +19,16 @@ func verifyCommand() *cobra.Command {
 		Long: "Render the charts and their base with the same values, and say what changes for\n" +
 			"users: manifests, restarts, immutable fields, and values that are no longer read\n" +
 			"or no longer work. Exit code 1 means that behaviour changes. Nothing is written." + pathsHelp,
-		Example: "  chartmod verify --base origin/main charts/\n  chartmod verify --base old/sparkoperator -f prod.yaml charts/spark-operator",
+		Example: "  chartmod verify --base origin/main charts/\n" +
+			"  chartmod verify --base old/sparkoperator -f prod.yaml charts/spark-operator",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if base == "" {
 				return errors.New("--base is needed: a git revision, or a folder with the old charts")
 			}
-			outcome, err := r.planWith(cmd, paths, func(runner *run.Runner, ctx context.Context, request run.Request) (*report.Report, error) {
+			verify := func(runner *run.Runner, ctx context.Context, request run.Request) (*report.Report, error) {
 				return runner.Verify(ctx, request, base)
-			})
+			}
+			outcome, err := r.planWith(cmd, paths, verify)
 			if err != nil {
 				return err
 			}

@@ -38,18 +38,18 @@ var Bumps = []string{"patch", "minor", "major", "none"}
 // A Config is what a repository asks of every run. It names no command: the
 // file may come with a clone.
 type Config struct {
-	Only, Skip   []string
-	Exclude      []string // globs, relative to the root
-	Keys         []string
-	Fields       []string
-	PerComponent bool
-	Values       []Values
-	KubeVersion  string
-	APIVersions  []string
-	SchemaFields []rewrite.SchemaField
-	Bump         string
-	Tests        bool
-	PR           PR
+	Only, With, Skip []string
+	Exclude          []string // globs, relative to the root
+	Keys             []string
+	Fields           []string
+	PerComponent     bool
+	Values           []Values
+	KubeVersion      string
+	APIVersions      []string
+	SchemaFields     []rewrite.SchemaField
+	Bump             string
+	Tests            bool
+	PR               PR
 }
 
 // Values names a values file that must render as before.
@@ -66,6 +66,7 @@ type PR struct {
 // Names are the words that a config may use.
 type Names struct {
 	Patterns, Fields []string
+	Optional         []string // those of the Patterns that run only where they are named
 	// Findings and Warnings are what reports print beside the names of patterns.
 	Findings, Warnings []string
 }
@@ -75,6 +76,9 @@ func (n Names) Reported() []string { return slices.Concat(n.Patterns, n.Findings
 
 // CheckSkip refuses a name that no report prints.
 func (n Names) CheckSkip(name string) error { return OneOf("pattern", name, n.Reported()) }
+
+// CheckWith refuses a name that is no pattern's. It takes a default pattern, which may once have been opt-in.
+func (n Names) CheckWith(name string) error { return OneOf("pattern", name, n.Patterns) }
 
 // CheckOnly refuses a name that is no finding's.
 func (n Names) CheckOnly(name string) error {
@@ -131,6 +135,7 @@ func parse(data []byte, names Names) (Config, error) {
 	err := mapping(map[string]reader{
 		"version":      func(*yaml.Node) error { return nil },
 		"only":         texts(&c.Only, names.CheckOnly),
+		"with":         texts(&c.With, names.CheckWith),
 		"skip":         texts(&c.Skip, names.CheckSkip),
 		"exclude":      texts(&c.Exclude, CheckGlob),
 		"keys":         texts(&c.Keys, CheckKey),
@@ -199,7 +204,8 @@ func (c *Config) readSchemaField(key, node *yaml.Node) error {
 	if err := encoder.Encode(value); err != nil {
 		return fault(node, "the schema field %q cannot be written as JSON", key.Value)
 	}
-	c.SchemaFields = append(c.SchemaFields, rewrite.SchemaField{Name: key.Value, JSON: string(bytes.TrimSpace(data.Bytes()))})
+	field := rewrite.SchemaField{Name: key.Value, JSON: strings.TrimSpace(data.String())}
+	c.SchemaFields = append(c.SchemaFields, field)
 	return nil
 }
 

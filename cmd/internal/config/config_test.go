@@ -18,6 +18,7 @@ var names = Names{Patterns: []string{"nindent", "scheduling"}, Fields: []string{
 
 const full = `version: 1
 only: [nindent, scheduling]
+with: [scheduling]
 skip: [nindent]
 exclude: &vendored
   - charts/upstream-* # not ours
@@ -49,7 +50,7 @@ func TestEveryKeyInEveryForm(t *testing.T) {
 		Keys: []string{"executor.nodeSelector"}, Fields: []string{"priorityClassName"}, PerComponent: true,
 		Values:       []Values{{File: "envs/all.yaml"}, {File: "envs/kafka.yaml", Charts: []string{"charts/upstream-*"}}},
 		SchemaFields: []rewrite.SchemaField{{Name: "mutable", JSON: "true"}, {Name: "category", JSON: `"a<b"`}},
-		KubeVersion:  "1.30", APIVersions: []string{"monitoring.coreos.com/v1"},
+		With:         []string{"scheduling"}, KubeVersion: "1.30", APIVersions: []string{"monitoring.coreos.com/v1"},
 		Bump: "patch", Tests: true, PR: PR{Signoff: true},
 	}
 	for form, text := range map[string]string{

@@ -114,7 +114,7 @@ func TestCommandCommitsWhatFixWrites(t *testing.T) {
 		entry := b.chartmod(append(args, "--dry-run"), Opened)[0]
 		equal(t, "writes of a dry run", len(b.Requests().Writes()), 0)
 		contains(t, entry.Diff, "+++ b/charts/web/templates/deployment.yaml", ".Values.priorityClassName", "+version: 1.0.1")
-		contains(t, entry.Body, "## Mechanical changes", "## Changes of behaviour")
+		contains(t, entry.Body, "No manifest that renders now changes", "Manifests change only for those")
 
 		b.chartmod(args, Opened)
 		equal(t, "body", b.pulls(forge.Open).Body, entry.Body)

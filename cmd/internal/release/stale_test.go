@@ -38,9 +38,9 @@ func TestStale(t *testing.T) {
 		"changed for some values": {func(r *change.Result) {
 			r.Findings = []change.Finding{{Fixed: true, Effect: change.Values}}
 		}, append([]string{
-			"charts/db/tests/__snapshot__/a.yaml.snap is out of date if its tests set a value that now renders differently. " +
+			"charts/db/tests/__snapshot__/a.yaml.snap may be out of date, as its tests render a template that changes. " +
 				"Run helm unittest --update-snapshot.",
-			"charts/db/tests/__snapshot__/b.yaml.snap is out of date if its tests set a value that now renders differently. " +
+			"charts/db/tests/__snapshot__/b.yaml.snap may be out of date, as its tests render a template that changes. " +
 				"Run helm unittest --update-snapshot.",
 			vendored,
 		}, unbumped...)},

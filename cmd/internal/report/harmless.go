@@ -97,9 +97,16 @@ func codeBlock(language, text string) string {
 
 var (
 	// A word is a code span with its punctuation, or a run without spaces.
-	word      = regexp.MustCompile("(\\(?)`([^`]+)`([.,;:)]*)(?: |$)|\\S+")
-	plainWord = regexp.MustCompile(`^[("']?\pL[\pL\pN]*(?:['-][\pL\pN]+)*[)"']?[.,;:?]?$|^\(?\pN+(?:\.\pN+)*\)?[.,;:]?$`)
+	word        = regexp.MustCompile("(\\(?)`([^`]+)`([.,;:)]*)(?: |$)|\\S+")
+	plainWord   = regexp.MustCompile(`^[("']?\pL[\pL\pN]*(?:['-][\pL\pN]+)*[)"']?[.,;:?]?$`)
+	plainNumber = regexp.MustCompile(`^\(?\pN+(?:\.\pN+)*\)?[.,;:]?$`)
+	// A key stays in one span with its value: `affinity: {nodeAffinity: ...}` does not render.
+	startsWithSetting = regexp.MustCompile(`^[\w.-]+: [\[{"]`)
 )
+
+func isPlain(word string) bool {
+	return (plainWord.MatchString(word) || plainNumber.MatchString(word)) && !reference.MatchString(word)
+}
 
 // Prose returns a sentence that may quote a chart as Markdown in which nothing
 // mentions, links, closes an issue or is markup. A backslash would not do, as
@@ -117,12 +124,15 @@ func Prose(text string) string {
 			out, odd = append(out, Code(span[:end])+span[end:]), nil
 		}
 	}
-	for _, match := range word.FindAllStringSubmatch(Harmless(text), -1) {
+	text = Harmless(text)
+	for i, match := range word.FindAllStringSubmatch(text, -1) {
 		switch {
+		case i == 0 && startsWithSetting.MatchString(text):
+			odd = append(odd, match[0])
 		case match[2] != "":
 			flush()
 			out = append(out, match[1]+Code(match[2])+match[3])
-		case plainWord.MatchString(match[0]) && !reference.MatchString(match[0]) && !inBrackets(odd):
+		case isPlain(match[0]) && !isOpen(append(odd, match[0])) && !isOpen(odd):
 			flush()
 			out = append(out, match[0])
 		default:
@@ -133,10 +143,11 @@ func Prose(text string) string {
 	return strings.Join(out, " ")
 }
 
-// inBrackets reports whether words end inside a list or a map, which is then one span.
-func inBrackets(words []string) bool {
+// isOpen reports whether words end inside a list, a map or a quoted string, which is then one span.
+func isOpen(words []string) bool {
 	text := strings.Join(words, "")
-	return strings.Count(text, "[")+strings.Count(text, "{") > strings.Count(text, "]")+strings.Count(text, "}")
+	count := func(mark string) int { return strings.Count(text, mark) }
+	return count("[")+count("{") > count("]")+count("}") || (count(`"`)-count(`\"`))%2 == 1
 }
 
 // clip cuts text to about n bytes, between runes.

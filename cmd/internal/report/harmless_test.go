@@ -53,7 +53,8 @@ func TestProse(t *testing.T) {
 		"lands at spec.affinity.":               "lands at `spec.affinity`.",
 		"ask @admin, it fixes #12":              "ask `@admin`, it fixes `#\u206012`",
 		"got [a b c] here":                      "got `[a b c]` here",
-		"a: {b: ...} fails":                     "a: `{b: ...}` fails",
+		"a: {b: ...} fails":                     "`a: {b: ...}` fails",
+		`it is "one two" here`:                  "it is `\"one two\"` here",
 	} {
 		if got := Prose(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -63,12 +64,14 @@ func TestProse(t *testing.T) {
 
 var pieces = rapid.SampledFrom([]string{
 	" ", " ", "\n", "\r", "\t", "`", "```", "~~~", "\\", "|", "*", "_", "(", ")", ".", "1", "word", "-", "\u00a0",
-	"@admin", "fixes #1", "GH-1", "o/r#1", "!1", "https://example.com/o/r/issues/1", "www.example.com", "a@example.com", "[a](b)", "![a](b)",
-	"<img src=x>", "</details>", "<!-- marker -->", "&#64;admin", "# h", "/merge", "\x1b[2J", "\u202e", "\xff", "::error::", "##[error]", "%0A",
+	"@admin", "fixes #1", "GH-1", "o/r#1", "!1", "https://example.com/o/r/issues/1", "www.example.com",
+	"a@example.com", "[a](b)", "![a](b)", "<img src=x>", "</details>", "<!-- marker -->", "&#64;admin", "# h", "/merge",
+	`"`, "a: {", "\x1b[2J", "\u202e", "\xff", "::error::", "##[error]", "%0A",
 })
 
 var (
 	closes      = regexp.MustCompile(`#\d|GH-\d|/issues/\d|<!--|(?m)^/`)
+	ownFold     = regexp.MustCompile(`^(<details><summary>[\w ()]+</summary>|</details>)\n$`)
 	commandLine = regexp.MustCompile(`^::(error|warning|notice) file=[^:,]*(,line=\d+)?,title=chartmod [a-z-]+::`)
 )
 
@@ -119,13 +122,17 @@ func checkMarkdown(t *rapid.T, body string) {
 			if bytes.ContainsAny(node.Value([]byte(body)), "@#!&<`") {
 				t.Fatalf("%q is outside code in\n%s", node.Value([]byte(body)), body)
 			}
+		case *ast.HTMLBlock:
+			if html := node.Lines().Value([]byte(body)); !ownFold.Match(html) {
+				t.Fatalf("%q in\n%s", html, body)
+			}
 		case *ast.Document, *ast.Paragraph, *ast.TextBlock, *ast.List, *ast.ListItem, *ast.ThematicBreak:
 		default:
 			t.Fatalf("a %s in\n%s", node.Kind(), body)
 		}
 		return ast.WalkContinue, nil
 	})
-	if headings != 8 {
+	if strings.Count(body, "\n##") != headings {
 		t.Fatalf("%d headings in\n%s", headings, body)
 	}
 }

@@ -16,6 +16,7 @@ type jsonReport struct {
 	FormatVersion int         `json:"formatVersion"`
 	Chartmod      string      `json:"chartmod"`
 	Command       string      `json:"command"`
+	Since         string      `json:"since,omitempty"`
 	Written       bool        `json:"written"`
 	Totals        Totals      `json:"totals"`
 	Charts        []jsonChart `json:"charts"`
@@ -100,7 +101,8 @@ type jsonWarning struct {
 
 func asJSON(r *Report) jsonReport {
 	return jsonReport{
-		FormatVersion: jsonVersion, Chartmod: r.Version, Command: r.Command, Written: r.Written, Totals: r.Totals(),
+		FormatVersion: jsonVersion, Chartmod: r.Version, Command: r.Command, Since: r.Since,
+		Written: r.Written, Totals: r.Totals(),
 		Charts:  each(r.Charts, func(chart Chart) jsonChart { return chartAsJSON(&chart, r.Diffs) }),
 		Skipped: each(r.Skipped, func(skip Skip) jsonSkip { return jsonSkip(skip) }),
 	}
@@ -112,16 +114,23 @@ func chartAsJSON(c *Chart, diffs bool) jsonChart {
 		Deprecated: c.Deprecated, Files: []jsonFile{},
 		Findings: each(c.Findings, func(f change.Finding) jsonFinding {
 			return jsonFinding{
-				Pattern: f.Pattern, File: c.file(f.File), Line: f.Line, Column: f.Column, Source: f.Source, Message: f.Message,
-				Fixed: f.Fixed, Effect: f.Effect, Before: f.Before, After: f.After, Proved: f.Proved, Reason: f.Reason, Remedy: f.Remedy,
+				Pattern: f.Pattern, File: c.file(f.File), Line: f.Line, Column: f.Column, Source: f.Source,
+				Message: f.Message, Fixed: f.Fixed, Effect: f.Effect, Before: f.Before, After: f.After, Proved: f.Proved,
+				Reason: f.Reason, Remedy: f.Remedy,
 				Differences: each(f.Differences, func(d change.Difference) jsonDifference { return jsonDifference(d) }),
 			}
 		}),
 		Keys: each(c.Keys, func(key change.Key) jsonKey {
-			return jsonKey{Key: key.Path.String(), Types: append([]change.Type{}, key.Types...), Description: key.Description, Widened: key.Widened}
+			return jsonKey{
+				Key: key.Path.String(), Types: append([]change.Type{}, key.Types...),
+				Description: key.Description, Widened: key.Widened,
+			}
 		}),
 		Pods: each(c.Pods, func(pod change.Pod) jsonPod {
-			return jsonPod{File: c.file(pod.File), Line: pod.Line, Kind: pod.Kind, Pinned: pod.Pinned, Keys: each(pod.Keys, change.Path.String), Reason: pod.Reason}
+			return jsonPod{
+				File: c.file(pod.File), Line: pod.Line, Kind: pod.Kind, Pinned: pod.Pinned,
+				Keys: each(pod.Keys, change.Path.String), Reason: pod.Reason,
+			}
 		}),
 		Warnings: each(c.Warnings, func(warning change.Warning) jsonWarning {
 			if warning.File != "" {

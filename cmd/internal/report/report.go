@@ -20,8 +20,10 @@ type Report struct {
 	Rules   []Rule
 	Charts  []Chart // by folder
 	Skipped []Skip
-	Written bool // the changes are on disk
-	Diffs   bool // JSON includes each file's diff
+	Since   string // the revision whose findings are left out, if any
+	Older   int    // how many those are, in the charts that were looked at
+	Written bool   // the changes are on disk
+	Diffs   bool   // JSON includes each file's diff
 }
 
 // A Rule describes a name that a report prints.
@@ -105,11 +107,12 @@ type Totals struct {
 	Pinned   int `json:"pinnedPods"`
 
 	Deprecated int `json:"deprecatedCharts,omitempty"`
+	Older      int `json:"olderFindings,omitempty"`
 }
 
 // Totals adds up the charts.
 func (r *Report) Totals() Totals {
-	t := Totals{Charts: len(r.Charts)}
+	t := Totals{Charts: len(r.Charts), Older: r.Older}
 	for _, chart := range r.Charts {
 		t.Changed += min(len(chart.Patches), 1)
 		t.Files += len(chart.Patches)
@@ -135,8 +138,7 @@ func (r *Report) DropStale() {
 	}
 }
 
-// pressing returns the report without its warnings about a bump that nobody asked
-// for. A pull request keeps them, as its maintainer is about to make one.
+// pressing returns the report without its warnings about a bump that nobody asked for.
 func (r *Report) pressing() *Report {
 	part := *r
 	part.Charts = slices.Clone(r.Charts)

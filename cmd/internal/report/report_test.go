@@ -166,7 +166,7 @@ func TestBumpRestartsIsSaidWhereABumpIsAtHand(t *testing.T) {
 	result.Warnings = []change.Warning{{Kind: change.BumpRestarts, Message: "A new version restarts pods."}}
 	for _, result.NewVersion = range []string{"", "1.0.1"} {
 		for _, format := range Formats {
-			want := result.NewVersion != "" && format != "short" || format == "markdown" || format == "json"
+			want := result.NewVersion != "" && format != "short" || format == "json"
 			if got := printed(t, reportOf(result), format); strings.Contains(got, "restarts pods") != want {
 				t.Errorf("%s with the new version %q:\n%s", format, result.NewVersion, got)
 			}
@@ -180,7 +180,7 @@ func TestMarkdownSaysEachWarningOnce(t *testing.T) {
 	b.Warnings = append(b.Warnings, change.Warning{Kind: change.StaleFile, File: "../../index.yaml", Message: "index.yaml is old."})
 	const want = "- In 2 places: A Job is immutable: delete it before an upgrade that sets `tolerations`.\n" +
 		"  - `my charts/kafka/templates/job.yaml`\n  - `my charts/b/templates/job.yaml`\n\n"
-	if got := Markdown(reportOf(a, b), 0); !strings.Contains(got, want) || !strings.Contains(got, "to do\n\n- `index.yaml` is old.\n") {
+	if got := Markdown(reportOf(a, b), 0); !strings.Contains(got, want) || !strings.Contains(got, "\n- `index.yaml` is old.\n") {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -25,7 +25,8 @@ func short(r *Report, colour Colour) string {
 	return out.String() + colour.paint(bold, summary(r)) + "\n"
 }
 
-// PrintWarnings writes what the short format leaves out: a line for each warning, in the same form.
+// PrintWarnings writes what the short format leaves out: a line for each warning, in the same form,
+// and for each path that was skipped.
 func PrintWarnings(w io.Writer, r *Report, colour Colour) error {
 	var out strings.Builder
 	for _, chart := range r.pressing().Charts {
@@ -36,6 +37,9 @@ func PrintWarnings(w io.Writer, r *Report, colour Colour) error {
 			out.WriteString(shortLine(&chart, line, colour, yellow))
 		}
 	}
+	for _, skip := range r.Skipped {
+		fmt.Fprintf(&out, "%s: skipped: %s\n", Harmless(skip.Dir), skip.Reason)
+	}
 	return printString(w, out.String())
 }
 
@@ -43,6 +47,5 @@ func PrintWarnings(w io.Writer, r *Report, colour Colour) error {
 // is put at the start of its file, or of Chart.yaml.
 func shortLine(chart *Chart, f change.Finding, colour Colour, style string) string {
 	file := filepath.Join(chart.Path, cmp.Or(f.File, "Chart.yaml"))
-	where := colour.paint(bold, Harmless(location(file, max(f.Line, 1), max(f.Column, 1))))
-	return fmt.Sprintf("%s: %s: %s\n", where, colour.paint(style, f.Pattern), Harmless(clip(f.Message, maxLine)))
+	return headline(location(file, max(f.Line, 1), max(f.Column, 1)), f, colour, style)
 }

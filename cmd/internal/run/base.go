@@ -57,13 +57,11 @@ func (s *selection) bases(ctx context.Context, base string, paths []string, scra
 
 // folder returns the real path of a folder that the user named, or "".
 func (s *selection) folder(path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.here, path)
-	}
+	path = absolute(s.here, path)
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return ""
 	}
-	path, _ = realPath(path) // it was there a moment ago
+	path, _ = realPath(path) // The folder has just been found.
 	return path
 }
 
@@ -101,10 +99,13 @@ func (s *selection) inFolder(base string, charts []rewrite.Chart, folders []stri
 }
 
 func (s *selection) covers(folders []string, place string) bool {
-	return s.charts[place] != nil || slices.ContainsFunc(folders, func(folder string) bool { return holds(folder, place) })
+	holdsPlace := func(folder string) bool { return holds(folder, place) }
+	return s.charts[place] != nil || slices.ContainsFunc(folders, holdsPlace)
 }
 
-func (s *selection) inRevision(ctx context.Context, root, ref string, folders []string, scratch string) ([]oldChart, error) {
+func (s *selection) inRevision(
+	ctx context.Context, root, ref string, folders []string, scratch string,
+) ([]oldChart, error) {
 	commit, err := revision.Open(ctx, root, ref)
 	if err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (s *selection) inRevision(ctx context.Context, root, ref string, folders []
 	// A chart that is not in the working tree any more may have moved to where the paths are.
 	dirs := slices.DeleteFunc(commit.Charts(), func(dir string) bool {
 		place := filepath.Join(root, dir)
-		return s.charts[place] == nil && exists(place, "Chart.yaml")
+		return s.charts[place] == nil && exists(place, chartFile)
 	})
 	target, err := os.MkdirTemp(scratch, "")
 	if err == nil {
@@ -121,14 +122,22 @@ func (s *selection) inRevision(ctx context.Context, root, ref string, folders []
 	if err != nil {
 		return nil, err
 	}
+	olds, err := discoverOld(target, root, dirs)
+	for i, old := range olds {
+		olds[i].asked = s.covers(folders, old.place)
+	}
+	return olds, err
+}
+
+// discoverOld returns the charts in some folders of a revision of root, which has been written below target.
+func discoverOld(target, root string, dirs []string) ([]oldChart, error) {
 	var olds []oldChart
 	for _, dir := range dirs {
 		charts, err := rewrite.Discover(filepath.Join(target, dir))
 		if err != nil {
 			return nil, err
 		}
-		place := filepath.Join(root, dir)
-		olds = append(olds, oldChart{charts[0], place, root, s.covers(folders, place)})
+		olds = append(olds, oldChart{Chart: charts[0], place: filepath.Join(root, dir), root: root})
 	}
 	return olds, nil
 }
@@ -147,10 +156,12 @@ func (s *selection) pair(olds []oldChart) (bases map[string]string, gone []oldCh
 	}
 	dirs := slices.Sorted(maps.Keys(s.charts))
 	for _, old := range left {
-		i := slices.IndexFunc(dirs, func(dir string) bool { return bases[dir] == "" && old.Name != "" && s.charts[dir].Name == old.Name })
+		i := slices.IndexFunc(dirs, func(dir string) bool {
+			return bases[dir] == "" && old.Name != "" && s.charts[dir].Name == old.Name
+		})
 		if i >= 0 {
 			bases[dirs[i]] = old.Dir
-		} else if old.asked && !exists(old.place, "Chart.yaml") {
+		} else if old.asked && !exists(old.place, chartFile) {
 			gone = append(gone, old)
 		}
 	}

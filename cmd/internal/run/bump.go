@@ -1,8 +1,6 @@
 package run
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 
 	"chartmod/cmd/internal/release"
@@ -12,12 +10,12 @@ import (
 
 func (repo *repository) bumps() bool { return repo.Bump != "none" }
 
-// announce tells the tree which versions the targets will have if they change,
+// announce tells the tree which versions the charts will have if they change,
 // for the notes that name the version that a dependency must reach.
-func (repo *repository) announce(targets []Target) {
-	dirs := make([]string, len(targets))
-	for i, target := range targets {
-		dirs[i] = target.Chart.Dir
+func (repo *repository) announce(entries []*entry) {
+	dirs := make([]string, len(entries))
+	for i, e := range entries {
+		dirs[i] = e.Dir
 	}
 	bumper := repo.releases.Bumper(release.Level(repo.Bump), dirs, repo.excluded.match)
 	for i, chart := range repo.tree {
@@ -30,23 +28,22 @@ func (repo *repository) announce(targets []Target) {
 // bump adds the edits of --bump to a repository's charts. A bump reaches from one
 // chart into those that depend on it, so it waits until all are done; it has the
 // files of only one such group in memory at a time.
-func (p *plan) bump(repo *repository, charts []report.Chart) {
+func (repo *repository) bump(entries []*entry) {
 	byDir := map[string]*report.Chart{}
 	var sound, changed []string
-	for i, chart := range charts {
-		dir := filepath.Join(p.report.Root, chart.Dir)
-		if chart.Broken() {
+	for _, e := range entries {
+		if e.chart.Broken() {
 			continue
 		}
-		byDir[dir], sound = &charts[i], append(sound, dir)
-		if len(chart.Patches) > 0 {
-			changed = append(changed, dir)
+		byDir[e.Dir], sound = &e.chart, append(sound, e.Dir)
+		if len(e.chart.Patches) > 0 {
+			changed = append(changed, e.Dir)
 		}
 	}
 	bumper := repo.releases.Bumper(release.Level(repo.Bump), sound, repo.excluded.match)
 	for _, dirs := range repo.releases.Groups(changed) {
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return byDir[dir] == nil })
-		results, err := bumpGroup(repo, bumper, dirs, byDir)
+		results, err := repo.bumpGroup(bumper, dirs, byDir)
 		for i, dir := range dirs {
 			chart := byDir[dir]
 			if err != nil {
@@ -60,7 +57,9 @@ func (p *plan) bump(repo *repository, charts []report.Chart) {
 	}
 }
 
-func bumpGroup(repo *repository, bumper *release.Bumper, dirs []string, charts map[string]*report.Chart) ([]change.Result, error) {
+func (repo *repository) bumpGroup(
+	bumper *release.Bumper, dirs []string, charts map[string]*report.Chart,
+) ([]change.Result, error) {
 	results := make([]change.Result, len(dirs))
 	for i, dir := range dirs {
 		results[i] = charts[dir].Result
@@ -68,7 +67,7 @@ func bumpGroup(repo *repository, bumper *release.Bumper, dirs []string, charts m
 		for _, patch := range charts[dir].Patches {
 			file, err := patch.Read(dir)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", filepath.Join(charts[dir].Path, file.Name), err)
+				return nil, fileError(charts[dir].Path, file.Name, err)
 			}
 			results[i].Files = append(results[i].Files, file)
 		}

@@ -1,9 +1,6 @@
 package run
 
-import (
-	"path/filepath"
-	"slices"
-)
+import "path/filepath"
 
 // Excludes tells whether --exclude or a config leaves a file of a chart alone, or for "." the chart.
 // The chart's folder is relative to the repository's root, and the file to that folder.
@@ -15,6 +12,6 @@ func (s Settings) Excludes(root string) (Excludes, error) {
 	if err != nil {
 		return nil, err
 	}
-	excluded := slices.Concat(newGlobs(loaded.Exclude, root, ""), flagGlobs(s.Exclude, root, root))
+	excluded := exclusions(loaded.Exclude, s.Exclude, root, root)
 	return func(chart, file string) bool { return excluded.match(filepath.Join(root, chart), file) }, nil
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,16 +17,22 @@ func (s *Settings) AddFlags(cmd *cobra.Command) {
 	s.AddBumpFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.Only, "only", nil, "run only the patterns with these `NAME`s")
-	flags.StringArrayVar(&s.Keys, "key", nil, "the value at this `PATH` (or each entry of it) may be a string or an object")
-	flags.StringSliceVar(&s.Fields, "field", nil, "also wire the pod spec fields with these `NAME`s, such as priorityClassName")
-	flags.VarPF(optional{&s.PerComponent}, "per-component", "", "where a chart has no scheduling key yet, give each workload's section its own").NoOptDefVal = "true"
-	flags.BoolVar(&s.AllowDefaultChanges, "allow-default-changes", false, "also apply proved edits that change what the chart's own values render")
+	flags.StringSliceVar(&s.With, "with", nil, "also run the opt-in patterns with these `NAME`s")
+	flags.StringArrayVar(&s.Keys, "key", nil,
+		"the value at this `PATH` (or each entry of it) may be a string or an object")
+	flags.StringSliceVar(&s.Fields, "field", nil,
+		"also wire the pod spec fields with these `NAME`s, such as priorityClassName")
+	flags.VarPF(optional{&s.PerComponent}, "per-component", "",
+		"where a chart has no scheduling key yet, give each workload's section its own").NoOptDefVal = "true"
+	flags.BoolVar(&s.AllowDefaultChanges, "allow-default-changes", false,
+		"also apply proved edits that change what the chart's own values render")
 	flags.BoolVar(&s.MechanicalOnly, "mechanical-only", false, "apply only edits that change nobody's manifests")
 	flags.StringArrayVar(&s.SchemaFields, "schema-field", nil, "a house field for new schema entries, as `KEY=JSON`")
-	flags.VarPF(optional{&s.Tests}, "tests", "", "write the witnesses as a helm-unittest suite").NoOptDefVal = "true"
+	flags.VarPF(optional{&s.Tests}, "tests", "", "write a helm-unittest suite for the edits").NoOptDefVal = "true"
 
 	names := Names()
 	Complete(cmd, "only", names.Patterns)
+	Complete(cmd, "with", names.Optional)
 	Complete(cmd, "field", names.Fields)
 }
 
@@ -43,13 +50,14 @@ func (s *Settings) AddRenderFlags(cmd *cobra.Command) {
 
 // AddBumpFlag gives a command --bump.
 func (s *Settings) AddBumpFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.Bump, "bump", "", "raise this `PART` of each changed chart's version: "+strings.Join(config.Bumps, ", "))
+	cmd.Flags().StringVar(&s.Bump, "bump", "",
+		"raise this `PART` of each changed chart's version: "+strings.Join(config.Bumps, ", "))
 	Complete(cmd, "bump", config.Bumps)
 }
 
 // Complete makes a flag complete to words, also after a comma.
 func Complete(cmd *cobra.Command, flag string, words []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) { // fails only for a flag that is not there
+	complete := func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		done := typed[:strings.LastIndexByte(typed, ',')+1]
 		var choices []string
 		for _, word := range words {
@@ -58,7 +66,8 @@ func Complete(cmd *cobra.Command, flag string, words []string) {
 			}
 		}
 		return choices, cobra.ShellCompDirectiveNoFileComp
-	})
+	}
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // This fails only for a flag that is not there.
 }
 
 // optional is a boolean flag that knows whether it was given.
@@ -78,8 +87,8 @@ func isSet(flag *bool) bool { return flag != nil && *flag }
 
 // commandLine returns a command that repeats a run. Reports get published, so
 // it holds neither the values of --set nor the command of --after.
-func (s Settings) commandLine(command string, paths []string) string {
-	words := []string{"chartmod", command}
+func (r Request) commandLine() string {
+	words := []string{"chartmod", cmp.Or(r.Command, "fix")}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			words = append(words, "--"+flag, shellWord(value))
@@ -92,24 +101,27 @@ func (s Settings) commandLine(command string, paths []string) string {
 			words = append(words, "--"+flag+"=false")
 		}
 	}
-	add("only", given(strings.Join(s.Only, ","))...)
-	add("skip", given(strings.Join(s.Skip, ","))...)
-	add("exclude", s.Exclude...)
-	add("key", s.Keys...)
-	add("field", given(strings.Join(s.Fields, ","))...)
-	toggle("per-component", s.PerComponent, true)
-	toggle("allow-default-changes", &s.AllowDefaultChanges, false)
-	toggle("mechanical-only", &s.MechanicalOnly, false)
-	add("schema-field", s.SchemaFields...)
-	add("values", s.ValueFiles...)
-	if len(s.Set) > 0 {
+	add("only", given(strings.Join(r.Only, ","))...)
+	add("with", given(strings.Join(r.With, ","))...)
+	add("skip", given(strings.Join(r.Skip, ","))...)
+	add("exclude", r.Exclude...)
+	add("key", r.Keys...)
+	add("field", given(strings.Join(r.Fields, ","))...)
+	toggle("per-component", r.PerComponent, true)
+	toggle("allow-default-changes", &r.AllowDefaultChanges, false)
+	toggle("mechanical-only", &r.MechanicalOnly, false)
+	add("schema-field", r.SchemaFields...)
+	add("values", r.ValueFiles...)
+	if len(r.Set) > 0 {
 		add("set", "...")
 	}
-	add("kube-version", given(s.KubeVersion)...)
-	add("api-versions", s.APIVersions...)
-	add("bump", given(s.Bump)...)
-	toggle("tests", s.Tests, true)
-	for _, path := range paths {
+	add("kube-version", given(r.KubeVersion)...)
+	add("api-versions", r.APIVersions...)
+	add("bump", given(r.Bump)...)
+	toggle("tests", r.Tests, true)
+	add("since", given(r.Since)...)
+	toggle("interactive", new(r.Ask != nil), false)
+	for _, path := range r.Paths {
 		words = append(words, shellWord(path))
 	}
 	return strings.Join(words, " ")

@@ -53,11 +53,11 @@ func (all globs) match(dir, file string) bool {
 	})
 }
 
-// flagGlobs reads --exclude relative to the current folder, the repository and
-// each chart, or as an absolute path: whichever the user meant is left alone.
-func flagGlobs(patterns []string, here, root string) globs {
-	all := newGlobs(patterns, here, root, "")
-	for _, pattern := range patterns {
+// exclusions returns the globs of a config's `exclude` and of --exclude. Both are read relative to the root and to each
+// chart. The flag is also read from the current folder, or as an absolute path: whichever the user meant is left alone.
+func exclusions(ofConfig, ofFlag []string, here, root string) globs {
+	all := append(newGlobs(ofConfig, root, ""), newGlobs(ofFlag, here, root, "")...)
+	for _, pattern := range ofFlag {
 		if filepath.IsAbs(pattern) {
 			all = append(all, glob{root, relative(root, pattern)})
 		}

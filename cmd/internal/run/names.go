@@ -1,6 +1,8 @@
 package run
 
 import (
+	"slices"
+
 	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/report"
 	"chartmod/patterns"
@@ -8,8 +10,11 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// Patterns returns the patterns that --only and --skip choose among.
-func Patterns() []*rewrite.Pattern { return append(patterns.All(), rewrite.UnreadValue) }
+// runnable returns the patterns that rewrite.Run takes, in the order in which they run.
+func runnable() []*rewrite.Pattern { return slices.Concat(patterns.All(), patterns.Optional()) }
+
+// Patterns returns the patterns that --only, --with and --skip choose among.
+func Patterns() []*rewrite.Pattern { return append(runnable(), rewrite.UnreadValue) }
 
 // Rules describes every name that a report prints, the Patterns first.
 func Rules() []report.Rule {
@@ -28,6 +33,9 @@ func Names() config.Names {
 	names := config.Names{Fields: patterns.Fields()}
 	for _, pattern := range Patterns() {
 		names.Patterns = append(names.Patterns, pattern.Name)
+	}
+	for _, pattern := range patterns.Optional() {
+		names.Optional = append(names.Optional, pattern.Name)
 	}
 	for _, name := range change.Names() {
 		if name.Warning {

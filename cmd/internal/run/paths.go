@@ -1,10 +1,13 @@
 package run
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
+
+const chartFile = "Chart.yaml"
 
 // above returns the nearest of dir and its parents that has an entry of this name, or "".
 func above(dir, name string) string {
@@ -18,7 +21,7 @@ func above(dir, name string) string {
 
 // enclosingChart does not look beyond the repository, which may be checked out inside a chart.
 func enclosingChart(dir string) string {
-	chart, root := above(dir, "Chart.yaml"), above(dir, ".git")
+	chart, root := above(dir, chartFile), above(dir, ".git")
 	if chart == "" || root != "" && !holds(root, chart) {
 		return ""
 	}
@@ -28,7 +31,7 @@ func enclosingChart(dir string) string {
 // vendored reports whether path lies in the charts/ folder of a chart.
 func vendored(path string) bool {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if filepath.Base(path) == "charts" && exists(filepath.Dir(path), "Chart.yaml") {
+		if filepath.Base(path) == "charts" && exists(filepath.Dir(path), chartFile) {
 			return true
 		}
 	}
@@ -45,7 +48,7 @@ func holds(dir, path string) bool { return filepath.IsLocal(relative(dir, path))
 // relative returns path as seen from dir, with slashes.
 func relative(dir, path string) string {
 	near, err := filepath.Rel(dir, path)
-	if err != nil { // another drive
+	if err != nil { // The path is on another drive.
 		return filepath.ToSlash(path)
 	}
 	return filepath.ToSlash(near)
@@ -73,4 +76,17 @@ func realPath(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// absolute returns a path that may be relative to dir.
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// fileError names the file of a chart that an error is about.
+func fileError(chart, file string, err error) error {
+	return fmt.Errorf("%s: %w", filepath.Join(chart, file), err)
 }

@@ -23,50 +23,128 @@ import (
 type plan struct {
 	Request
 
-	selected *selection
-	mu       sync.Mutex // for what follows
-	report   *report.Report
-	done     int
+	runner    *Runner
+	flagFiles []valuesFile // those of --values
+	// neighbours are charts outside the root that count as part of its tree.
+	neighbours []rewrite.Chart
+
+	selected  *selection
+	report    *report.Report
+	interview interview
+
+	mu   sync.Mutex // for done
+	done int
 }
 
-func (p *plan) run(ctx context.Context, pool *workers.Pool, repo *repository, charts []*chosen) error {
-	first := len(p.report.Charts)
-	var targets []Target
-	var jobs []workers.Job
-	for _, chart := range charts {
-		target, ok := repo.target(chart)
-		if !ok {
-			p.add(nil)
+// An entry is one chart of a plan.
+type entry struct {
+	*chosen
+
+	target Target
+	chart  report.Chart
+	// choice is nil while the chart's edits are those of its findings. Otherwise it must run again, for these only.
+	choice *rewrite.Choice
+}
+
+func (p *plan) make(ctx context.Context) (*report.Report, error) {
+	values, err := p.valueSets(p.flagFiles)
+	if err != nil {
+		return nil, err
+	}
+	if p.selected, err = choose(p.Dir, p.Paths, p.ByLine); err != nil {
+		return nil, err
+	}
+	roots := p.selected.roots()
+	p.report = &report.Report{
+		Version: p.runner.version, Command: p.commandLine(), Since: p.Since,
+		Root: p.selected.commonRoot(roots), Rules: Rules(), Skipped: p.selected.skipped,
+	}
+	// Each config and revision is read first, so that a bad one ends the run before any work.
+	repos := make([]*repository, len(roots))
+	for i, root := range roots {
+		if repos[i], err = p.openRepository(root, values); err != nil {
+			return nil, err
+		}
+		if err := p.keepChanged(ctx, repos[i]); err != nil {
+			return nil, fmt.Errorf("--since: %w", err)
+		}
+	}
+	for _, repo := range repos {
+		if err := p.run(ctx, repo); err != nil {
+			return nil, err
+		}
+	}
+	sortCharts(p.report.Charts)
+	return p.report, nil
+}
+
+func sortCharts(charts []report.Chart) {
+	slices.SortFunc(charts, func(a, b report.Chart) int { return strings.Compare(a.Dir, b.Dir) })
+}
+
+// run adds the charts of one repository to the report.
+func (p *plan) run(ctx context.Context, repo *repository) error {
+	entries := p.enter(repo)
+	if repo.bumps() {
+		repo.announce(entries)
+	}
+	base := p.startBase(ctx, repo, entries)
+	defer base.stop()
+	err := p.work(ctx, repo, entries, func(e *entry, result change.Result, err error) {
+		e.chart = p.finish(repo, e.target, result, err)
+		p.countDone()
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.narrow(ctx, repo, entries, base); err != nil {
+		return err
+	}
+	if repo.bumps() {
+		repo.bump(entries)
+	}
+	for _, e := range entries {
+		p.silence(repo, e.Dir, &e.chart) // A bump brings warnings of its own.
+		p.report.Charts = append(p.report.Charts, e.chart)
+	}
+	return nil
+}
+
+// enter returns the charts of a repository that can be worked on, in order, and reports those that cannot.
+func (p *plan) enter(repo *repository) []*entry {
+	var entries []*entry
+	for _, chart := range p.selected.in(repo.root) {
+		target, included := repo.target(chart)
+		if !included {
+			p.countDone()
 			continue
 		}
 		if err := p.resume(chart.Dir); err != nil {
-			p.add(p.finish(repo, target, change.Result{}, err))
+			p.report.Charts = append(p.report.Charts, p.finish(repo, target, change.Result{}, err))
+			p.countDone()
 			continue
 		}
 		if p.Command != "check" || !slices.Contains(target.Patterns, rewrite.UnreadValue.Name) {
 			target.Written = nil
 		}
-		job := workers.Job{Dir: chart.Dir, Task: target, Size: size(chart.Dir)}
+		entries = append(entries, &entry{chosen: chart, target: target})
+	}
+	return entries
+}
+
+// work gives the entries' targets to the workers, and calls done, from several goroutines, with each result.
+func (p *plan) work(
+	ctx context.Context, repo *repository, entries []*entry, done func(*entry, change.Result, error),
+) error {
+	jobs := make([]workers.Job, len(entries))
+	for i, e := range entries {
+		jobs[i] = workers.Job{Dir: e.Dir, Task: e.target, Size: size(e.Dir)}
 		if p.Task != nil {
-			job.Task = p.Task(target)
-		}
-		targets, jobs = append(targets, target), append(jobs, job)
-	}
-	if repo.bumps() {
-		repo.announce(targets)
-	}
-	err := pool.Run(ctx, repo.tree, jobs, func(i int, result change.Result, err error) {
-		p.add(p.finish(repo, targets[i], result, err))
-	})
-	if err == nil && repo.bumps() {
-		p.bump(repo, p.report.Charts[first:])
-	}
-	for i := first; i < len(p.report.Charts); i++ {
-		if chart := &p.report.Charts[i]; !chart.Failed && !p.Unsilenced {
-			repo.silence(filepath.Join(p.report.Root, chart.Dir), &chart.Result)
+			jobs[i].Task = p.Task(e.target)
 		}
 	}
-	return err
+	return p.runner.pool.Run(ctx, slices.Concat(repo.tree, p.neighbours), jobs,
+		func(i int, result change.Result, err error) { done(entries[i], result, err) })
 }
 
 var errInterrupted = errors.New("a run was killed while it wrote this chart; `chartmod fix` finishes the job")
@@ -81,24 +159,19 @@ func (p *plan) resume(dir string) error {
 	return nil
 }
 
-// add counts a chart as done. An excluded one is nil.
-func (p *plan) add(chart *report.Chart) {
+func (p *plan) countDone() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if chart != nil {
-		p.report.Charts = append(p.report.Charts, *chart)
-	}
 	if p.done++; p.Progress != nil {
 		p.Progress(p.done, len(p.selected.charts))
 	}
 }
 
 // finish turns what a worker returned into the little that is kept until all charts are done.
-func (p *plan) finish(repo *repository, target Target, result change.Result, failure error) *report.Chart {
+func (p *plan) finish(repo *repository, target Target, result change.Result, failure error) report.Chart {
 	dir := target.Chart.Dir
-	result.Dir = dir
+	result.Dir, result.Deprecated = dir, target.Chart.Deprecated
 	result.Name, result.Version = cmp.Or(result.Name, target.Chart.Name), cmp.Or(result.Version, target.Chart.Version)
-	result.Deprecated = target.Chart.Deprecated
 	if repo.Tests && failure == nil {
 		result, failure = repo.suites.Add(result)
 	}
@@ -114,11 +187,14 @@ func (p *plan) finish(repo *repository, target Target, result change.Result, fai
 	case refusal != nil:
 		chart.Withdraw(untouched(refusal.Error()))
 	}
-	return &chart
+	p.silence(repo, dir, &chart)
+	return chart
 }
 
 func untouched(message string) change.Finding {
-	return change.Finding{Pattern: change.BadChart, File: "Chart.yaml", Message: message, Reason: "the chart was left untouched"}
+	return change.Finding{
+		Pattern: change.BadChart, File: chartFile, Message: message, Reason: "the chart was left untouched",
+	}
 }
 
 // admit is the last guard against a change to a file that must be left alone. It
@@ -144,14 +220,14 @@ func (repo *repository) admit(result *change.Result) error {
 
 // size guesses at the work that a chart is, by the bytes of its values and templates.
 func size(dir string) int64 {
+	const typicalTemplate = 2000 // Asking each file for its size would cost more than the order gains.
 	var total int64
 	if info, err := os.Stat(filepath.Join(dir, "values.yaml")); err == nil {
 		total = info.Size()
 	}
 	_ = filepath.WalkDir(filepath.Join(dir, "templates"), func(_ string, entry fs.DirEntry, err error) error {
-		const typical = 2000 // asking each file would cost more than the order gains
 		if err == nil && !entry.IsDir() {
-			total += typical
+			total += typicalTemplate
 		}
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 
 	"chartmod/cmd/internal/config"
 	"chartmod/cmd/internal/release"
+	"chartmod/cmd/internal/revision"
 	"chartmod/cmd/internal/suite"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -18,12 +19,17 @@ import (
 type repository struct {
 	config.Config
 
+	root     string
 	settings Settings
 	tree     []rewrite.Chart
 	releases *release.Repository
 	suites   suite.Writer
 	excluded globs
 	values   []scopedValues
+
+	// These are set only for --since.
+	base *revision.Revision
+	uses []use
 }
 
 type scopedValues struct {
@@ -35,7 +41,8 @@ type scopedValues struct {
 // LoadConfig reads the .chartmod.yaml in root, if there is one.
 func LoadConfig(root string) (config.Config, error) { return config.Load(root, Names()) }
 
-func openRepository(root string, charts *selection, settings Settings, flagValues []valueSet) (*repository, error) {
+func (p *plan) openRepository(root string, flagValues []valueSet) (*repository, error) {
+	charts, settings := p.selected, p.Settings
 	file := charts.shown(filepath.Join(root, config.Name))
 	loaded, err := LoadConfig(root)
 	if fault, ok := errors.AsType[*change.Fault](err); ok {
@@ -46,15 +53,12 @@ func openRepository(root string, charts *selection, settings Settings, flagValue
 	}
 	repo := &repository{
 		Config:   settings.over(loaded),
+		root:     root,
 		settings: settings,
 		tree:     charts.tree(root),
-		excluded: slices.Concat(newGlobs(loaded.Exclude, root, ""), flagGlobs(settings.Exclude, charts.here, root)),
+		excluded: exclusions(loaded.Exclude, settings.Exclude, charts.here, root),
 	}
-	dirs := make([]string, len(repo.tree))
-	for i, chart := range repo.tree {
-		dirs[i] = chart.Dir
-	}
-	repo.releases, repo.suites = release.Open(root, dirs), suite.NewWriter(dirs)
+	repo.releases, repo.suites = release.Open(root, repo.dirs()), suite.NewWriter(repo.dirs())
 	reader := valuesReader{open: func(name string) (*os.File, error) { return os.OpenInRoot(root, name) }}
 	for _, values := range loaded.Values {
 		read, err := reader.read(values.File)
@@ -73,6 +77,26 @@ func openRepository(root string, charts *selection, settings Settings, flagValue
 	return repo, nil
 }
 
+// dirs returns the folders of the repository's charts.
+func (repo *repository) dirs() []string {
+	dirs := make([]string, len(repo.tree))
+	for i, chart := range repo.tree {
+		dirs[i] = chart.Dir
+	}
+	return dirs
+}
+
+// valuesFor returns the user's sets of values for the chart in dir.
+func (repo *repository) valuesFor(dir string) []valueSet {
+	var sets []valueSet
+	for _, values := range repo.values {
+		if values.charts == nil || values.charts.match(dir, ".") {
+			sets = append(sets, values.valueSet)
+		}
+	}
+	return sets
+}
+
 // target returns what is to be done with a chart, or false if it is excluded.
 func (repo *repository) target(chart *chosen) (Target, bool) {
 	target := Target{Chart: chart.Chart, Options: rewrite.Options{
@@ -85,34 +109,26 @@ func (repo *repository) target(chart *chosen) (Target, bool) {
 		APIVersions:         repo.APIVersions,
 	}}
 	options := &target.Options
-	options.UnrenderedFails = slices.Contains(repo.Only, change.Unrendered)
 	excluded := func(file string) bool { return repo.excluded.match(chart.Dir, file) }
-	if !chart.whole {
-		options.Files = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(chart.files, excluded))))
+	// FILE:LINE means what the report of the whole chart puts there.
+	onlyTemplates := !chart.whole && len(chart.lines) == 0
+	if onlyTemplates {
+		options.Files = union(slices.DeleteFunc(slices.Sorted(slices.Values(chart.files)), excluded))
 	}
-	if excluded(".") || !chart.whole && len(options.Files) == 0 {
+	if excluded(".") || onlyTemplates && len(options.Files) == 0 {
 		return Target{}, false
 	}
 	if len(repo.excluded) > 0 {
-		options.Exclude = slices.DeleteFunc(filesBelow(chart.Dir, chart.Dir), func(file string) bool { return !excluded(file) })
+		included := func(file string) bool { return !excluded(file) }
+		options.Exclude = slices.DeleteFunc(filesBelow(chart.Dir, chart.Dir), included)
 	}
-	for _, name := range Names().Patterns {
-		switch {
-		case len(repo.Only) > 0 && !slices.Contains(repo.Only, name):
-		case slices.Contains(repo.Skip, name):
-			options.Silenced = append(options.Silenced, name)
-		default:
-			target.Patterns = append(target.Patterns, name)
-		}
-	}
+	target.choosePatterns(repo.Config, Names())
 	for _, key := range repo.Keys {
 		options.Keys = append(options.Keys, change.ParsePath(key))
 	}
-	for _, values := range repo.values {
-		if values.charts == nil || values.charts.match(chart.Dir, ".") {
-			options.Values = append(options.Values, values.ValueSet)
-			target.Written = append(target.Written, values.written...)
-		}
+	for _, set := range repo.valuesFor(chart.Dir) {
+		options.Values = append(options.Values, set.ValueSet)
+		target.Written = append(target.Written, set.written...)
 	}
 	return target, true
 }

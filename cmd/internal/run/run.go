@@ -3,10 +3,7 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/workers"
@@ -42,6 +39,13 @@ type Request struct {
 	// Its results are bumped like any other, unless Bump is "none".
 	Task     func(Target) workers.Task
 	Progress func(done, total int)
+
+	// The fields below narrow a run to some of its findings. A Task must then pass on its target's Options.Choice.
+
+	ByLine bool   // a path may be FILE:LINE
+	Since  string // a git revision; what its merge base with HEAD has too is left out
+	// Ask, where set, is called for each proved edit. Its error ends the run.
+	Ask func(context.Context, Question) (Answer, error)
 }
 
 // Plan finds, proves and documents the changes to the charts, and writes none of
@@ -52,33 +56,9 @@ func (r *Runner) Plan(ctx context.Context, request Request) (*report.Report, err
 		return nil, err
 	}
 	r.pool.Warm()
-	values, err := request.flagValues()
+	files, err := request.readValuesFiles()
 	if err != nil {
 		return nil, err
 	}
-	selected, err := choose(request.Dir, request.Paths)
-	if err != nil {
-		return nil, err
-	}
-	roots, charts := selected.byRoot()
-	p := &plan{Request: request, selected: selected, report: &report.Report{
-		Version: r.version,
-		Command: request.commandLine(cmp.Or(request.Command, "fix"), request.Paths),
-		Root:    selected.commonRoot(roots),
-		Rules:   Rules(),
-		Skipped: selected.skipped,
-	}}
-	repos := make([]*repository, len(roots))
-	for i, root := range roots {
-		if repos[i], err = openRepository(root, selected, request.Settings, values); err != nil {
-			return nil, err
-		}
-	}
-	for i, root := range roots {
-		if err := p.run(ctx, r.pool, repos[i], charts[root]); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortFunc(p.report.Charts, func(a, b report.Chart) int { return strings.Compare(a.Dir, b.Dir) })
-	return p.report, nil
+	return (&plan{Request: request, runner: r, flagFiles: files}).make(ctx)
 }

@@ -246,7 +246,7 @@ func TestFlagsWin(t *testing.T) {
 
 func TestCommandLineKeepsSecrets(t *testing.T) {
 	flags := Settings{Set: []string{"password=secret"}, After: "push --token secret", SchemaFields: []string{`a="it's"`}, Tests: new(false)}
-	if got, want := flags.commandLine("fix", []string{"my chart"}), `chartmod fix --schema-field 'a="it'\''s"' --set ... --tests=false 'my chart'`; got != want {
+	if got, want := (Request{Settings: flags, Command: "fix", Paths: []string{"my chart"}}).commandLine(), `chartmod fix --schema-field 'a="it'\''s"' --set ... --tests=false 'my chart'`; got != want {
 		t.Errorf("got %s", got)
 	}
 }

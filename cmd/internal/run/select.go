@@ -7,11 +7,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"chartmod/cmd/internal/report"
 	"chartmod/rewrite"
+	"chartmod/rewrite/change"
 )
 
 // A selection is the charts that a run's paths name. Its folders are absolute
@@ -27,11 +30,34 @@ type chosen struct {
 	rewrite.Chart
 
 	root  string   // its repository, or what stands in for one
-	whole bool     // a path named more of it than templates
+	whole bool     // a path named more of it than templates and lines
 	files []string // the templates that paths named
+	lines []namedLine
 }
 
-func choose(here string, paths []string) (*selection, error) {
+// A namedLine is a path of the form FILE:LINE.
+type namedLine struct {
+	file   string // relative to the chart, with slashes
+	number int
+}
+
+// has reports whether a report puts a finding on the line. Most formats put one without a line on the first.
+func (l namedLine) has(f change.Finding) bool { return f.File == l.file && max(f.Line, 1) == l.number }
+
+// withLine matches FILE:LINE, also with the column and colon that follow it in a report.
+var withLine = regexp.MustCompile(`^(.+?):([1-9]\d{0,8})(?::\d+)?:?$`)
+
+// cutLine splits FILE:LINE. The line is 0 where there is none, or where a file has that whole name.
+func cutLine(path string) (file string, line int) {
+	match := withLine.FindStringSubmatch(path)
+	if match == nil || exists(path, "") {
+		return path, 0
+	}
+	line, _ = strconv.Atoi(match[2]) // It has at most nine digits.
+	return match[1], line
+}
+
+func choose(here string, paths []string, byLine bool) (*selection, error) {
 	here, err := realPath(here)
 	if err != nil {
 		return nil, err
@@ -41,7 +67,11 @@ func choose(here string, paths []string) (*selection, error) {
 		paths = []string{"."}
 	}
 	for _, path := range paths {
-		if err := s.add(path); err != nil {
+		path, line := absolute(here, path), 0
+		if byLine {
+			path, line = cutLine(path)
+		}
+		if err := s.add(path, line); err != nil {
 			if failed, ok := errors.AsType[*fs.PathError](err); ok {
 				err = fmt.Errorf("%s: %w", s.shown(failed.Path), failed.Err)
 			}
@@ -51,10 +81,7 @@ func choose(here string, paths []string) (*selection, error) {
 	return s, nil
 }
 
-func (s *selection) add(path string) error {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.here, path)
-	}
+func (s *selection) add(path string, line int) error {
 	if _, err := os.Lstat(path); err != nil {
 		return err
 	}
@@ -62,6 +89,8 @@ func (s *selection) add(path string) error {
 	folder, file := path, ""
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		folder, file = filepath.Split(path)
+	} else if line > 0 {
+		return fmt.Errorf("%s is a folder, and has no line %d", s.shown(path), line)
 	}
 	folder, err := realPath(folder)
 	if err != nil {
@@ -70,7 +99,8 @@ func (s *selection) add(path string) error {
 	owner := enclosingChart(folder)
 	if owner != "" && vendored(filepath.Join(folder, file)) {
 		if file == "" {
-			s.skipped = append(s.skipped, report.Skip{Dir: s.shown(folder), Reason: "vendored subcharts are never edited"})
+			skip := report.Skip{Dir: s.shown(folder), Reason: "vendored subcharts are never edited"}
+			s.skipped = append(s.skipped, skip)
 		}
 		return nil
 	}
@@ -90,18 +120,20 @@ func (s *selection) add(path string) error {
 	if err != nil {
 		return err
 	}
-	s.choose(charts[0], owner).narrow(filepath.Join(folder, file))
+	s.choose(charts[0], owner).narrow(filepath.Join(folder, file), line)
 	return nil
 }
 
-// narrow adds a file or folder of the chart to what is looked at.
-func (c *chosen) narrow(path string) {
-	name := relative(c.Dir, path)
-	if !strings.HasPrefix(name, "templates/") {
+// narrow adds a folder, a file or, unless that is 0, a line of the chart to what is looked at.
+func (c *chosen) narrow(path string, line int) {
+	switch name := relative(c.Dir, path); {
+	case line > 0:
+		c.lines = append(c.lines, namedLine{name, line})
+	case strings.HasPrefix(name, "templates/"):
+		c.files = append(c.files, filesBelow(c.Dir, path)...)
+	default:
 		c.whole = true
-		return
 	}
-	c.files = append(c.files, filesBelow(c.Dir, path)...)
 }
 
 func (s *selection) choose(chart rewrite.Chart, given string) *chosen {
@@ -130,8 +162,8 @@ func (s *selection) rootOf(given, chart string) string {
 			return root
 		}
 	}
-	home, _ := os.UserHomeDir() // without one there is one folder less to avoid
-	if vast := s.here == home || s.here == filepath.Dir(s.here); !vast && holds(s.here, given) {
+	home, _ := os.UserHomeDir() // Without a home, only the top of the file system is too large to search.
+	if isVast := s.here == home || s.here == filepath.Dir(s.here); !isVast && holds(s.here, given) {
 		return s.here
 	}
 	return given
@@ -141,10 +173,11 @@ func (s *selection) rootOf(given, chart string) string {
 // themselves included. A folder that cannot be read only makes it smaller.
 func (s *selection) tree(root string) []rewrite.Chart {
 	folders := []string{root}
-	if !exists(root, ".git") && (root != s.here || exists(root, "Chart.yaml")) {
+	looksBeside := !exists(root, ".git") && (root != s.here || exists(root, chartFile))
+	if looksBeside {
 		siblings, _ := os.ReadDir(filepath.Dir(root))
 		for _, sibling := range siblings {
-			if dir := filepath.Join(filepath.Dir(root), sibling.Name()); sibling.IsDir() && exists(dir, "Chart.yaml") {
+			if dir := filepath.Join(filepath.Dir(root), sibling.Name()); sibling.IsDir() && exists(dir, chartFile) {
 				folders = append(folders, dir)
 			}
 		}
@@ -163,14 +196,25 @@ func (s *selection) tree(root string) []rewrite.Chart {
 	return slices.Compact(charts)
 }
 
-// byRoot returns the roots in order, and the charts of each in order.
-func (s *selection) byRoot() ([]string, map[string][]*chosen) {
-	charts := map[string][]*chosen{}
-	for _, dir := range slices.Sorted(maps.Keys(s.charts)) {
-		chart := s.charts[dir]
-		charts[chart.root] = append(charts[chart.root], chart)
+// roots returns those of the charts, in order.
+func (s *selection) roots() []string {
+	roots := map[string]bool{}
+	for _, chart := range s.charts {
+		roots[chart.root] = true
 	}
-	return slices.Sorted(maps.Keys(charts)), charts
+	return slices.Sorted(maps.Keys(roots))
+}
+
+// in returns the charts of a root, in order.
+func (s *selection) in(root string) []*chosen {
+	var charts []*chosen
+	for _, chart := range s.charts {
+		if chart.root == root {
+			charts = append(charts, chart)
+		}
+	}
+	slices.SortFunc(charts, func(a, b *chosen) int { return strings.Compare(a.Dir, b.Dir) })
+	return charts
 }
 
 // commonRoot returns the nearest folder that holds all the roots.

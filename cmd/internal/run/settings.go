@@ -15,7 +15,7 @@ import (
 
 // Settings are the flags of `fix`. They win over a repository's config.
 type Settings struct {
-	Only, Skip          []string
+	Only, With, Skip    []string
 	Exclude             []string
 	Keys, Fields        []string
 	PerComponent        *bool // nil leaves it to the config
@@ -40,6 +40,7 @@ func (s Settings) Check() error {
 		check  func(string) error
 	}{
 		{"only", s.Only, names.CheckOnly},
+		{"with", s.With, names.CheckWith},
 		{"skip", s.Skip, names.CheckSkip},
 		{"exclude", s.Exclude, config.CheckGlob},
 		{"key", s.Keys, config.CheckKey},
@@ -80,12 +81,14 @@ func checkSchemaField(field string) error {
 
 // over returns the config with the flags laid over it. Lists grow, so that no
 // flag makes chartmod edit a chart that the repository excludes; but --only
-// says in full which patterns run.
+// replaces all that the config says of which patterns run.
 func (s Settings) over(c config.Config) config.Config {
 	if len(s.Only) > 0 {
-		c.Only, c.Skip = s.Only, nil
+		c.Only, c.With, c.Skip = s.Only, nil, nil
 	}
-	c.Skip = slices.Concat(c.Skip, s.Skip)
+	c.With = union(c.With, s.With)
+	c.Skip = slices.DeleteFunc(slices.Clone(c.Skip), func(name string) bool { return slices.Contains(s.With, name) })
+	c.Skip = append(c.Skip, s.Skip...)
 	c.Keys = union(c.Keys, s.Keys)
 	c.Fields = union(c.Fields, s.Fields)
 	c.KubeVersion = cmp.Or(s.KubeVersion, c.KubeVersion)
@@ -97,8 +100,8 @@ func (s Settings) over(c config.Config) config.Config {
 	c.Bump = cmp.Or(s.Bump, c.Bump, "none")
 	for _, field := range s.SchemaFields {
 		name, value, _ := strings.Cut(field, "=")
-		c.SchemaFields = slices.DeleteFunc(c.SchemaFields, func(known rewrite.SchemaField) bool { return known.Name == name })
-		c.SchemaFields = append(c.SchemaFields, rewrite.SchemaField{Name: name, JSON: strings.TrimSpace(value)})
+		others := slices.DeleteFunc(c.SchemaFields, func(known rewrite.SchemaField) bool { return known.Name == name })
+		c.SchemaFields = append(others, rewrite.SchemaField{Name: name, JSON: strings.TrimSpace(value)})
 	}
 	return c
 }

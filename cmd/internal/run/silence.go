@@ -1,21 +1,22 @@
 package run
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"chartmod/cmd/internal/report"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
 
-// maxCommentedFile is the size above which a file is not searched for ignore comments. No chart may have one.
-const maxCommentedFile = 16 << 20
-
-// silence takes out of a result what --skip, the config or a comment silences. The driver has done so for the
+// silence takes out of a chart's report what --skip, the config or a comment silences. The driver has done so for the
 // patterns, as it must also leave their edits out. What has an edit in the result is therefore always reported.
-func (repo *repository) silence(dir string, result *change.Result) {
+func (p *plan) silence(repo *repository, dir string, chart *report.Chart) {
+	if chart.Failed || p.Unsilenced {
+		return
+	}
+	result := &chart.Result
 	comments := comments{dir: dir, read: map[string][]change.Place{}}
 	silenced := func(place change.Place) bool {
 		return slices.Contains(repo.Skip, place.Pattern) || comments.silence(place)
@@ -44,7 +45,7 @@ func (c comments) silence(place change.Place) bool {
 	if !slices.ContainsFunc(change.Names(), func(name change.Name) bool { return name.Name == place.Pattern }) {
 		return slices.Contains(c.in(place.File), place)
 	}
-	files := []string{place.File, "Chart.yaml"}
+	files := []string{place.File, chartFile}
 	if !strings.HasPrefix(place.File, "templates/") {
 		files = append(files, filesBelow(c.dir, filepath.Join(c.dir, "templates"))...)
 	}
@@ -54,14 +55,9 @@ func (c comments) silence(place change.Place) bool {
 
 func (c comments) in(file string) []change.Place {
 	places, known := c.read[file]
-	if known {
-		return places
+	if !known {
+		places = rewrite.Ignored(file, readSmall(filepath.Join(c.dir, file)))
+		c.read[file] = places
 	}
-	path := filepath.Join(c.dir, file)
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxCommentedFile {
-		text, _ := os.ReadFile(path) // What cannot be read silences nothing.
-		places = rewrite.Ignored(file, string(text))
-	}
-	c.read[file] = places
 	return places
 }

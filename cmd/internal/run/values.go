@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -47,23 +48,36 @@ func (r *valuesReader) read(name string) (valuesFile, error) {
 	if r.size += len(data); r.size > maxValuesSize {
 		err = fmt.Errorf("%s: the values files are larger than the limit of %d MB", name, maxValuesSize>>20)
 	}
-	path, _ := realPath(file.Name()) // a pipe has none
+	path, _ := realPath(file.Name()) // A pipe has none.
 	return valuesFile{name, cmp.Or(path, name), data}, err
 }
 
-// flagValues returns a set for each file of -f and, where there are several, one
-// of all of them merged as helm does. Each has --set laid over it.
-func (s Settings) flagValues() ([]valueSet, error) {
+func (f valuesFile) parse() (map[string]any, error) {
+	values, err := loader.LoadValues(bytes.NewReader(f.data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.name, err)
+	}
+	return values, nil
+}
+
+// readValuesFiles reads the files of --values.
+func (s Settings) readValuesFiles() ([]valuesFile, error) {
 	var files []valuesFile
-	var groups [][]valuesFile
 	reader := valuesReader{open: os.Open}
 	for _, name := range s.ValueFiles {
 		file, err := reader.read(name)
 		if err != nil {
 			return nil, fmt.Errorf("--values: %w", err)
 		}
-		files, groups = append(files, file), append(groups, []valuesFile{file})
+		files = append(files, file)
 	}
+	return files, nil
+}
+
+// valueSets returns a set for each file of --values and, where there are several,
+// one of all of them merged as helm does. Each has --set laid over it.
+func (s Settings) valueSets(files []valuesFile) ([]valueSet, error) {
+	groups := slices.Collect(slices.Chunk(files, 1))
 	if len(files) > 1 || len(files) == 0 && len(s.Set) > 0 {
 		groups = append(groups, files)
 	}
@@ -83,9 +97,9 @@ func (s Settings) valueSet(files ...valuesFile) (valueSet, error) {
 	var names []string
 	merged := map[string]any{}
 	for _, file := range files {
-		values, err := loader.LoadValues(bytes.NewReader(file.data))
+		values, err := file.parse()
 		if err != nil {
-			return valueSet{}, fmt.Errorf("%s: %w", file.name, err)
+			return valueSet{}, err
 		}
 		names, merged = append(names, file.name), loader.MergeMaps(merged, values)
 	}
@@ -112,6 +126,9 @@ func (s Settings) CheckValues() error {
 			return fmt.Errorf("--values: %s is no regular file", name)
 		}
 	}
-	_, err := s.flagValues()
+	files, err := s.readValuesFiles()
+	if err == nil {
+		_, err = s.valueSets(files)
+	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/workers"
@@ -25,19 +24,20 @@ func init() { gob.Register(comparison{}) }
 // Do implements workers.Task.
 func (c comparison) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	if c.Base == "" {
-		return change.Result{Warnings: []change.Warning{{Kind: change.NewChart, Message: "The chart is new: the base does not have it."}}}, nil
+		warning := change.Warning{Kind: change.NewChart, Message: "The chart is new: the base does not have it."}
+		return change.Result{Warnings: []change.Warning{warning}}, nil
 	}
 	return rewrite.Verify(dir, c.Base, c.Target.Arrived(tree))
 }
 
-// Verify compares the charts of the request with those of a base, which is a
-// folder that holds charts or else a git revision. Its errors are those of Plan, and a base that cannot be read.
+// Verify compares the charts of the request with those of a base, which is a folder that holds
+// charts or else a git revision. Its errors are those of Plan, and a base that cannot be read.
 func (r *Runner) Verify(ctx context.Context, request Request, base string) (*report.Report, error) {
 	if err := request.Check(); err != nil {
 		return nil, err
 	}
 	r.pool.Warm()
-	selected, err := choose(request.Dir, request.Paths)
+	selected, err := choose(request.Dir, request.Paths, false)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,8 @@ func (r *Runner) Verify(ctx context.Context, request Request, base string) (*rep
 	}
 	bases, gone := selected.pair(olds)
 
-	command := request.commandLine("verify --base "+shellWord(base), request.Paths)
+	request.Command = "verify --base " + shellWord(base)
+	command := request.commandLine()
 	request.Command, request.Bump, request.Tests = "verify", "none", new(false)
 	request.Task = func(target Target) workers.Task { return comparison{target, bases[target.Chart.Dir]} }
 	outcome, err := r.Plan(ctx, request)
@@ -68,15 +69,16 @@ func (r *Runner) Verify(ctx context.Context, request Request, base string) (*rep
 		if err != nil {
 			return nil, err
 		}
-		excluded := slices.Concat(newGlobs(config.Exclude, old.root, ""), flagGlobs(request.Exclude, selected.here, old.root))
+		excluded := exclusions(config.Exclude, request.Exclude, selected.here, old.root)
 		if excluded.match(old.place, ".") || slices.Contains(request.over(config).Skip, change.ChartGone) {
 			continue
 		}
 		result := change.Result{Name: old.Name, Version: old.Version, Findings: []change.Finding{{
-			Pattern: change.ChartGone, File: "Chart.yaml", Message: "the chart is gone: only the base has it",
+			Pattern: change.ChartGone, File: chartFile, Message: "the chart is gone: only the base has it",
 		}}}
-		outcome.Charts = append(outcome.Charts, report.NewChart(result, relative(outcome.Root, old.place), selected.shown(old.place)))
+		chart := report.NewChart(result, relative(outcome.Root, old.place), selected.shown(old.place))
+		outcome.Charts = append(outcome.Charts, chart)
 	}
-	slices.SortFunc(outcome.Charts, func(a, b report.Chart) int { return strings.Compare(a.Dir, b.Dir) })
+	sortCharts(outcome.Charts)
 	return outcome, nil
 }

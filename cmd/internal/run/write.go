@@ -49,7 +49,8 @@ func writeGroup(root string, charts []*report.Chart) ([]*report.Chart, error) {
 	writes := map[*report.Chart]*disk.Write{}
 	giveUp := func(culprit *report.Chart, err error) error {
 		if len(charts) > 1 {
-			err = fmt.Errorf("%s, which is bumped together with its file:// dependencies and dependents: %w", culprit.Path, err)
+			err = fmt.Errorf("%s, which is bumped together with its file:// dependencies and dependents: %w",
+				culprit.Path, err)
 		}
 		for _, write := range writes {
 			err = errors.Join(err, write.Undo())

@@ -323,7 +323,7 @@ func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 		return level, ""
 	case first == parent.Column && parent.Kind == outline.Key && level.Column != first && g.suits(parent.Parent.Type()) <= 0 &&
 		(parent.Type().Shape() == change.Object || len(others) == 0 && g.isMapFor(parent)):
-		return level, "is level with " + parent.Key + ", not below it"
+		return level, "is printed beside the key " + parent.Key + ", not below it"
 	case g.hint == change.Array && len(others) > 0 && !slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Kind != outline.Key || s.Column != first+2 || s.ID < site.ID }):
 		return Level{parent, first}, "" // the keys go on with the last item that it prints
 	case first != level.Column && slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Column == level.Column }):

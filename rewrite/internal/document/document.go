@@ -77,10 +77,24 @@ func (d *Docs) markdown(name string) *readme.File {
 		return nil
 	}
 	data, ok := d.src.Read(name)
-	if !ok {
+	if !ok || isUTF16(data) {
 		return nil
 	}
 	return readme.Parse(name, string(data))
+}
+
+// UTF16Readme returns the name of the README if it is saved as UTF-16, and so is neither read nor edited.
+func (d *Docs) UTF16Readme() string {
+	if name := d.named("README.md"); name != "" && isUTF16([]byte(d.text(name))) {
+		return name
+	}
+	return ""
+}
+
+// isUTF16 looks for a byte order mark, or else for the NUL that is half of any ASCII character.
+func isUTF16(data []byte) bool {
+	start := string(data[:min(len(data), 2)])
+	return start == "\xff\xfe" || start == "\xfe\xff" || strings.Contains(start, "\x00")
 }
 
 // Check returns a *change.Fault where Helm would refuse values.yaml or

@@ -21,6 +21,9 @@ func TestCheck(t *testing.T) {
 		{"values.schema.json", "", ""},
 		{"values.schema.json", "{\n\"a\": 1,\n}", "values.schema.json:3: invalid character '}' looking for beginning of object key string"},
 		{"values.schema.json", "{\n\"properties\": {\n\"a\": {\"required\": true}}}", "values.schema.json:3: not a valid schema: properties.a.required: got boolean, want array"},
+		{"values.schema.json", `{"properties": {"x": {"type": "int"}}}`, `values.schema.json:1: not a valid schema: ` +
+			`properties.x.type is "int", but its value must be one of 'array', 'boolean', 'integer', 'null', 'number', ` +
+			`'object', 'string'`},
 		{"values.schema.json", "{\n\"$ref\": \"#/$defs/a\"}", `values.schema.json:2: json-pointer in "#/$defs/a" not found`},
 	} {
 		got := ""

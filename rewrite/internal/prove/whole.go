@@ -34,14 +34,14 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 	if changesDefaults {
 		old, oldSource = maps.Clone(texts), p.source
 	}
-	bypassed := false
+	demanding := map[string]bool{} // the sets for which placeholders stood in
 	for _, set := range p.sets {
 		user := set.Values
 		if defaults == nil && p.byteForByte(set.Name, texts) {
 			// No other template can tell the edits from the old text, so the old chart need not be rendered.
 			if after, refusals, err := p.engine.Whole(texts, nil, user, p.config.Cluster); err == nil {
 				p.note(set.Name, after)
-				coverage.Sets, bypassed = append(coverage.Sets, set.Name), bypassed || len(refusals) > 0
+				coverage.Sets, demanding[set.Name] = append(coverage.Sets, set.Name), len(refusals) > 0
 				continue
 			}
 		}
@@ -49,7 +49,7 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 		if err != nil {
 			user = p.repairWhole(set.Name)
 			before, refusals, err = p.engine.Whole(old, nil, user, p.config.Cluster)
-			bypassed = true
+			demanding[set.Name] = true
 		}
 		if err != nil {
 			coverage.Untested = append(coverage.Untested, fmt.Sprintf("With %s the whole chart does not render (%v), so its templates were compared one by one.", set.Name, err))
@@ -69,10 +69,11 @@ func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changes
 			return coverage, err
 		}
 		p.note(set.Name, after)
-		coverage.Sets, bypassed = append(coverage.Sets, set.Name), bypassed || len(refusals) > 0
+		coverage.Sets, demanding[set.Name] = append(coverage.Sets, set.Name), demanding[set.Name] || len(refusals) > 0
 	}
-	if bypassed {
-		coverage.Untested = append(coverage.Untested, "The chart demands values that it does not give; placeholders stood in for them on both sides.")
+	if i := slices.IndexFunc(p.sets, func(set valueSet) bool { return demanding[set.Name] }); i >= 0 {
+		coverage.Untested = append(coverage.Untested,
+			"With "+p.sets[i].Name+", the chart asks for more values; placeholders stood in for them on both sides.")
 	}
 	coverage.Untested = append(coverage.Untested, p.standIns()...)
 	return coverage, nil

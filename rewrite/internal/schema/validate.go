@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -75,7 +76,9 @@ func (acceptAnything) Load(string) (any, error) { return map[string]any{}, nil }
 // isDraft reports whether a URL names a metaschema that the library has built in.
 func isDraft(url string) bool {
 	_, name, _ := strings.Cut(strings.TrimSuffix(url, "#"), "://json-schema.org/")
-	return slices.Contains([]string{"schema", "draft-04/schema", "draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}, name)
+	return slices.Contains([]string{
+		"schema", "draft-04/schema", "draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema",
+	}, name)
 }
 
 func eachObject(value any, visit func(map[string]any)) {
@@ -104,8 +107,8 @@ func compileFault(data []byte, err error) *change.Fault {
 	var violation *jsonschema.ValidationError
 	var dangling *jsonschema.JSONPointerNotFoundError
 	if errors.As(err, &invalid) && errors.As(invalid.Err, &violation) {
-		first := slices.MinFunc(leaves(violation), func(a, b *jsonschema.ValidationError) int { return strings.Compare(describe(a), describe(b)) })
-		fault.Cause, at = "not a valid schema: "+describe(first), file.root.at(first.InstanceLocation)
+		first := likeliest(violation)
+		fault.Cause, at = "not a valid schema: "+describeWithValue(first), file.root.at(first.InstanceLocation)
 	} else if errors.As(err, &dangling) {
 		file.root.walk(func(n *node) {
 			if ref := n.get("$ref"); at == nil && ref != nil && location+ref.text == dangling.URL {
@@ -137,7 +140,8 @@ func (v *Validator) Violations(values map[string]any) []string {
 		// The library lists these in the order of a Go map.
 		if extra, ok := leaf.ErrorKind.(*kind.AdditionalProperties); ok {
 			for _, name := range extra.Properties {
-				lines = append(lines, change.Path(leaf.InstanceLocation).Child(name).String()+": the schema allows no such key")
+				key := change.Path(leaf.InstanceLocation).Child(name)
+				lines = append(lines, key.String()+": the schema allows no such key")
 			}
 			continue
 		}
@@ -145,6 +149,24 @@ func (v *Validator) Violations(values map[string]any) []string {
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
+}
+
+// likeliest picks the cause of a violation. Where a metaschema offers several forms, each has its complaint, and the
+// form that was meant is the one that fits furthest: `"type": "int"` is an unknown word, not a list that is missing.
+func likeliest(violation *jsonschema.ValidationError) *jsonschema.ValidationError {
+	misfit := func(leaf *jsonschema.ValidationError) int {
+		if _, isOfAnotherType := leaf.ErrorKind.(*kind.Type); isOfAnotherType {
+			return 1
+		}
+		return 0
+	}
+	return slices.MinFunc(leaves(violation), func(a, b *jsonschema.ValidationError) int {
+		return cmp.Or(
+			cmp.Compare(len(b.InstanceLocation), len(a.InstanceLocation)),
+			cmp.Compare(misfit(a), misfit(b)),
+			cmp.Compare(describe(a), describe(b)),
+		)
+	})
 }
 
 func leaves(violation *jsonschema.ValidationError) []*jsonschema.ValidationError {
@@ -161,5 +183,20 @@ func leaves(violation *jsonschema.ValidationError) []*jsonschema.ValidationError
 var english = message.NewPrinter(language.English)
 
 func describe(violation *jsonschema.ValidationError) string {
-	return cmp.Or(change.Path(violation.InstanceLocation).String(), "(root)") + ": " + violation.ErrorKind.LocalizedString(english)
+	return where(violation) + ": " + violation.ErrorKind.LocalizedString(english)
+}
+
+// describeWithValue also quotes a word that is not among the choices. That is for a schema's own words, as a user's
+// values may be secret.
+func describeWithValue(violation *jsonschema.ValidationError) string {
+	if enum, ok := violation.ErrorKind.(*kind.Enum); ok {
+		if word, isWord := enum.Got.(string); isWord {
+			return fmt.Sprintf("%s is %q, but its %s", where(violation), word, enum.LocalizedString(english))
+		}
+	}
+	return describe(violation)
+}
+
+func where(violation *jsonschema.ValidationError) string {
+	return cmp.Or(change.Path(violation.InstanceLocation).String(), "(root)")
 }
