@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: a}
+data:
+  {{- toYaml .Values.a | nindent 2 }}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: b}
+data:
+  {{ toYaml .Values.a | indent 2 }}

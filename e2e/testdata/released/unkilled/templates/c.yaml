@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: c}
+data:
+  {{ toYaml .Values.a | indent 2 }}
