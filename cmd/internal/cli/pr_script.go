@@ -13,6 +13,7 @@ import (
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/run"
 	"chartmod/cmd/internal/shell"
+	"chartmod/rewrite/change"
 )
 
 // scriptFor returns what --run asks for, or nil without that flag.
@@ -38,6 +39,11 @@ func (f *prFlags) scriptFor(cmd *cobra.Command, runner *run.Runner) (_ *fleet.Sc
 	script.Verify = func(ctx context.Context, base, dir string, paths []string) (*report.Report, error) {
 		// A repository that has silenced render-fails must not get a change that breaks it.
 		return runner.Verify(ctx, run.Request{Settings: f.settings, Dir: dir, Paths: paths, Unsilenced: true}, base)
+	}
+	script.Render = func(ctx context.Context, dir string, paths []string) (*report.Report, error) {
+		request := run.Request{Settings: f.settings, Dir: dir, Paths: paths, Unsilenced: true}
+		request.Only, request.ValueFiles, request.Set = []string{change.Unrendered}, nil, nil
+		return runner.Plan(ctx, request)
 	}
 	script.Config = func(dir string) (fleet.Config, error) {
 		asked, err := run.LoadConfig(dir)

@@ -23,6 +23,8 @@ type Script struct {
 	Output  io.Writer     // gets what it prints, and what --after prints
 	// Verify compares the charts in dir with those in the folder base. Without paths it compares all.
 	Verify func(ctx context.Context, base, dir string, paths []string) (*report.Report, error)
+	// Render finds which of some charts in dir cannot be loaded, or do not render even with the values that they demand.
+	Render func(ctx context.Context, dir string, paths []string) (*report.Report, error)
 	// Config reads what the repository in dir asks of a change.
 	Config func(dir string) (Config, error)
 }

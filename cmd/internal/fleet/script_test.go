@@ -163,6 +163,26 @@ func TestScriptPerChartMustNotBreakADependent(t *testing.T) {
 	})
 }
 
+func TestScriptsNewChartMustRenderAndIsNotCalledCompared(t *testing.T) {
+	on(t, anyForge, func(t *testing.T, b *bench) {
+		b.seed(soundChart("web"))
+		adding := func(line string) string { return "cp -r web new; echo '" + line + "' >>new/templates/config.yaml" }
+		for _, line := range []string{"{{ if", " a: b: c"} {
+			contains(t, b.fails(running(adding(line))), "breaks a render: new/")
+		}
+		body := b.chartmod(running(adding(`  a: {{ required "set a" .Values.a }}`), "--dry-run"), Opened)[0].Body
+		contains(t, body, "A command changed 3 files. In no chart that was compared: `new/Chart.yaml`")
+	})
+}
+
+func TestScriptIsNotBlamedForATemplateThatWasBroken(t *testing.T) {
+	on(t, anyForge, func(t *testing.T, b *bench) {
+		b.seed(merged(soundChart("web"), soundChart("db"), files{"db/templates/broken.yaml": "{{ if\n"}))
+		body := b.chartmod(running(moveRegistry, "--dry-run"), Opened)[0].Body
+		contains(t, body, "The base is broken, so nothing was compared")
+	})
+}
+
 func TestScriptMayBeARename(t *testing.T) {
 	on(t, anyForge, func(t *testing.T, b *bench) {
 		b.seed(merged(soundChart("web"), files{"migrate.sh": "exit 9\n"}))

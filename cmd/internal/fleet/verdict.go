@@ -23,7 +23,11 @@ func (r scriptRun) judge(ctx context.Context, c *Change, touched []string) error
 	if err != nil {
 		return err
 	}
-	for _, chart := range verdict.Charts {
+	added, err := r.renderNew(ctx, verdict)
+	if err != nil {
+		return err
+	}
+	for _, chart := range slices.Concat(verdict.Charts, added) {
 		at := slices.IndexFunc(chart.Findings, breaks)
 		if at >= 0 && !slices.Contains(brokenBefore, chart.Dir) {
 			c.refusal = refusal(chart.Dir, chart.Findings[at])
@@ -73,19 +77,41 @@ func (r scriptRun) brokenBefore(ctx context.Context, verdict *report.Report) ([]
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	before, err := r.Script.Verify(ctx, r.base, r.base, suspects)
+	before, err := r.Script.Render(ctx, r.base, suspects)
 	if err != nil {
 		return nil, err
 	}
 	return broken(before), nil
 }
 
-// breaks reports whether a finding of verify says that some values no longer render.
+func isNew(chart report.Chart) bool {
+	return slices.ContainsFunc(chart.Warnings, func(w change.Warning) bool { return w.Kind == change.NewChart })
+}
+
+// renderNew renders a verdict's new charts, which verify has had nothing to compare with.
+func (r scriptRun) renderNew(ctx context.Context, verdict *report.Report) ([]report.Chart, error) {
+	var dirs []string
+	for _, chart := range verdict.Charts {
+		if isNew(chart) {
+			dirs = append(dirs, chart.Dir)
+		}
+	}
+	if len(dirs) == 0 {
+		return nil, nil
+	}
+	rendered, err := r.Script.Render(ctx, r.clone.dir, dirs)
+	if err != nil {
+		return nil, err
+	}
+	return rendered.Charts, nil
+}
+
+// breaks reports whether a finding says that some values no longer render.
 func breaks(finding change.Finding) bool {
 	if finding.Pattern == change.FormChanged {
 		return slices.ContainsFunc(finding.Differences, func(d change.Difference) bool { return d.Object == "" })
 	}
-	return finding.Pattern == change.RenderFails || finding.Pattern == change.BadChart
+	return slices.Contains([]string{change.RenderFails, change.BadChart, change.Unrendered}, finding.Pattern)
 }
 
 func refusal(chart string, finding change.Finding) error {
@@ -102,15 +128,22 @@ func refusal(chart string, finding change.Finding) error {
 // openingOf sums a verdict up, and names the changed files that it says nothing of.
 func openingOf(verdict *report.Report, files []change.File) string {
 	text := "A command changed " + report.Plural(len(files), "file") + "."
-	const compared = " chartmod rendered the charts with Helm before and after, and "
-	if totals := verdict.Totals(); totals.Findings > 0 {
-		text += compared + "lists below what changes for their users."
-	} else if totals.Charts > 0 {
-		text += compared + "found no change for their users."
+	compared := report.Report{Charts: slices.DeleteFunc(slices.Clone(verdict.Charts), func(chart report.Chart) bool {
+		return isNew(chart) || chart.Broken()
+	})}
+	const rendered = " chartmod rendered the charts with Helm before and after, and "
+	switch totals := compared.Totals(); {
+	case totals.Findings > 0:
+		text += rendered + "lists below what changes for their users."
+	case totals.Warnings > 0:
+		text += rendered + "found no change for their users beyond the warnings below."
+	case totals.Charts > 0:
+		text += rendered + "found no change for their users."
 	}
 	var unjudged []string
 	for _, file := range files {
-		if !slices.ContainsFunc(verdict.Charts, func(chart report.Chart) bool { return inFolder(chart.Dir, file.Name) }) {
+		holdsIt := func(chart report.Chart) bool { return inFolder(chart.Dir, file.Name) }
+		if !slices.ContainsFunc(compared.Charts, holdsIt) {
 			unjudged = append(unjudged, report.Code(file.Name))
 		}
 	}
