@@ -12,12 +12,16 @@ import (
 
 // chartOf returns a chart with so many sound Deployments, and so many faults, each in a template of its own.
 func chartOf(sound, faults int) map[string]string {
-	files := map[string]string{"Chart.yaml": chartFile, "values.yaml": "nodeSelector: {}\ntolerations: []\naffinity: {}\nlabels: {}\n"}
+	files := map[string]string{
+		"Chart.yaml": chartFile, "values.yaml": "nodeSelector: {}\ntolerations: []\naffinity: {}\nlabels: {}\n",
+	}
+	const block = "      {{- with .Values.%[1]s }}\n      %[1]s:\n        {{- toYaml . | nindent 8 }}\n      {{- end }}\n"
 	var scheduling strings.Builder
 	for _, field := range []string{"nodeSelector", "tolerations", "affinity"} {
-		fmt.Fprintf(&scheduling, "      {{- with .Values.%[1]s }}\n      %[1]s:\n        {{- toYaml . | nindent 8 }}\n      {{- end }}\n", field)
+		fmt.Fprintf(&scheduling, block, field)
 	}
-	deployment := "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app-%d\n%sspec:\n  template:\n    spec:\n%s      containers:\n        - name: app\n"
+	deployment := "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app-%d\n%s" +
+		"spec:\n  template:\n    spec:\n%s      containers:\n        - name: app\n"
 	for i := range sound {
 		files[fmt.Sprintf("templates/sound-%d.yaml", i)] = fmt.Sprintf(deployment, i, "", &scheduling)
 	}
@@ -25,7 +29,8 @@ func chartOf(sound, faults int) map[string]string {
 		if name := fmt.Sprintf("templates/fault-%d.yaml", i); i%2 == 0 {
 			files[name] = fmt.Sprintf(deployment, i, "", "")
 		} else {
-			files[name] = fmt.Sprintf(deployment, i, "  labels:\n    {{ toYaml .Values.labels | indent 4 }}\n", &scheduling)
+			const labels = "  labels:\n    {{ toYaml .Values.labels | indent 4 }}\n"
+			files[name] = fmt.Sprintf(deployment, i, labels, &scheduling)
 		}
 	}
 	return files

@@ -29,53 +29,60 @@ The right depth is taken from the key that waits for a value, the value's name, 
 Kubernetes type. Where the width is right and the key is not one that its parent has, the key is moved. A value that is
 named after a field, and printed without it, gets its key.
 
-In a custom resource, or a YAML file inside a ConfigMap, only the YAML itself can show the fault, as the types are not known.`),
+In a custom resource, or a YAML file inside a ConfigMap, only the YAML itself can show the fault, as the types are not
+known.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal { return append(findDepths(pass), findStrayKeys(pass)...) },
 }
 
 // isLevel reports whether an action prints whole lines, all at the depth of a literal width.
 func isLevel(site *outline.Site) bool {
 	p := site.Print
-	return p.Indent != nil && !p.OneLine() && strings.TrimSpace(p.Rest) == "" && (site.Block == nil || depth.InDocument(site)) && (p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column)
+	isAligned := p.Breaks() || p.Position == outline.Alone && p.First(site.Shift) == site.Column
+	isYAML := site.Block == nil || depth.InDocument(site)
+	return p.Indent != nil && !p.OneLine() && endsLine(site) && isYAML && isAligned
 }
 
 func findDepths(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	for sites := range actions(pass, isLevel) {
-		site := sites[0]
-		if depth.Plain(site) {
+		if depth.Plain(sites[0]) {
 			continue
 		}
-		level, fault := depth.Meant(pass, site)
-		if field, spec, ok := absentList(site, level); ok && (fault != "" || site.Parent == spec.Parent && slices.Contains(pass.Shown(site.Print.Path()), change.Array)) {
-			if len(sites) == 1 && printsYAML(pass, site, level) {
-				proposals = append(proposals, addKey(pass, site, spec, field))
-			}
-			continue
+		if proposal, ok := misdepth(pass, sites); ok {
+			proposals = append(proposals, proposal)
 		}
-		if fault == "" || level.Column == site.Column || level.Column < site.Shift || stray(site.Parent) != nil || !printsYAML(pass, site, level) {
-			continue
-		}
-		if field := site.Print.Path().Last(); level.Parent.Type().Has(field) && level.Parent.Key != field {
-			// Its entries are not those of the parent: it lacks a key of its own.
-			if !slices.Contains(kube.SchedulingFields(), field) && len(sites) == 1 {
-				proposals = append(proposals, addKey(pass, site, level, field))
-			}
-			continue
-		}
-		candidate := change.Candidate{Edits: []change.Edit{splice.Width(site, level.Column-site.Shift)}}
-		if margin := len(site.File.Margin(site.Offset)); site.Print.Breaks() && site.File.StartsLine(site.Offset) && margin == site.Print.Indent.Width {
-			candidate.Edits = append(candidate.Edits, splice.Margin(site.File, site.Offset, level.Column-site.Shift))
-		}
-		for _, caller := range sites {
-			level, _ := depth.Meant(pass, caller)
-			candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, caller, level))
-		}
-		proposals = append(proposals, change.Proposal{
-			File: site.File.Name, Offset: site.Offset, Message: subject(site) + " " + fault, Suspect: true, Candidates: []change.Candidate{candidate},
-		})
 	}
 	return proposals
+}
+
+// misdepth matches an action, as each of its callers reaches it, whose lines are not at the level that is meant.
+func misdepth(pass *rewrite.Pass, sites []*outline.Site) (change.Proposal, bool) {
+	site := sites[0]
+	path := site.Print.Path()
+	level, fault := depth.Meant(pass, site)
+	if field, spec, ok := absentList(site, level); ok {
+		if fault != "" || site.Parent == spec.Parent && slices.Contains(pass.Shown(path), change.Array) {
+			return addKey(pass, site, spec, field), len(sites) == 1 && printsYAML(pass, site, level)
+		}
+	}
+	canMove := level.Column != site.Column && level.Column >= site.Shift
+	if fault == "" || !canMove || stray(site.Parent) != nil || !printsYAML(pass, site, level) {
+		return change.Proposal{}, false
+	}
+	if field := path.Last(); level.Parent.Type().Has(field) && level.Parent.Key != field {
+		// Its entries are not those of the parent: it lacks a key of its own.
+		return addKey(pass, site, level, field), !slices.Contains(kube.SchedulingFields(), field) && len(sites) == 1
+	}
+	file, width := site.File, level.Column-site.Shift
+	candidate := change.Candidate{Edits: []change.Edit{splice.Width(site, width)}}
+	if site.Print.Breaks() && file.StartsLine(site.Offset) && len(file.Margin(site.Offset)) == site.Print.Indent.Width {
+		candidate.Edits = append(candidate.Edits, splice.Margin(file, site.Offset, width))
+	}
+	for _, caller := range sites {
+		level, _ := depth.Meant(pass, caller)
+		candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, caller, level))
+	}
+	return suspect(site, subject(site)+" "+fault, candidate), true
 }
 
 // absentList returns the list of a pod that a value is named after, as extraInitContainers is, if the pod lacks it.
@@ -87,7 +94,8 @@ func absentList(site *outline.Site, level depth.Level) (field string, spec depth
 			continue
 		}
 		for at := level.Parent; at != nil; at = at.Parent {
-			if containers := at.Keys("containers"); len(containers) > 0 && at.Type().Has("initContainers") && len(at.Keys(field)) == 0 {
+			containers := at.Keys("containers")
+			if len(containers) > 0 && at.Type().Has("initContainers") && len(at.Keys(field)) == 0 {
 				return field, depth.Level{Parent: at, Column: containers[0].Column}, true
 			}
 		}
@@ -97,14 +105,13 @@ func absentList(site *outline.Site, level depth.Level) (field string, spec depth
 
 func addKey(pass *rewrite.Pass, site *outline.Site, level depth.Level, field string) change.Proposal {
 	key := &outline.Site{Kind: outline.Key, Key: field, Parent: level.Parent, Doc: site.Doc}
-	edits := []change.Edit{splice.Insert(site.File, site.File.LineStart(site.Offset), splice.Spaces(level.Column-site.Shift)+field+":\n")}
+	edits := []change.Edit{splice.KeyAbove(site, field, level.Column)}
 	if site.Column <= level.Column {
 		edits = append(edits, splice.Width(site, level.Column+2-site.Shift))
 	}
-	return change.Proposal{
-		File: site.File.Name, Offset: site.Offset, Message: subject(site) + " is printed without the key " + field, Suspect: true,
-		Candidates: []change.Candidate{{Edits: edits, Witnesses: []change.Witness{depth.Witness(pass, site, depth.Level{Parent: key})}}},
-	}
+	witness := depth.Witness(pass, site, depth.Level{Parent: key})
+	candidate := change.Candidate{Edits: edits, Witnesses: []change.Witness{witness}}
+	return suspect(site, subject(site)+" is printed without the key `"+field+":` above it", candidate)
 }
 
 // printsYAML tells entries and items from the lines of a plain scalar, which may be as deep as they like.
@@ -113,7 +120,8 @@ func printsYAML(pass *rewrite.Pass, site *outline.Site, level depth.Level) bool 
 	if p.Value == nil {
 		return p.Dumps() || p.Helper != nil && p.Helper.Structured()
 	}
-	return p.Dumps() || level.Parent.OpensBlock() || site.Parent.Opens() || slices.ContainsFunc(pass.Shown(p.Path()), change.Type.Collection)
+	return p.Dumps() || level.Parent.OpensBlock() || site.Parent.Opens() ||
+		slices.ContainsFunc(pass.Shown(p.Path()), change.Type.Collection)
 }
 
 // keyColumn returns the column of the keys that a mapping always has.
@@ -131,10 +139,11 @@ func stray(key *outline.Site) *outline.Site {
 	if key.Kind != outline.Key || key.KeyEnd == 0 || key.Block != nil || !key.File.StartsLine(key.Offset) {
 		return nil
 	}
-	if column, ok := keyColumn(key.Parent, key); ok && column != key.Column && key.Parent.Opens() && (key.Parent.Type().Has(key.Key) || !key.Parent.Type().Known()) {
+	t := key.Parent.Type()
+	column, ok := keyColumn(key.Parent, key)
+	if ok && column != key.Column && key.Parent.Opens() && (t.Has(key.Key) || !t.Known()) {
 		return key.Parent // it is between two levels
 	}
-	t := key.Parent.Type()
 	nested := t.Free() && slices.Contains([]string{"labels", "annotations"}, key.Key)
 	if t.Shape() == "" || t.Has(key.Key) || t.Shape() == change.Object && !t.Closed() && !nested {
 		return nil
@@ -161,12 +170,14 @@ func findStrayKeys(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	for sites := range actions(pass, func(site *outline.Site) bool {
 		key := site.Parent
-		return isLevel(site) && site.Print.Value != nil && len(key.Children) == 1 && !slices.Contains(kube.SchedulingFields(), key.Key) && stray(key) != nil
+		fillsKey := isLevel(site) && site.Print.Value != nil && len(key.Children) == 1
+		return fillsKey && !slices.Contains(kube.SchedulingFields(), key.Key) && stray(key) != nil
 	}) {
 		key := sites[0].Parent
 		home := stray(key)
 		column, ok := keyColumn(home, key)
-		if !ok || slices.ContainsFunc(home.Keys(key.Key), func(other *outline.Site) bool { return other != key && !depth.Exclusive(other, key) }) {
+		clashes := func(other *outline.Site) bool { return other != key && !depth.Exclusive(other, key) }
+		if !ok || slices.ContainsFunc(home.Keys(key.Key), clashes) {
 			continue
 		}
 		candidate := change.Candidate{Edits: splice.Shift(key, column)}
@@ -174,10 +185,7 @@ func findStrayKeys(pass *rewrite.Pass) []change.Proposal {
 			meant := &outline.Site{Kind: outline.Key, Key: key.Key, Parent: stray(site.Parent), Doc: site.Doc}
 			candidate.Witnesses = append(candidate.Witnesses, depth.Witness(pass, site, depth.Level{Parent: meant}))
 		}
-		proposals = append(proposals, change.Proposal{
-			File: key.File.Name, Offset: key.Offset, Message: key.Key + " is at a depth where Kubernetes has no such field",
-			Suspect: true, Candidates: []change.Candidate{candidate},
-		})
+		proposals = append(proposals, suspect(key, key.Key+" is at a depth where Kubernetes has no such field", candidate))
 	}
 	return proposals
 }

@@ -20,13 +20,13 @@ import (
 const chartFile = "apiVersion: v2\nname: app\nversion: 0.1.0\n"
 
 func jsonValue(depth int) *rapid.Generator[any] {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a", `"`, `\`, "\n", " ", "é", "'", "<no value>", "{{", "#", ": ", "\t", "😀"}), 0, 5), func(parts []string) string {
-		return strings.Join(parts, "")
-	})
+	part := rapid.SampledFrom([]string{"a", `"`, `\`, "\n", " ", "é", "'", "<no value>", "{{", "#", ": ", "\t", "😀"})
+	text := rapid.Map(rapid.SliceOfN(part, 0, 5), func(parts []string) string { return strings.Join(parts, "") })
 	kinds := []*rapid.Generator[any]{text.AsAny(), rapid.SampledFrom([]any{nil, false, true, 0.0, -1.5, 1234567.0})}
 	if depth > 0 {
 		inner := jsonValue(depth - 1)
-		kinds = append(kinds, rapid.Map(rapid.SliceOfN(inner, 0, 3), func(list []any) any { return append([]any{}, list...) }), rapid.MapOfN(text, inner, 0, 3).AsAny())
+		list := rapid.Map(rapid.SliceOfN(inner, 0, 3), func(list []any) any { return append([]any{}, list...) })
+		kinds = append(kinds, list, rapid.MapOfN(text, inner, 0, 3).AsAny())
 	}
 	return rapid.OneOf(kinds...)
 }
@@ -50,7 +50,8 @@ func TestJSONEnvTakesEveryForm(t *testing.T) {
 		want := jsonValue(3).Draw(t, "value")
 		plain, _ := json.Marshal(want)
 		indented, _ := json.MarshalIndent(want, "", "  ")
-		forms := map[string]any{"plain": string(plain), "indented": string(indented), "escaped": strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(string(plain))}
+		escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(string(plain))
+		forms := map[string]any{"plain": string(plain), "indented": string(indented), "escaped": escaped}
 		if _, isText := want.(string); !isText && want != nil {
 			forms["YAML"] = want
 		}

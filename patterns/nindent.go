@@ -35,14 +35,15 @@ that the chart shows as one line, as the indentation may be part of a script.`),
 
 func findNindents(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
-	for sites := range actions(pass, func(site *outline.Site) bool { return ragged(site) != "" && printsLines(pass, site) }) {
+	isRagged := func(site *outline.Site) bool { return ragged(site) != "" && printsLines(pass, site) }
+	for sites := range actions(pass, isRagged) {
 		site := sites[0]
 		var witnesses []change.Witness
 		for _, caller := range sites {
 			level, _ := depth.Meant(pass, caller)
 			witnesses = append(witnesses, depth.Witness(pass, caller, level))
 		}
-		proposal := change.Proposal{File: site.File.Name, Offset: site.Offset, Message: subject(site) + " " + ragged(site), Suspect: true}
+		proposal := suspect(site, subject(site)+" "+ragged(site))
 		for _, edits := range straighten(pass, site) {
 			proposal.Candidates = append(proposal.Candidates, change.Candidate{Edits: edits, Witnesses: witnesses})
 		}
@@ -54,12 +55,14 @@ func findNindents(pass *rewrite.Pass) []change.Proposal {
 // ragged says how an action's first line is set apart from the rest, or returns "".
 func ragged(site *outline.Site) string {
 	p := site.Print
+	dumps := p.Calls("toYaml", "mustToYaml", "toYamlPretty") || p.Value != nil && p.Dumps()
+	hasComputedWidth := p.Indent == nil && p.Calls("indent", "nindent")
 	switch {
 	case unindented(site):
 		return "is indented only on its first line"
-	case p.Breaks(), p.Indent == nil && (!p.Calls("toYaml", "mustToYaml", "toYamlPretty") && (p.Value == nil || !p.Dumps()) || p.Calls("indent", "nindent")):
+	case p.Breaks(), p.Indent == nil && !dumps, hasComputedWidth:
 		return ""
-	case p.OneLine(), strings.TrimSpace(p.Rest) != "", p.Helper != nil && p.Helper.Breaks() && !p.Calls("trim"):
+	case p.OneLine(), !endsLine(site), p.Helper != nil && p.Helper.Breaks() && !p.Calls("trim"):
 		return ""
 	case p.Position == outline.AfterKey:
 		return "starts on the line of its key"
@@ -78,7 +81,8 @@ func ragged(site *outline.Site) string {
 // into a block scalar, or a helper whose later lines are less deep than its first.
 func unindented(site *outline.Site) bool {
 	p := site.Print
-	if p.Position != outline.Alone || p.Lead == site.Shift || strings.TrimSpace(p.Rest) != "" || !p.Only("tpl", "trim", "include") {
+	startsIndentedLine := p.Position == outline.Alone && p.Lead != site.Shift
+	if !startsIndentedLine || !endsLine(site) || !p.Only("tpl", "trim", "include") {
 		return false
 	}
 	if !p.Inlined {
@@ -91,14 +95,18 @@ func unindented(site *outline.Site) bool {
 		}
 	}
 	return len(lines) > 1 && lines[0].Column == p.Lead && lines[0].File.Margin(lines[0].Offset) == "" &&
-		slices.ContainsFunc(lines[1:], func(line *outline.Site) bool { return line.Column == site.Shift && line.Kind != outline.Scalar })
+		slices.ContainsFunc(lines[1:], func(line *outline.Site) bool {
+			return line.Column == site.Shift && line.Kind != outline.Scalar
+		})
 }
 
 // printsLines reports whether the chart gives a sign that an action prints more than one line.
 func printsLines(pass *rewrite.Pass, site *outline.Site) bool {
 	p := site.Print
-	if p.Value == nil {
-		return p.Dumps() || p.Helper != nil && p.Helper.Structured() || p.Helper == nil && site.Block != nil && fillsBlock(site)
+	if p.Value == nil && p.Helper != nil {
+		return p.Dumps() || p.Helper.Structured()
+	} else if p.Value == nil {
+		return p.Dumps() || fillsBlock(site)
 	}
 	shown, shape := pass.Shown(p.Path()), site.Type().Shape()
 	isScalar := len(shown) > 0 && !slices.ContainsFunc(shown, change.Type.Collection)
@@ -128,9 +136,9 @@ func showsLines(pass *rewrite.Pass, path change.Path) bool {
 
 // fillsBlock reports whether an action is all that its block scalar holds.
 func fillsBlock(site *outline.Site) bool {
-	p := site.Print
-	return site.Parent == site.Block && (p.Position == outline.Alone || p.Breaks()) && strings.TrimSpace(p.Rest) == "" &&
-		!slices.ContainsFunc(site.Block.Children, func(other *outline.Site) bool { return other != site && !depth.Exclusive(other, site) })
+	isBeside := func(other *outline.Site) bool { return other != site && !depth.Exclusive(other, site) }
+	return site.Parent == site.Block && startsLine(site) && endsLine(site) &&
+		!slices.ContainsFunc(site.Block.Children, isBeside)
 }
 
 // straighten returns the ways to put all of an action's lines at one depth, the plainest first.
@@ -141,8 +149,7 @@ func straighten(pass *rewrite.Pass, site *outline.Site) [][]change.Edit {
 	var untrim []change.Edit
 	if p.Indent != nil && p.Indent.Trimmed {
 		// `trim` after the indent takes the line break away again.
-		trim := p.Through[slices.IndexFunc(p.Through, func(e *outline.Expr) bool { return e.Is("trim") })]
-		if edit, ok := splice.Without(site, trim); ok {
+		if edit, ok := splice.Without(site, callOf(site, "trim")); ok {
 			untrim = append(untrim, edit)
 		}
 	}

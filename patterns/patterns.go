@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chartmod/rewrite"
+	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -26,8 +27,9 @@ func Optional() []*rewrite.Pattern { return nil }
 // parts nor widen its privileges.
 func Fields() []string {
 	return []string{
-		"dnsConfig", "dnsPolicy", "hostAliases", "hostname", "imagePullSecrets", "nodeName", "os", "preemptionPolicy", "priorityClassName",
-		"readinessGates", "resourceClaims", "runtimeClassName", "schedulerName", "schedulingGates", "subdomain", "topologySpreadConstraints",
+		"dnsConfig", "dnsPolicy", "hostAliases", "hostname", "imagePullSecrets", "nodeName", "os", "preemptionPolicy",
+		"priorityClassName", "readinessGates", "resourceClaims", "runtimeClassName", "schedulerName", "schedulingGates",
+		"subdomain", "topologySpreadConstraints",
 	}
 }
 
@@ -36,11 +38,27 @@ func Fields() []string {
 func actions(pass *rewrite.Pass, match func(*outline.Site) bool) iter.Seq[[]*outline.Site] {
 	var sites []*outline.Site
 	for _, site := range pass.Sites {
-		if p := site.Print; p != nil && site.Node.Kind == tmpl.Action && !site.Doc.Detached && p.Position < outline.InKey && match(site) {
+		isAction := site.Print != nil && site.Node.Kind == tmpl.Action
+		if isAction && !site.Doc.Detached && site.Print.Position < outline.InKey && match(site) {
 			sites = append(sites, site)
 		}
 	}
 	return slices.Values(outline.ByPlace(sites, func(s *outline.Site) *outline.Site { return s }))
+}
+
+// startsLine reports whether what an action prints is the first text on its line.
+func startsLine(site *outline.Site) bool {
+	return site.Print.Position == outline.Alone || site.Print.Breaks()
+}
+
+// endsLine reports whether no text follows an action on its line.
+func endsLine(site *outline.Site) bool { return strings.TrimSpace(site.Print.Rest) == "" }
+
+// suspect returns a proposal about a site that is dropped unless a render shows the fault.
+func suspect(site *outline.Site, message string, candidates ...change.Candidate) change.Proposal {
+	return change.Proposal{
+		File: site.File.Name, Offset: site.Offset, Message: message, Suspect: true, Candidates: candidates,
+	}
 }
 
 // subject names what an action prints.

@@ -41,15 +41,26 @@ func specs(pass *rewrite.Pass) (reached []spec, unreached []*rewrite.Pod) {
 
 // missing returns the fields that no value reaches.
 func (s spec) missing() []string {
-	return slices.DeleteFunc(s.pass.Fields(), func(field string) bool { return !s.Place.Takes(field) || len(s.Fields[field].Takes) > 0 })
+	return slices.DeleteFunc(s.pass.Fields(), func(field string) bool { return !s.Place.Takes(field) || s.takes(field) })
 }
+
+// takes reports whether some value arrives in a field.
+func (s spec) takes(field string) bool { return len(s.Fields[field].Takes) > 0 }
+
+// takesFreely reports whether a value arrives in a field without any other being set.
+func (s spec) takesFreely(field string) bool { return s.takes(field) && !s.Fields[field].Gated }
+
+// owns reports whether a site is one of the spec's keys for a field.
+func (s spec) owns(field string, key *outline.Site) bool { return slices.Contains(s.keys(field), key) }
 
 // keys returns the spec's keys for a field.
 func (s spec) keys(field string) []*outline.Site {
 	if s.Spec == nil {
 		return nil
 	}
-	return slices.DeleteFunc(s.Spec.Keys(field), func(key *outline.Site) bool { return key.Column != s.Site.Column || depth.Exclusive(key, s.Site) })
+	return slices.DeleteFunc(s.Spec.Keys(field), func(key *outline.Site) bool {
+		return key.Column != s.Site.Column || depth.Exclusive(key, s.Site)
+	})
 }
 
 // isHardcoded reports whether the spec has a field, and reads no value of that name into it.
@@ -59,20 +70,59 @@ func (s spec) isHardcoded(field string) bool {
 			return false
 		}
 		for site := range key.Below() {
-			for _, guard := range site.Guards.Beyond(s.Site.Guards) {
-				if placement.Named(guard.Expr.Path, field) && guard.Expr.Op == outline.Value && s.pass.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
-					return false
-				}
-			}
-			// People set such a value today, in the form that these lines take.
-			for i, path := 0, site.Print.Path(); i < len(path); i++ {
-				if placement.Named(path[:i+1], field) || s.isSlip(path[:i+1], field) || site.Parent == key && namedField(path) != "" {
-					return false
-				}
+			if s.isFed(key, site) {
+				return false
 			}
 		}
 	}
-	return len(s.keys(field)) > 0
+	return len(s.keys(field)) > 0 && !s.isMisindented(field)
+}
+
+// isFed reports whether a line below a key comes from a value for that field.
+// People set such a value today, in the form that the lines take.
+func (s spec) isFed(key, site *outline.Site) bool {
+	for _, guard := range site.Guards.Beyond(s.Site.Guards) {
+		path := guard.Expr.Path
+		isRanged := guard.Expr.Op == outline.Value && s.pass.Used(path, outline.Ranged, outline.Paired)
+		if isRanged && placement.Named(path, key.Key) {
+			return true
+		}
+	}
+	path := site.Print.Path()
+	for i := range path {
+		if placement.Named(path[:i+1], key.Key) || s.isSlip(path[:i+1], key.Key) {
+			return true
+		}
+	}
+	return site.Parent == key && namedField(path) != ""
+}
+
+// isMisindented reports whether a value is printed for a field, and misses it only by its indentation.
+func (s spec) isMisindented(field string) bool {
+	keys := s.keys(field)
+	return len(keys) > 0 && slices.ContainsFunc(s.Site.Doc.Sites, func(site *outline.Site) bool {
+		if site.Print.Path() == nil || len(site.After) == 0 {
+			return false
+		}
+		if !slices.Contains(keys, site.Parent) && !slices.Contains(keys, site.After[0]) {
+			return false
+		}
+		if ragged(site) != "" {
+			return printsLines(s.pass, site)
+		}
+		_, fault := depth.Meant(s.pass, site)
+		return isLevel(site) && fault != ""
+	})
+}
+
+// place returns where the spec's own keys are written.
+func (s spec) place() placement.Place {
+	return placement.Place{Shift: s.Site.Shift, Scope: s.Site.Scope}
+}
+
+// writer returns a writer that reads a value into a field of the spec.
+func (s spec) writer(field string, path change.Path) (*placement.Writer, bool) {
+	return s.planner.Writer(s.Pod, s.place(), field, path, nil)
 }
 
 // namedField returns the scheduling field that a value is called after, or "".

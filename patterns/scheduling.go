@@ -29,18 +29,22 @@ well-known custom resources. ´--field´ wires other fields of the pod spec in t
 
 New lines copy the form that the chart uses elsewhere. The pattern also wires a key that is declared but never read,
 mends a condition and a body that disagree, a misspelt value and a key that is written twice, and moves a block that
-sits where Kubernetes, or the operator of a custom resource, ignores it. Such a block that is hardcoded is only reported.
-A pod reads the first of these:
+sits where Kubernetes, or the operator of a custom resource, ignores it. Such a block that is hardcoded is only
+reported. A pod reads the first of these:
 
 1. the key beside those that it reads already, or that its section declares. Where it reads another section's key by
    mistake, its own wins and the other stays as the fallback;
-2. for a Job, hook or test Pod, or another mode of a workload: the key of the workload that it serves;
-3. where the chart keeps such keys for each component, or with ´--per-component´: the key in the section that holds
-   the pod's ´resources´ or ´image´;
-4. the key at the top level. A DaemonSet beside other workloads gets its own section, as it belongs on every node.
+2. where the chart keeps such keys for each component, or with ´--per-component´: new keys in the section that holds
+   the pod's ´resources´ or ´image´, unless the pod is a test;
+3. for a Job, hook or test Pod, or another mode of a workload: the key of the workload that it serves, as its section,
+   image or Service shows, or else the main workload's;
+4. the key at the top level, if the main workload reads it, or if no workload reads any key yet and the chart has more
+   than hooks. Otherwise the pod gets keys in a section of its own.
 
-A key with another meaning (´affinity: soft´) is not reused. Nor is one that the chart's own values set for another
-pod, as that would move this one: the pod then gets a section of its own, unless ´--allow-default-changes´ is given.`),
+A pod's new keys stay together, and a declared ´global´ key is their fallback. A key with another meaning
+(´affinity: soft´) is not reused. Nor is one that the chart's own values set for another pod, as that would move this
+one, unless ´--allow-default-changes´ is given. A DaemonSet, or a pod for Windows, shares neither ´nodeSelector´ nor
+´affinity´ with the workloads beside it. New reads are as safe against a null section as the chart's own.`),
 	Find: findScheduling,
 }
 
@@ -49,8 +53,10 @@ func findScheduling(pass *rewrite.Pass) []change.Proposal {
 	reached, unreached := specs(pass)
 	for _, pod := range unreached {
 		proposals = append(proposals, change.Proposal{
-			File: pod.Site.File.Name, Offset: pod.Site.Offset, Message: kindWord(pod) + " may not take the scheduling fields", Reason: pod.Unreached,
-			Remedy: "Give values with which it renders (--values), vendor the chart's dependencies, or check it by hand.",
+			File: pod.Site.File.Name, Offset: pod.Site.Offset,
+			Message: kindWord(pod) + " could not be checked for " + orList(pass.Fields()),
+			Reason:  pod.Unreached,
+			Remedy:  "Give values with which it renders (--values), vendor the chart's dependencies, or check it by hand.",
 		})
 	}
 	for _, s := range reached {
@@ -65,7 +71,8 @@ func (s spec) schedule() []change.Proposal {
 			return nil
 		}
 		proposal := s.propose(s.Site, kindWord(s.Pod)+" takes no "+orList(s.missing()))
-		proposal.Reason, proposal.Remedy = "a value or a subchart's helper writes its spec, or it is in flow style", "Add the fields there."
+		proposal.Reason = "a value or a subchart's helper writes its spec, or it is in flow style"
+		proposal.Remedy = "Add the fields there."
 		return []change.Proposal{proposal}
 	}
 	var proposals []change.Proposal
@@ -73,19 +80,25 @@ func (s spec) schedule() []change.Proposal {
 	for _, field := range s.pass.Fields() {
 		if repair, ok := s.repair(field); ok {
 			proposals = append(proposals, repair)
-		} else if gate := s.gate(field); gate != nil {
-			proposal := s.propose(s.keys(field)[0], field+" arrives only under a condition that has nothing to do with it: "+gate.File.Source(gate.Branch.Tag.Span))
-			proposal.Reason, proposal.Remedy = "the condition may be meant", "Move the block out of it, or silence this finding."
-			proposals = append(proposals, proposal)
-		} else if !slices.Contains(s.missing(), field) || s.isHardcoded(field) {
 			continue
-		} else if s.Fields[field].Present || len(s.keys(field)) > 0 {
-			proposal := s.propose(s.Site, kindWord(s.Pod)+" has "+field+", but no value arrives in it whole")
-			proposal.Reason, proposal.Remedy = "the chart builds the field in a way of its own", "Check that it takes what your users need."
+		}
+		switch gate := s.gate(field); {
+		case gate != nil:
+			proposal := s.propose(s.keys(field)[0], kindWord(s.Pod)+" gets its "+field+
+				" only under a condition that has nothing to do with it: "+gate.File.Source(gate.Branch.Tag.Span))
+			proposal.Reason = "the condition may be meant"
+			proposal.Remedy = "Move the block out of it, or silence this finding."
 			proposals = append(proposals, proposal)
-		} else if s.pass.InUse(s.planner.Key(s.Pod, field)) {
+		case !slices.Contains(s.missing(), field), s.isHardcoded(field), s.isMisindented(field):
+			// Nothing is wrong, or another pattern says what is.
+		case s.Fields[field].Present || len(s.keys(field)) > 0:
+			proposal := s.propose(s.Site, kindWord(s.Pod)+" has "+field+", but no key of the values sets all of it")
+			proposal.Reason = "the chart builds the field in a way of its own"
+			proposal.Remedy = "Check that it takes what your users need."
+			proposals = append(proposals, proposal)
+		case s.pass.InUse(s.planner.Key(s.Pod, field)):
 			proposals = append(proposals, s.add(field)) // it changes the defaults, and must not hold up the others
-		} else {
+		default:
 			plain = append(plain, field)
 		}
 	}
@@ -100,9 +113,10 @@ func (s spec) add(fields ...string) change.Proposal {
 	proposal := s.propose(s.Site, kindWord(s.Pod)+" takes no "+orList(fields))
 	var writers []*placement.Writer
 	for _, field := range fields {
-		w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, s.planner.Key(s.Pod, field), s.planner.Fallback(field))
+		w, ok := s.planner.Writer(s.Pod, s.place(), field, s.planner.Key(s.Pod, field), s.planner.Fallback(s.Pod, field))
 		if !ok {
-			proposal.Reason, proposal.Remedy = "the chart's values are out of reach there", "Hand the top context to the helper that writes the pod."
+			proposal.Reason = "the chart's values are out of reach there"
+			proposal.Remedy = "Hand the top context to the helper that writes the pod."
 			return proposal
 		}
 		writers = append(writers, w)
@@ -136,6 +150,9 @@ func (s spec) insertions(writers ...*placement.Writer) []change.Candidate {
 	return candidates
 }
 
+// A repairer matches one way in which the action for a field misses it.
+type repairer func(field string, action *outline.Site) (change.Proposal, bool)
+
 // repair matches a field that the template means to read, and does not.
 func (s spec) repair(field string) (change.Proposal, bool) {
 	if !s.Place.Takes(field) {
@@ -146,26 +163,38 @@ func (s spec) repair(field string) (change.Proposal, bool) {
 			return proposal, true
 		}
 	}
-	for _, action := range s.planner.Prints(s.Pod, field) {
-		if !splice.Editable(action) || action.Print.Indent == nil {
-			continue
+	named := slices.DeleteFunc(s.planner.Prints(s.Pod, field), func(action *outline.Site) bool {
+		return !splice.Editable(action) || action.Print.Indent == nil
+	})
+	all := []repairer{s.unseen, s.disagreement, s.misspelt, s.nested, s.misplaced, s.keyless, s.borrowed}
+	if proposal, ok := firstRepair(field, named, all...); ok {
+		return proposal, true
+	}
+	var otherwiseNamed []*outline.Site
+	for _, key := range s.keys(field) {
+		action := soleAction(key)
+		if action != nil && splice.Editable(action) && !placement.Named(action.Print.Path(), field) {
+			otherwiseNamed = append(otherwiseNamed, action)
 		}
-		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.unseen, s.disagreement, s.misspelt, s.nested, s.misplaced, s.keyless, s.borrowed} {
+	}
+	return firstRepair(field, otherwiseNamed, s.disagreement, s.borrowed)
+}
+
+func firstRepair(field string, actions []*outline.Site, repairers ...repairer) (change.Proposal, bool) {
+	for _, action := range actions {
+		for _, match := range repairers {
 			if proposal, ok := match(field, action); ok {
 				return proposal, true
 			}
 		}
 	}
-	for _, key := range s.keys(field) {
-		if len(key.Children) != 1 || key.Children[0].Print == nil || !splice.Editable(key.Children[0]) || placement.Named(key.Children[0].Print.Path(), field) {
-			continue
-		}
-		// Its value is not called after the field.
-		for _, match := range []func(string, *outline.Site) (change.Proposal, bool){s.disagreement, s.borrowed} {
-			if proposal, ok := match(field, key.Children[0]); ok {
-				return proposal, true
-			}
-		}
-	}
 	return change.Proposal{}, false
+}
+
+// soleAction returns the action that is all that a key holds, or nil.
+func soleAction(key *outline.Site) *outline.Site {
+	if len(key.Children) != 1 || key.Children[0].Print == nil {
+		return nil
+	}
+	return key.Children[0]
 }

@@ -18,8 +18,16 @@ import (
 
 // isSlip reports whether a value that the chart does not show is spelt almost as the key that it shows for a field.
 func (s spec) isSlip(path change.Path, field string) bool {
-	return len(path) > 0 && path.Last() != field && levenshtein.ComputeDistance(strings.ToLower(path.Last()), strings.ToLower(field)) <= 2 &&
-		!s.planner.Declared(path) && s.planner.Declared(path.Parent().Child(field))
+	if len(path) == 0 || path.Last() == field {
+		return false
+	}
+	isNear := levenshtein.ComputeDistance(strings.ToLower(path.Last()), strings.ToLower(field)) <= 2
+	return isNear && !s.planner.Declared(path) && s.planner.Declared(path.Parent().Child(field))
+}
+
+// replaceValue returns the edit that makes an action print another operand.
+func replaceValue(action *outline.Site, operand string) change.Edit {
+	return splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), operand)
 }
 
 // disagreement matches a condition on one section's key around another's:
@@ -30,45 +38,55 @@ func (s spec) isSlip(path change.Path, field string) bool {
 // Those who set both keys, as they had to, get the one of the pod's own section.
 func (s spec) disagreement(field string, action *outline.Site) (change.Proposal, bool) {
 	g, printed := s.ownGuard(action), action.Print.Path()
-	if g == nil || !slices.Contains(s.keys(field), action.Parent) || g.Expr.Path.Equal(printed) || len(s.Fields[field].Takes) > 0 && !s.Fields[field].Gated ||
-		namedField(g.Expr.Path) == "" && !s.isSlip(g.Expr.Path, field) || !placement.Named(printed, field) && !s.isSlip(printed, field) {
+	if g == nil || !s.owns(field, action.Parent) || g.Expr.Path.Equal(printed) || s.takesFreely(field) {
 		return change.Proposal{}, false
 	}
-	proposal := s.propose(action, "the condition asks for "+g.Expr.Path.String()+", but the body prints "+printed.String())
-	tested := g.File.SpanOf(g.Expr.Node)
-	body, condition := splice.Operand(action), splice.Argument(g.File.Source(tested))
-	bodyIsRight := !placement.Named(g.Expr.Path, field) || !g.Expr.Path.Parent().Equal(s.planner.Section(s.Pod)) && (printed.Parent().Equal(s.planner.Section(s.Pod)) || s.pass.About(printed).Declared)
-	if bodyIsRight && g.Branch.Kind == tmpl.If {
-		proposal.Candidates = []change.Candidate{{Edits: []change.Edit{splice.Replace(g.File, tested, body)}, Witnesses: s.witnesses(field, printed, true)}}
-		proposal.Candidates[0].Witnesses[0].Stray = g.Expr.Path
+	asked := g.Expr.Path
+	asksForField := namedField(asked) != "" || s.isSlip(asked, field)
+	printsField := placement.Named(printed, field) || s.isSlip(printed, field)
+	if !asksForField || !printsField {
+		return change.Proposal{}, false
+	}
+	proposal := s.propose(action, printed.String()+" is printed only where another key, "+asked.String()+", is set")
+	if printed.Within(asked.Child("Values")) {
+		proposal.Message = "below `with`, .Values is looked for inside " + asked.String() + ", and is always empty"
+	}
+	offer := func(edit change.Edit, meant, stray change.Path) (change.Proposal, bool) {
+		proposal.Candidates = s.candidate(field, meant, true, edit)
+		proposal.Candidates[0].Witnesses[0].Stray = stray
 		return proposal, true
 	}
-	if g.Branch.Kind == tmpl.With {
-		condition = "."
+	tested, section := g.File.SpanOf(g.Expr.Node), s.planner.Section(s.Pod)
+	bodyIsKnown := printed.Parent().Equal(section) || s.pass.About(printed).Declared
+	bodyIsRight := !placement.Named(asked, field) || !asked.Parent().Equal(section) && bodyIsKnown
+	switch {
+	case g.Branch.Kind == tmpl.With:
+		return offer(replaceValue(action, "."), asked, printed)
+	case bodyIsRight:
+		return offer(splice.Replace(g.File, tested, splice.Operand(action)), printed, asked)
+	default:
+		return offer(replaceValue(action, splice.Argument(g.File.Source(tested))), asked, printed)
 	}
-	edit := splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), condition)
-	proposal.Candidates = []change.Candidate{{Edits: []change.Edit{edit}, Witnesses: s.witnesses(field, g.Expr.Path, true)}}
-	proposal.Candidates[0].Witnesses[0].Stray = printed
-	return proposal, true
 }
 
 // swapped matches a key that prints the value of another field, as after a copy that was not finished.
 func (s spec) swapped(field string) (change.Proposal, bool) {
 	keys := s.keys(field)
-	if len(keys) != 1 || len(keys[0].Children) != 1 || len(s.Fields[field].Takes) > 0 || keys[0].Children[0].Print == nil {
+	if len(keys) != 1 || s.takes(field) || soleAction(keys[0]) == nil {
 		return change.Proposal{}, false
 	}
 	action := keys[0].Children[0]
 	printed, g := action.Print.Path(), s.ownGuard(action)
-	if !splice.Editable(action) || g == nil || namedField(printed) != printed.Last() || printed.Last() == field || !g.Expr.Path.Parent().Equal(printed.Parent()) {
+	printsOtherField := namedField(printed) == printed.Last() && printed.Last() != field
+	if !splice.Editable(action) || g == nil || !printsOtherField || !g.Expr.Path.Parent().Equal(printed.Parent()) {
 		return change.Proposal{}, false
 	}
 	own := printed.Parent().Child(field)
-	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, own, nil)
-	proposal := s.propose(action, field+" is given the value of "+printed.String())
+	w, ok := s.writer(field, own)
+	proposal := s.propose(action, "the pod's "+field+" is given the value of "+printed.String())
 	candidate := change.Candidate{Edits: []change.Edit{splice.Replace(g.File, g.File.SpanOf(g.Expr.Node), w.Operand)}}
 	if g.Branch.Kind == tmpl.If {
-		candidate.Edits = append(candidate.Edits, splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), w.Operand))
+		candidate.Edits = append(candidate.Edits, replaceValue(action, w.Operand))
 	}
 	s.wire(&candidate, w, false)
 	candidate.Witnesses[0].Stray = printed
@@ -76,18 +94,20 @@ func (s spec) swapped(field string) (change.Proposal, bool) {
 	return proposal, ok
 }
 
-// borrowed matches a pod that reads another section's key, or a misspelt one, in place of the one that its own section declares.
+// borrowed matches a pod that reads another section's key, or a misspelt one,
+// in place of the one that its own section declares.
 func (s spec) borrowed(field string, action *outline.Site) (change.Proposal, bool) {
 	other := action.Print.Path()
 	own, message := s.planner.Dead(s.Pod, field, other), ", and nothing reads "
-	if meant := other.Parent().Child(field); own == nil && s.isSlip(other, field) && !slices.ContainsFunc(s.Fields[field].Takes, meant.Equal) {
+	meant, takes := other.Parent().Child(field), s.Fields[field].Takes
+	if own == nil && s.isSlip(other, field) && !slices.ContainsFunc(takes, meant.Equal) {
 		own, message = meant, ", not "
 	}
-	if own == nil || len(s.pods) > 1 || !slices.Contains(s.keys(field), action.Parent) || !slices.ContainsFunc(s.Fields[field].Takes, other.Equal) {
+	if own == nil || len(s.pods) > 1 || !s.owns(field, action.Parent) || !slices.ContainsFunc(takes, other.Equal) {
 		return change.Proposal{}, false
 	}
 	proposal := s.propose(action, kindWord(s.Pod)+" reads "+other.String()+message+own.String())
-	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, own, nil)
+	w, ok := s.writer(field, own)
 	if !ok {
 		return change.Proposal{}, false
 	}
@@ -95,12 +115,13 @@ func (s spec) borrowed(field string, action *outline.Site) (change.Proposal, boo
 	g := s.ownGuard(action)
 	if g != nil && g.Expr.Path.Equal(other) {
 		tested := g.File.SpanOf(g.Expr.Node)
-		edits = append(edits, splice.Replace(g.File, tested, w.Operand+" | default "+splice.Argument(g.File.Source(tested))))
+		either := w.Operand + " | default " + splice.Argument(g.File.Source(tested))
+		edits = append(edits, splice.Replace(g.File, tested, either))
 	}
 	if edits == nil || g.Branch.Kind == tmpl.If {
-		edits = append(edits, splice.Replace(action.File, action.File.SpanOf(action.Print.Value.Node), "("+w.Operand+" | default "+splice.Operand(action)+")"))
+		edits = append(edits, replaceValue(action, "("+w.Operand+" | default "+splice.Operand(action)+")"))
 	}
-	proposal.Candidates = []change.Candidate{{Edits: edits, Witnesses: s.witnesses(field, own, true)}}
+	proposal.Candidates = s.candidate(field, own, true, edits...)
 	return proposal, true
 }
 
@@ -135,7 +156,7 @@ func (s spec) strayReads(key *outline.Site) []strayRead {
 // withoutValues matches `.nodeSelector` for `.Values.nodeSelector`.
 func (s spec) withoutValues(field string) (change.Proposal, bool) {
 	keys := s.keys(field)
-	if len(keys) != 1 || len(s.Fields[field].Takes) > 0 && !s.Fields[field].Gated {
+	if len(keys) != 1 || s.takesFreely(field) {
 		return change.Proposal{}, false
 	}
 	reads := s.strayReads(keys[0])
@@ -144,12 +165,13 @@ func (s spec) withoutValues(field string) (change.Proposal, bool) {
 	}
 	path := reads[0].Path
 	proposal := s.propose(keys[0], "."+path.String()+" lacks .Values, and is always empty")
-	w, ok := s.planner.Writer(s.Pod, s.Site, s.Site.Scope, field, path, nil)
+	w, ok := s.writer(field, path)
 	var candidate change.Candidate
 	for _, read := range reads {
 		span := read.file.SpanOf(read.Node)
 		if span.End > len(read.file.Text) || read.file.Source(span) != read.Node.String() {
-			proposal.Reason, proposal.Remedy = "it is written in another file, and handed to this helper", "Add .Values where the helper is called."
+			proposal.Reason = "it is written in another file, and handed to this helper"
+			proposal.Remedy = "Add .Values where the helper is called."
 			return proposal, true
 		}
 		candidate.Edits = append(candidate.Edits, splice.Replace(read.file, span, w.Operand))

@@ -11,6 +11,14 @@ import (
 	"chartmod/rewrite/outline"
 )
 
+// yamlFlow leaves `[word]` as it is, since that has worked and the quotes of JSON would change the file's checksum.
+var yamlFlow = rewrite.Definition{
+	Name:    "yamlFlow",
+	Comment: "Print a value on one line of a YAML file. A list is encoded where its items need commas or quotes.",
+	Body: `{{- if and (kindIs "slice" .) (not (deepEqual . (fromYamlArray (toString .)))) -}}` +
+		"\n{{- toJson . -}}\n{{- else -}}\n{{- . -}}\n{{- end -}}",
+}
+
 // planEmbedded matches a value that is printed as text, and is a YAML file or the value of a key in one.
 func planEmbedded(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	p := site.Print
@@ -18,8 +26,10 @@ func planEmbedded(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		return widening{}, false
 	}
 	quote, isScalar := fillsValue(site)
-	isFile := isScalar && p.Calls("quote", "b64enc") && (quote == "" || p.Calls("b64enc")) && p.Only("quote", "b64enc", "tpl", "trim", "required", "default", "toString")
-	isEntry := site.Block != nil && site.Parent != site.Block && p.Position == outline.AfterKey && strings.TrimSpace(p.Rest) == "" && p.Only("required", "default")
+	isEncoded := p.Calls("b64enc") || p.Calls("quote") && quote == ""
+	isFile := isScalar && isEncoded && p.Only("quote", "b64enc", "tpl", "trim", "required", "default", "toString")
+	followsKey := site.Block != nil && site.Parent != site.Block && p.Position == outline.AfterKey
+	isEntry := followsKey && endsLine(site) && p.Only("required", "default")
 	if !isFile && !isEntry {
 		return widening{}, false
 	}
@@ -27,29 +37,46 @@ func planEmbedded(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	if len(types) == 0 {
 		return widening{}, false
 	}
-	witness := change.Witness{Site: site.ID, Value: p.Path(), Form: formOf(types[0]), Lands: site.Path(), As: change.YAML, Replaces: true}
+	witness := landing(site, types[0], change.YAML)
+	if p.Calls("b64enc") {
+		witness.As = change.Base64YAML
+	}
 	if isFile {
-		if p.Calls("b64enc") {
-			witness.As = change.Base64YAML
-		}
+		return takesObjects(fileWays(pass, site, types), inDocument(pass, site, witness), types), true
+	}
+	if !showsEntries(pass, p.Path()) && !strings.HasSuffix(site.Parent.Key, "s") {
+		return widening{}, false // an empty default alone may be a slip: `name: []`
+	}
+	inner := site.Node.Tag.Inner
+	encoded := splice.Edited(site.File, inner, splice.Through(site, "toJson"))
+	edits := splice.EitherInline(site, isEmbedded(site, types[:1]), encoded, site.File.Source(inner))
+	if types[0] == change.Array {
+		helper, define := pass.Define(site, yamlFlow)
+		edits = append(define, splice.Through(site, "include "+helper))
+	}
+	return takesObjects([]way{plainWay(edits)}, witness, types[:1]), true
+}
+
+// showsEntries reports whether a value's default or example has entries, or the user has named the value.
+func showsEntries(pass *rewrite.Pass, path change.Path) bool {
+	_, asked := pass.Asked(path)
+	value := pass.Default(path)
+	return asked || depth.HasEntries(value) || value != "" && depth.HasEntries(pass.About(path).Example)
+}
+
+// fileWays are for a whole file on one line: `config.yaml: {{ .Values.config | b64enc }}`.
+func fileWays(pass *rewrite.Pass, site *outline.Site, types []change.Type) []way {
+	isObject := isEmbedded(site, types)
+	if mayHaveNumberKeys(pass, site) {
 		helper, define := pass.Define(site, yamlDocument)
 		call := []change.Edit{splice.Through(site, "include "+helper)}
-		ways := [][]change.Edit{slices.Concat(call, define), slices.Concat(splice.Either(site, isEmbedded(site, types), call, nil), define)}
-		return takesObjects(ways, witness, types), true
+		return []way{plainWay(call, define), plainWay(splice.Either(site, isObject, call, nil), define)}
 	}
-	// An empty default alone may be a slip: `name: []`.
-	if _, asked := pass.Asked(p.Path()); !asked && !depth.HasEntries(pass.Default(p.Path())) && (pass.Default(p.Path()) == "" || !depth.HasEntries(pass.About(p.Path()).Example)) &&
-		!strings.HasSuffix(site.Parent.Key, "s") {
-		return widening{}, false
+	helper, define := pass.Define(site, yamlText)
+	return []way{
+		shortcutWay(helper, define, []change.Edit{splice.Through(site, "include "+helper)}),
+		plainWay(splice.Either(site, isObject, []change.Edit{splice.Through(site, "toYaml")}, nil)),
 	}
-	inner, operand := site.Node.Tag.Inner, splice.Operand(site)
-	plain := site.File.Source(inner)
-	edits := splice.EitherInline(site, isEmbedded(site, types[:1]), splice.Edited(site.File, inner, splice.Through(site, "toJson")), plain)
-	if types[0] == change.Array {
-		// A list of one word has worked, and keeps its bytes only without the quotes of JSON.
-		edits = []change.Edit{splice.Replace(site.File, inner, `if kindIs "slice" `+operand+` }}[{{ join ", " `+operand+` }}]{{ else }}{{ `+plain+` }}{{ end`)}
-	}
-	return takesObjects([][]change.Edit{edits}, witness, types[:1]), true
 }
 
 // isEmbedded is the condition that a value is one of the collections that it is meant to be.
@@ -58,5 +85,5 @@ func isEmbedded(site *outline.Site, types []change.Type) string {
 	if slices.Contains(types, change.Array) {
 		return isCollection(splice.Operand(site))
 	}
-	return `kindIs "map" ` + splice.Operand(site)
+	return isKind(change.Object, splice.Operand(site))
 }

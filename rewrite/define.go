@@ -73,3 +73,6 @@ func (p *Pass) neighbours(site *outline.Site) (prefix, file string) {
 	}
 	return prefix, file
 }
+
+// ChartName returns the name of the chart, which its helpers and its main component are often called after.
+func (p *Pass) ChartName() string { return p.try.chart.Name }

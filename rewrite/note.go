@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -25,97 +24,50 @@ func codeList(paths []change.Path, conjunction string) string {
 	return sentence.List(words, conjunction)
 }
 
-// note tells the README's readers what the keys' own rows do not: which pods share
-// the keys that the chart gains, which default they replace, and which pods they miss.
+// note tells the README's readers the two things that the rows of the keys cannot:
+// that affinity replaces a default, and that the keys do not reach the pods of subcharts.
 func (t *try) note(subcharts []subchart) change.Note {
-	var gained []change.Path
-	for _, o := range t.fixed {
-		for _, w := range o.Candidate.Witnesses {
-			if slices.Contains(kube.SchedulingFields(), w.Field) && len(o.Candidate.Keys) > 0 && (w.Replaces || !t.prover.Known(w.Value)) {
-				gained = append(gained, w.Value)
-			}
-		}
+	note, gained := change.Note{Title: "Scheduling"}, t.gainedKeys()
+	if replacing := t.replacingKeys(gained); len(replacing) > 0 {
+		keys := codeList(replacing, "or")
+		note.Sentences = append(note.Sentences, "Setting "+keys+" replaces the default affinity; the two are not merged.")
 	}
-	note := change.Note{Title: "Scheduling"}
-	if len(gained) == 0 {
-		return note
-	}
-	groups, uncovered := t.groups()
-	var replacing []change.Path
-	for _, g := range groups {
-		if !slices.ContainsFunc(g.keys, func(key change.Path) bool { return slices.ContainsFunc(gained, key.Equal) }) {
-			continue
-		}
-		switch alone := len(groups) == 1 && len(uncovered) == 0; {
-		case alone && len(g.pods) == 1:
-			note.Sentences = append(note.Sentences, codeList(g.keys, "and")+" apply to this chart's "+g.pods[0].Kind+".")
-		case alone:
-			note.Sentences = append(note.Sentences, codeList(g.keys, "and")+" apply to all of this chart's own pods ("+kindList(g.pods)+").")
-		case len(g.pods) > 1 || len(g.keys[0]) == 1:
-			note.Sentences = append(note.Sentences, codeList(g.keys, "and")+" apply to the pods of "+templateList(g.pods)+".")
-		}
-		affinity := g.keys[len(g.keys)-1]
-		if !slices.ContainsFunc(replacing, affinity.Equal) && slices.ContainsFunc(g.pods, func(pod *Pod) bool { return t.prover.Replaces(pod, "affinity") }) {
-			replacing = append(replacing, affinity)
-		}
-	}
-	if len(replacing) > 0 {
-		note.Sentences = append(note.Sentences, "Setting "+codeList(replacing, "or")+" replaces the default affinity; the two are not merged.")
-	}
-	if len(note.Sentences) == 0 {
-		return note
-	}
-	if len(uncovered) > 0 {
-		note.Sentences = append(note.Sentences, "The pods of "+templateList(uncovered)+" do not take all three.")
-	}
-	for _, sub := range subcharts {
-		note.Sentences = append(note.Sentences, sub.sentence)
+	// Nobody expects the key of one component to move a subchart.
+	if len(subcharts) > 0 && slices.ContainsFunc(gained, func(key change.Path) bool { return len(key) == 1 }) {
+		note.Sentences = append(note.Sentences, uncovered(subcharts...))
 	}
 	return note
 }
 
-// A group is the pods that take the three scheduling fields from the same keys.
-type group struct {
-	keys []change.Path
-	pods []*Pod
-}
-
-func (t *try) groups() (groups []*group, uncovered []*Pod) {
-	for _, pod := range t.prover.Pods() {
-		var keys []change.Path
-		for _, field := range kube.SchedulingFields() {
-			if takes := pod.Fields[field].Takes; len(takes) > 0 {
-				keys = append(keys, takes[0])
+// gainedKeys returns the scheduling keys that are new, or that now take the place of a default.
+func (t *try) gainedKeys() []change.Path {
+	var gained []change.Path
+	for _, o := range t.fixed {
+		for _, w := range o.Candidate.Witnesses {
+			isDocumented := slices.Contains(kube.SchedulingFields(), w.Field) && len(o.Candidate.Keys) > 0
+			if isDocumented && (w.Replaces || !t.prover.Known(w.Value)) {
+				gained = append(gained, w.Value)
 			}
 		}
-		switch i := slices.IndexFunc(groups, func(g *group) bool { return slices.EqualFunc(g.keys, keys, change.Path.Equal) }); {
-		case len(keys) < len(kube.SchedulingFields()):
-			uncovered = append(uncovered, pod)
-		case i < 0:
-			groups = append(groups, &group{keys, []*Pod{pod}})
-		default:
-			groups[i].pods = append(groups[i].pods, pod)
-		}
 	}
-	return groups, uncovered
+	return gained
 }
 
-func templateList(pods []*Pod) string {
-	var names []string
-	for _, pod := range pods {
-		if name := code(strings.TrimPrefix(path.Clean(pod.Site.Doc.Template), "templates/")); !slices.Contains(names, name) {
-			names = append(names, name)
+// replacingKeys returns the affinity keys, beside those gained, that replace a pod's whole default.
+func (t *try) replacingKeys(gained []change.Path) []change.Path {
+	var keys []change.Path
+	if len(gained) == 0 {
+		return nil
+	}
+	for _, pod := range t.prover.Pods() {
+		takes := pod.Fields["affinity"].Takes
+		if len(takes) == 0 || len(pod.NodeRules()) > 0 || slices.ContainsFunc(keys, takes[0].Equal) {
+			continue
+		}
+		isBeside := func(key change.Path) bool { return key.Parent().Equal(takes[0].Parent()) }
+		if slices.ContainsFunc(gained, isBeside) && t.prover.Replaces(pod, "affinity") {
+			keys = append(keys, takes[0])
 		}
 	}
-	return sentence.List(names, "and")
-}
-
-func kindList(pods []*Pod) string {
-	var kinds []string
-	for _, pod := range pods {
-		if !slices.Contains(kinds, pod.Kind) {
-			kinds = append(kinds, pod.Kind)
-		}
-	}
-	return strings.Join(kinds, ", ")
+	return keys
 }

@@ -8,13 +8,40 @@ import (
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
 	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/kube"
 )
 
 // A subchart is a dependency whose pods the chart's own keys do not place.
 type subchart struct {
 	section  string
-	sentence string // with `code spans`
+	hasKeys  bool   // its own keys place them
+	needs    string // or else the version of it that has such keys, if that is known
+	sentence string // says all that, with `code spans`
+}
+
+// uncovered returns the sentence that the pods of some subcharts are not covered.
+func uncovered(subcharts ...subchart) string {
+	var names, sections, versions []string
+	for _, sub := range subcharts {
+		if names = append(names, code(sub.section)); sub.hasKeys {
+			sections = append(sections, code(sub.section))
+		} else if sub.needs != "" {
+			versions = append(versions, sub.needs)
+		}
+	}
+	noun := " subchart"
+	if len(names) > 1 {
+		noun += "s"
+	}
+	text := "The pods of the " + sentence.List(names, "and") + noun + " are not covered by the scheduling keys"
+	if len(sections) > 0 {
+		text += "; set the same keys under " + sentence.List(sections, "and")
+	}
+	if len(versions) > 0 {
+		text += "; placing them needs " + sentence.List(versions, "and")
+	}
+	return text + "."
 }
 
 // subcharts describes the dependencies that have, or may have, pods. It advises
@@ -28,18 +55,19 @@ func (t *try) subcharts() []subchart {
 		if !d.MayHavePods() {
 			continue
 		}
-		text := "The pods of the " + code(d.Section) + " subchart are not covered"
+		sub := subchart{section: d.Section}
 		if d.Origin == chart.Vendored || d.Origin == chart.Local {
 			pods, pinned, rendered := t.prover.SubchartPods(d.Section, kube.SchedulingFields())
 			if rendered && pods == 0 {
 				continue
 			}
-			if rendered && pinned == pods {
-				all = append(all, subchart{d.Section, text + "; set the same keys under " + code(d.Section) + "."})
-				continue
-			}
+			sub.hasKeys = rendered && pinned == pods
 		}
-		all = append(all, subchart{d.Section, text + t.mustReach(d) + "."})
+		if !sub.hasKeys {
+			sub.needs = t.mustReach(d)
+		}
+		sub.sentence = uncovered(sub)
+		all = append(all, sub)
 	}
 	return all
 }
@@ -48,7 +76,8 @@ func (t *try) subcharts() []subchart {
 func (t *try) mustReach(d chart.Dependency) string {
 	i := slices.IndexFunc(t.options.Tree, func(c Chart) bool { return d.Dir != "" && sameFolder(c.Dir, d.Dir) })
 	if i < 0 {
-		i = slices.IndexFunc(t.options.Tree, func(c Chart) bool { return c.Name == d.Name && !sameFolder(c.Dir, t.chart.Dir) })
+		isNamesake := func(c Chart) bool { return c.Name == d.Name && !sameFolder(c.Dir, t.chart.Dir) }
+		i = slices.IndexFunc(t.options.Tree, isNamesake)
 	}
 	if i < 0 {
 		return ""
@@ -57,11 +86,11 @@ func (t *try) mustReach(d chart.Dependency) string {
 	case t.placeable(source.Dir) && source.Version == d.Version:
 		return ""
 	case t.placeable(source.Dir):
-		return "; version " + code(source.Version) + " of that chart has such keys of its own"
+		return "version " + code(source.Version) + " of " + code(d.Name)
 	case source.Next != "":
-		return "; to place them, the dependency must reach version " + code(source.Next)
+		return "version " + code(source.Next) + " of " + code(d.Name)
 	default:
-		return "; to place them, the dependency must reach a version after " + code(source.Version)
+		return "a version of " + code(d.Name) + " after " + code(source.Version)
 	}
 }
 
@@ -88,7 +117,8 @@ func (t *try) placeable(dir string) bool {
 	}
 	defer prover.Close()
 	t.placeables[dir] = !slices.ContainsFunc(prover.Pods(), func(pod *Pod) bool {
-		return slices.ContainsFunc(kube.SchedulingFields(), func(field string) bool { return len(pod.Fields[field].Takes) == 0 })
+		lacks := func(field string) bool { return len(pod.Fields[field].Takes) == 0 }
+		return slices.ContainsFunc(kube.SchedulingFields(), lacks)
 	})
 	return t.placeables[dir]
 }

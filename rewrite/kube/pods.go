@@ -20,6 +20,8 @@ type PodPlace struct {
 	Fields []string
 	// Inherits is a field that the mapping above the place may set for all its pods.
 	Inherits string
+	// Mode is a field of the place that says how the operator runs the pod. As a "sidecar" it has none.
+	Mode string
 }
 
 // Takes reports whether the place has that field of a pod spec.
@@ -54,8 +56,8 @@ var podPlaces = func() map[string][]PodPlace {
 	add("keda.sh", "ScaledJob", nil, "spec.jobTargetRef.template.spec")
 	add("argoproj.io", "Workflow WorkflowTemplate", three, "spec")
 	add("argoproj.io", "CronWorkflow", three, "spec.workflowSpec")
-	add("monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler",
-		append(slices.Clip(three), "priorityClassName", "topologySpreadConstraints", "imagePullSecrets", "hostAliases"), "spec")
+	more := []string{"priorityClassName", "topologySpreadConstraints", "imagePullSecrets", "hostAliases"}
+	add("monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", slices.Concat(three, more), "spec")
 	add("sparkoperator.k8s.io", "SparkApplication", three, "spec.driver", "spec.executor")
 	add("sparkoperator.k8s.io", "ScheduledSparkApplication", three, "spec.template.driver", "spec.template.executor")
 	for _, kind := range []string{"SparkApplication", "ScheduledSparkApplication"} {
@@ -69,6 +71,7 @@ var podPlaces = func() map[string][]PodPlace {
 	add("operator.victoriametrics.com", "VMAgent VMAlert VMAlertmanager VMSingle VMAuth", three, "spec")
 	add("operator.victoriametrics.com", "VMCluster", three, "spec.vmselect", "spec.vminsert", "spec.vmstorage")
 	add("opentelemetry.io", "OpenTelemetryCollector", three, "spec")
+	places["OpenTelemetryCollector"][0].Mode = "mode"
 	add(".k8s.elastic.co", "Kibana ApmServer Logstash", nil, "spec.podTemplate.spec")
 	add(".k8s.elastic.co", "Elasticsearch", nil, "spec.nodeSets.*.podTemplate.spec")
 	return places
@@ -76,3 +79,11 @@ var podPlaces = func() map[string][]PodPlace {
 
 // PodsOf returns where objects of a kind keep their pods.
 func PodsOf(kind string) []PodPlace { return podPlaces[kind] }
+
+// Name returns what Kubernetes calls a type, such as EnvVar, or "".
+func (t Type) Name() string {
+	if t.of == nil {
+		return ""
+	}
+	return t.of.Name()
+}

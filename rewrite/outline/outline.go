@@ -30,6 +30,8 @@ type Outline struct {
 	readsBelow map[string][]*Read
 	readsIn    map[string][]*Read
 	printsOf   map[string][]*Site
+	merged     []change.Path // sections that are merged with others
+	sought     []change.Path // values that get a default only while they are absent
 }
 
 // A Read is one use of a value.
@@ -153,15 +155,4 @@ func (o *Outline) PrintsOf(path change.Path) []*Site { return o.printsOf[pathKey
 // Used reports whether a template puts the value to one of those uses.
 func (o *Outline) Used(path change.Path, uses ...Use) bool {
 	return slices.ContainsFunc(o.ReadsOf(path), func(read *Read) bool { return slices.Contains(uses, read.Use) })
-}
-
-// Exposed reports whether a key at path would show in the render even while it
-// is empty: hasKey asks for it, or a section above it is used whole.
-func (o *Outline) Exposed(path change.Path) bool {
-	for i := range path {
-		if o.Used(path[:i], Dumped) || o.Used(path[:i+1], Probed) && i == len(path)-1 {
-			return true
-		}
-	}
-	return o.Used(path.Parent(), Ranged, Paired)
 }

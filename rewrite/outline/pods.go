@@ -25,23 +25,43 @@ func (o *Outline) Pods() []Pod {
 		if strings.HasSuffix(doc.Template, "NOTES.txt") {
 			continue
 		}
-		start := len(pods)
-		for _, site := range doc.Sites {
-			if site.Kind == Key && site.Block == nil {
-				for _, pod := range podsAt(site) {
-					if pod = pod.whole(); !slices.Contains(pods[start:], pod) {
-						pods = append(pods, pod)
-					}
-				}
-			}
+		written := writtenPods(doc)
+		if len(written) == 0 && !doc.Detached && !o.reprintsPod(doc) {
+			written = unwrittenPods(doc)
 		}
-		if len(pods) == start && !doc.Detached {
-			pods = append(pods, unwrittenPods(doc)...)
-		}
+		pods = append(pods, written...)
 	}
 	// A helper that prints a pod may also be hashed.
-	return slices.DeleteFunc(slices.Clone(pods), func(pod Pod) bool {
-		return pod.Site.Doc.Detached && slices.ContainsFunc(pods, func(other Pod) bool { return !other.Site.Doc.Detached && other.Site.Place() == pod.Site.Place() })
+	printed := map[Place]bool{}
+	for _, pod := range pods {
+		printed[pod.Site.Place()] = printed[pod.Site.Place()] || !pod.Site.Doc.Detached
+	}
+	return slices.DeleteFunc(pods, func(pod Pod) bool { return pod.Site.Doc.Detached && printed[pod.Site.Place()] })
+}
+
+// writtenPods finds the pods whose specs a document spells out.
+func writtenPods(doc *Document) []Pod {
+	var pods []Pod
+	for _, site := range doc.Sites {
+		if site.Kind != Key || site.Block != nil {
+			continue
+		}
+		for _, pod := range podsAt(site) {
+			if pod = pod.whole(); !slices.Contains(pods, pod) {
+				pods = append(pods, pod)
+			}
+		}
+	}
+	return pods
+}
+
+// reprintsPod reports whether a document parses the pod that a helper spells out, and prints it again:
+//
+//	template: {{ include "app.pod" . | fromYaml | toYaml | nindent 4 }}
+func (o *Outline) reprintsPod(doc *Document) bool {
+	parses := func(site *Site) bool { return site.Print != nil && site.Print.Calls("fromYaml") }
+	return slices.ContainsFunc(doc.Sites, parses) && slices.ContainsFunc(o.Documents, func(other *Document) bool {
+		return other.Detached && other.Home == doc && len(writtenPods(other)) > 0
 	})
 }
 
@@ -55,6 +75,7 @@ func podsAt(key *Site) []Pod {
 		for _, place := range kube.PodsOf(kind) {
 			switch {
 			case !key.Doc.mayBe(place):
+			case place.Mode != "" && isSidecar(key.Keys(place.Mode)):
 			case place.Fields == nil && key.Key == "containers" && (place.Group == "" || path.Parent().Equal(place.Path)):
 				return []Pod{{key, key.Parent, kind}}
 			case place.Group != "" && path.Equal(place.Path) && (place.Fields != nil || len(key.Keys("containers")) == 0):
@@ -64,17 +85,41 @@ func podsAt(key *Site) []Pod {
 			}
 		}
 	}
-	templated := len(path) > 2 && path[len(path)-2] == "spec" && strings.HasSuffix(strings.ToLower(path[len(path)-3]), "template")
+	spec := path.Parent()
+	templated := spec.Last() == "spec" && strings.HasSuffix(strings.ToLower(spec.Parent().Last()), "template")
 	if key.Key == "containers" && (vague || templated) {
 		return []Pod{{Site: key, Spec: key.Parent}}
 	}
 	return nil
 }
 
+// isSidecar reports whether every key that gives a resource its mode says that it runs in the pods of others.
+func isSidecar(modes []*Site) bool {
+	return len(modes) > 0 && !slices.ContainsFunc(modes, func(key *Site) bool { return key.Text() != "sidecar" })
+}
+
+// NodeRules returns the keys with which the template spells out a required node affinity.
+func (p Pod) NodeRules() []*Site {
+	if p.Spec == nil {
+		return nil
+	}
+	keys := []*Site{p.Spec}
+	for _, step := range []string{"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"} {
+		var below []*Site
+		for _, key := range keys {
+			below = append(below, key.Keys(step)...)
+		}
+		keys = below
+	}
+	return keys
+}
+
 // whole moves a pod's site out of a condition that holds only the containers, not the spec.
 func (p Pod) whole() Pod {
 	if len(p.Site.Guards.Beyond(p.Spec.Guards)) > 0 {
-		if first := anchor(p.Spec); first != nil && first.File == p.Site.File && first.Caller == p.Site.Caller && len(first.Guards.Beyond(p.Spec.Guards)) == 0 {
+		first := anchor(p.Spec)
+		isBeside := first != nil && first.File == p.Site.File && first.Caller == p.Site.Caller
+		if isBeside && len(first.Guards.Beyond(p.Spec.Guards)) == 0 {
 			p.Site = first
 		}
 	}
@@ -110,16 +155,22 @@ func unwrittenPods(doc *Document) []Pod {
 			return []Pod{{Site: key, Kind: key.Text()}}
 		}
 	}
-	var pods []Pod
-	if i := slices.IndexFunc(doc.Sites, func(s *Site) bool { return s.Key == "containers" || strings.Contains(s.Inline, `"containers"`) }); i >= 0 && strings.HasPrefix(doc.Sites[0].Inline, "{") {
+	namesContainers := func(s *Site) bool { return s.Key == "containers" || strings.Contains(s.Inline, `"containers"`) }
+	if i := slices.IndexFunc(doc.Sites, namesContainers); i >= 0 && strings.HasPrefix(doc.Sites[0].Inline, "{") {
 		return []Pod{{Site: doc.Sites[i]}} // the manifest is JSON
 	}
+	var pods []Pod
 	for _, site := range doc.Root.Children {
-		if p := site.Print; p != nil && p.Value == nil && p.Calls("include", "tpl", "toYaml") && (p.Helper == nil || p.Helper.Structured()) && len(doc.Root.Keys("kind")) == 0 {
+		if site.Print.mayBeManifest() && len(doc.Root.Keys("kind")) == 0 {
 			pods = append(pods, Pod{Site: site})
 		}
 	}
 	return pods
+}
+
+// mayBeManifest reports whether an action prints YAML that is no plain value.
+func (p *Print) mayBeManifest() bool {
+	return p != nil && p.Value == nil && p.Calls("include", "tpl", "toYaml") && (p.Helper == nil || p.Helper.Structured())
 }
 
 func (d *Document) at(path change.Path) *Site {

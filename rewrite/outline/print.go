@@ -60,8 +60,14 @@ func (p *Print) Calls(funcs ...string) bool {
 	return slices.ContainsFunc(p.Through, func(e *Expr) bool { return e.Is(funcs...) })
 }
 
-// Uses is Calls, and also looks into the helper.
+// jsonEncoders are the functions that do the work of toJson.
+var jsonEncoders = []string{"mustToJson", "toRawJson", "mustToRawJson", "toPrettyJson", "mustToPrettyJson"}
+
+// Uses is Calls, and also looks into the helper. "toJson" stands for every function that encodes JSON.
 func (p *Print) Uses(funcs ...string) bool {
+	if slices.Contains(funcs, "toJson") {
+		funcs = slices.Concat(funcs, jsonEncoders)
+	}
 	return p.Calls(funcs...) || p.Helper != nil && p.Helper.Uses(funcs...)
 }
 
@@ -75,7 +81,8 @@ func (p *Print) Dumps() bool { return p.Uses("toYaml", "mustToYaml", "toYamlPret
 
 // OneLine reports whether what the action prints ends up as one line, whatever the value.
 func (p *Print) OneLine() bool {
-	return p.Calls("quote", "squote", "b64enc", "sha256sum", "sha1sum", "toJson", "mustToJson", "toRawJson", "int", "int64", "trunc", "len", "nospace")
+	return p.Calls("quote", "squote", "b64enc", "sha256sum", "sha1sum", "toJson", "mustToJson", "toRawJson",
+		"int", "int64", "trunc", "len", "nospace")
 }
 
 // Breaks reports whether the action starts a new line of its own.
@@ -130,6 +137,8 @@ func (p *Print) subject(e *Expr) *Expr {
 	switch last := len(e.Args) - 1; {
 	case last < 0:
 		return nil
+	case e.Is("tpl") && last == 1 && e.Args[1].Is("toYaml"): // `toYaml . | tpl .` has its arguments swapped
+		return e.Args[1]
 	case e.Is("tpl", "omit", "pick", "coalesce", "or", "concat"):
 		return e.Args[0]
 	case e.Is("include"):

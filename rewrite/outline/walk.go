@@ -196,6 +196,7 @@ func (w *walker) note(value *Expr, use Use, f frame) {
 
 // read records what an expression does with values, and walks the helpers that it includes.
 func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
+	w.noteDefaults(e)
 	if e.Op == Value {
 		w.note(e, use, f)
 		return

@@ -1,6 +1,7 @@
 package depth
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // InDocument reports whether an action dumps a value into a YAML file that a block scalar holds.
 func InDocument(site *outline.Site) bool {
-	return site.Block != nil && site.Print.Dumps() && (strings.HasSuffix(site.Block.Key, ".yaml") || strings.HasSuffix(site.Block.Key, ".yml"))
+	return site.Block != nil && site.Print.Dumps() && slices.Contains([]string{".yaml", ".yml"}, path.Ext(site.Block.Key))
 }
 
 // inside returns the path of a site in the document that its block scalar holds.
@@ -36,7 +37,8 @@ func Witness(pass *rewrite.Pass, site *outline.Site, level Level) change.Witness
 		shape = shown[slices.IndexFunc(shown, change.Type.Collection)]
 	}
 	others := siblings(level.Parent, site)
-	if i := slices.IndexFunc(others, func(s *outline.Site) bool { return s.Kind == outline.Item || s.Kind == outline.Key }); i >= 0 {
+	isWritten := func(s *outline.Site) bool { return s.Kind == outline.Item || s.Kind == outline.Key }
+	if i := slices.IndexFunc(others, isWritten); i >= 0 {
 		shape = map[outline.Kind]change.Type{outline.Item: change.Array, outline.Key: change.Object}[others[i].Kind]
 	}
 	switch {

@@ -4,7 +4,7 @@ package placement
 
 import (
 	"slices"
-	"strings"
+	"sync"
 
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -14,27 +14,48 @@ import (
 
 // A Planner plans for the pods of one chart.
 type Planner struct {
-	pass        *rewrite.Pass
-	pods        []*rewrite.Pod
-	sections    map[*rewrite.Pod]change.Path
-	models      []model
-	byComponent *bool
-	takers      map[[2]string][]*rewrite.Pod // by field and value
-	byDoc       map[*outline.Document][]*rewrite.Pod
-	byPlace     map[outline.Place][]*rewrite.Pod
+	pass     *rewrite.Pass
+	pods     []*rewrite.Pod
+	sections map[*rewrite.Pod]change.Path
+	stems    map[*rewrite.Pod][]stem
+	keys     map[podField]change.Path
+	takers   map[fieldValue][]*rewrite.Pod
+	byDoc    map[*outline.Document][]*rewrite.Pod
+	byPlace  map[outline.Place][]*rewrite.Pod
+
+	models    func() []model
+	workloads func() []*rewrite.Pod // the main one first
+	habit     func() habit
 }
+
+type podField struct {
+	pod   *rewrite.Pod
+	field string
+}
+
+type fieldValue struct{ field, value string }
 
 // New returns a planner for the chart of a pass.
 func New(pass *rewrite.Pass) *Planner {
 	p := &Planner{
-		pass: pass, pods: pass.Pods(), sections: map[*rewrite.Pod]change.Path{},
-		takers: map[[2]string][]*rewrite.Pod{}, byDoc: map[*outline.Document][]*rewrite.Pod{}, byPlace: map[outline.Place][]*rewrite.Pod{},
+		pass:     pass,
+		pods:     pass.Pods(),
+		sections: map[*rewrite.Pod]change.Path{},
+		stems:    map[*rewrite.Pod][]stem{},
+		keys:     map[podField]change.Path{},
+		takers:   map[fieldValue][]*rewrite.Pod{},
+		byDoc:    map[*outline.Document][]*rewrite.Pod{},
+		byPlace:  map[outline.Place][]*rewrite.Pod{},
 	}
+	p.models = sync.OnceValue(p.findModels)
+	p.workloads = sync.OnceValue(p.rankWorkloads)
+	p.habit = sync.OnceValue(p.learnHabit)
 	for _, pod := range p.pods {
-		p.byDoc[pod.Site.Doc], p.byPlace[pod.Site.Place()] = append(p.byDoc[pod.Site.Doc], pod), append(p.byPlace[pod.Site.Place()], pod)
+		p.byDoc[pod.Site.Doc] = append(p.byDoc[pod.Site.Doc], pod)
+		p.byPlace[pod.Site.Place()] = append(p.byPlace[pod.Site.Place()], pod)
 		for field, seen := range pod.Fields {
 			for _, path := range seen.Takes {
-				key := [2]string{field, path.String()}
+				key := fieldValue{field, path.String()}
 				p.takers[key] = append(p.takers[key], pod)
 			}
 		}
@@ -42,204 +63,217 @@ func New(pass *rewrite.Pass) *Planner {
 	return p
 }
 
-// A stem is what the keys of one pod have in common: `web.` in web.tolerations, `web` in webTolerations.
-type stem struct {
-	section change.Path
-	prefix  string
-}
-
-func (s stem) key(field string) change.Path { return s.section.Child(join(s.prefix, field)) }
-
-func stemOf(path change.Path, field string) stem {
-	prefix, named := strings.CutSuffix(path.Last(), join("x", field)[1:])
-	if !named {
-		prefix = ""
-	}
-	return stem{path.Parent(), prefix}
-}
-
-// Named reports whether a value is called after a field.
-func Named(path change.Path, field string) bool {
-	return len(path) > 0 && stemOf(path, field).key(field).Equal(path) && !slices.Contains([]string{"pod", "node", "podAnti", "anti", "session"}, stemOf(path, field).prefix)
-}
-
-// Prints returns the values called after a field that a pod's manifest prints, wherever they land.
-func (p *Planner) Prints(pod *rewrite.Pod, field string) []*outline.Site {
-	return slices.DeleteFunc(slices.Clone(pod.Site.Doc.Sites), func(s *outline.Site) bool {
-		return s.Block != nil || !Named(s.Print.Path(), field) || slices.ContainsFunc(p.byDoc[s.Doc], func(other *rewrite.Pod) bool {
-			return other != pod && other.Spec != pod.Spec && other.Spec != nil && s.Under(other.Spec)
-		})
-	})
-}
-
-// stems returns those of the scheduling keys that a pod reads already, its own section's first.
-func (p *Planner) stems(pod *rewrite.Pod) []stem {
-	var stems []stem
-	for _, field := range kube.SchedulingFields() {
-		paths := slices.Clone(pod.Fields[field].Takes)
-		for _, site := range p.Prints(pod, field) {
-			paths = append(paths, site.Print.Path())
-		}
-		for _, path := range paths {
-			if s := stemOf(path, field); path[0] != "global" && Named(path, field) && !slices.ContainsFunc(s.section, func(step string) bool { return Named(change.Path{step}, field) }) {
-				stems = append(stems, s)
-			}
-		}
-	}
-	if i := slices.IndexFunc(stems, func(s stem) bool { return s.section.Equal(p.Section(pod)) }); i > 0 {
-		stems[0], stems[i] = stems[i], stems[0]
-	}
-	return stems
-}
-
-// Declared reports whether values.yaml shows a key, if only in a comment.
-func (p *Planner) Declared(path change.Path) bool {
-	about := p.pass.About(path)
-	return about.Declared || about.Commented
-}
-
-func (p *Planner) declaresAny(section change.Path) bool {
-	return slices.ContainsFunc(kube.SchedulingFields(), func(field string) bool {
-		return p.Declared(section.Child(field)) && p.means(section.Child(field), field)
-	})
-}
-
-// Dead returns the key that a pod's own section declares for a field, if no template reads it. At the
-// top level that may be a leftover, and counts only where the chart does not show what the pod reads instead.
-func (p *Planner) Dead(pod *rewrite.Pod, field string, instead change.Path) change.Path {
-	section := p.Section(pod)
-	if key := section.Child(field); (len(section) > 0 || !p.Declared(instead)) && p.Declared(key) && p.means(key, field) && len(p.pass.ReadsOf(key)) == 0 && !p.pass.Exposed(key) {
-		return key
-	}
-	return nil
-}
-
-// means reports whether a value can stand for a field: it is no word, no switch, and no section of other values.
-func (p *Planner) means(path change.Path, field string) bool {
-	if p.taken(path, field, nil) {
-		return true
-	}
-	want, value := kube.PodSpec().Field(field).Shape(), p.pass.Default(path)
-	got := change.TypeOf(value)
-	if got != "" && value != "" && got.Collection() != want.Collection() || len(p.pass.ReadsBelow(path)) > 0 || want.Collection() && p.pass.Used(path, outline.Compared) {
-		return false
-	}
-	// Whoever sets it today does so for what the templates do with it: a switch, one item, a volume's affinity.
-	prints := p.pass.PrintsOf(path)
-	return len(p.pass.ReadsOf(path)) == 0 || len(prints) > 0 && !slices.ContainsFunc(prints, func(s *outline.Site) bool {
-		return s.Parent.Key != field && !strings.HasSuffix(s.Parent.Key, "/"+field) && !s.Doc.Detached
-	})
-}
-
-// taken reports whether a pod other than except takes a value.
-func (p *Planner) taken(path change.Path, field string, except *rewrite.Pod) bool {
-	return slices.ContainsFunc(p.takers[[2]string{field, path.String()}], func(pod *rewrite.Pod) bool {
-		return except == nil || pod.Site.Place() != except.Site.Place()
-	})
-}
-
-// Shared reports whether people may set a value today, for the sake of another pod.
-func (p *Planner) Shared(pod *rewrite.Pod, path change.Path, field string) bool {
-	return p.pass.WasRead(path) && p.taken(path, field, pod)
-}
-
 // Key returns the value that a pod should read a field from.
 func (p *Planner) Key(pod *rewrite.Pod, field string) change.Path {
-	key := p.preferred(pod, field)
-	if _, reachable := pod.Site.Scope.Ref(key, false); !reachable && slices.Contains(key, change.Each) {
-		key = change.Path{field}
-	}
-	// A key that is set for another pod would move this one too.
-	if !p.means(key, field) || p.pass.InUse(key) && p.taken(key, field, pod) {
-		return p.Private(pod, field)
+	key, known := p.keys[podField{pod, field}]
+	if !known {
+		if key = p.wanted(pod, field); !p.means(key, field) || p.movesOut(pod, field) {
+			key = p.private(pod, field)
+		}
+		p.keys[podField{pod, field}] = key
 	}
 	return key
 }
 
-func (p *Planner) preferred(pod *rewrite.Pod, field string) change.Path {
+// movesOut reports whether a pod needs a key of its own for a field, as the usual one is another pod's.
+// A pod that reads no key yet gets all of them in one place.
+func (p *Planner) movesOut(pod *rewrite.Pod, field string) bool {
+	isBarred := func(field string) bool {
+		return len(pod.Fields[field].Takes) == 0 && p.isAnothers(pod, p.wanted(pod, field), field)
+	}
+	if isBarred(field) {
+		return true
+	}
+	return isScheduling(field) && len(p.stemsOf(pod)) == 0 && slices.ContainsFunc(kube.SchedulingFields(), isBarred)
+}
+
+// wanted returns the key that the chart's habits suggest, whether or not the pod may share it.
+func (p *Planner) wanted(pod *rewrite.Pod, field string) change.Path {
+	key := p.begun(pod, field)
+	if key == nil {
+		key = p.fresh(pod, field)
+	}
+	if _, reachable := pod.Site.Scope.Ref(key, false); !reachable && slices.Contains(key, change.Each) {
+		return change.Path{field} // it is a key of an item that only another template ranges over
+	}
+	return key
+}
+
+// begun returns the key beside those that a pod reads already or that its section declares, or nil.
+func (p *Planner) begun(pod *rewrite.Pod, field string) change.Path {
 	section := p.Section(pod)
 	if len(section) > 0 && p.Declared(section.Child(field)) {
 		return section.Child(field)
 	}
-	if prints := p.Prints(pod, field); len(prints) > 0 && prints[0].Parent.Key == field && prints[0].Print.Path()[0] != "global" {
+	prints := p.Prints(pod, field)
+	if len(prints) > 0 && prints[0].Parent.Key == field && !isGlobal(prints[0].Print.Path()) {
 		return prints[0].Print.Path()
 	}
-	if stems := p.stems(pod); len(stems) > 0 {
-		if key := stems[0].key(field); slices.Contains(kube.SchedulingFields(), field) || p.Declared(key) || !p.Declared(change.Path{field}) {
-			return key
-		}
-		return change.Path{field}
-	}
-	if len(section) > 0 && p.declaresAny(section) {
+	stems := p.stemsOf(pod)
+	if len(section) > 0 && p.declaresAny(section) && (len(stems) == 0 || isGlobal(stems[0].section)) {
 		return section.Child(field)
 	}
-	if served := p.served(pod); served != nil {
-		if takes := served.Fields[field].Takes; len(takes) > 0 && takes[0][0] != "global" {
-			return takes[0]
-		}
-		return p.preferred(served, field)
-	}
-	switch {
-	case len(section) > 0 && (p.pass.PerComponent() || p.componentwise()):
-		return section.Child(field)
-	case pod.Kind == "DaemonSet" && slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
-		return isWorkload(other) && other.Kind != pod.Kind && !areModes(pod, other)
-	}):
-		return p.Private(pod, field)
-	default:
-		return change.Path{field}
-	}
-}
-
-// Private returns a key for a field that no other pod reads.
-func (p *Planner) Private(pod *rewrite.Pod, field string) change.Path {
-	free := func(key change.Path) bool {
-		return p.means(key, field) && !p.pass.InUse(key) && !p.Shared(pod, key, field)
-	}
-	section := p.Section(pod)
-	sharesSection := slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool {
-		return isWorkload(other) && other.Kind != pod.Kind && p.Section(other).Equal(section) && !areModes(pod, other)
-	})
-	if len(section) > 0 && !sharesSection && free(section.Child(field)) {
-		return section.Child(field)
-	}
-	section = p.newSection(pod)
-	for !free(section.Child(field)) {
-		section = change.Path{join(section[0], "pod")}
-	}
-	return section.Child(field)
-}
-
-// componentwise reports whether the chart keeps scheduling keys in sections, and none at the top.
-func (p *Planner) componentwise() bool {
-	if p.byComponent == nil {
-		p.byComponent = new(p.keepsKeysInSections())
-	}
-	return *p.byComponent
-}
-
-func (p *Planner) keepsKeysInSections() bool {
-	inSection := false
-	for _, pod := range p.pods {
-		for _, s := range p.stems(pod) {
-			if len(s.section) == 0 && s.prefix == "" {
-				return false
-			}
-			inSection = true
-		}
-		inSection = inSection || len(p.Section(pod)) > 0 && p.declaresAny(p.Section(pod))
-	}
-	return inSection
-}
-
-// Fallback returns the global value to which the chart's other pods fall back for a field, or nil.
-func (p *Planner) Fallback(field string) change.Path {
-	global := change.Path{"global", field}
-	if p.pass.InUse(global) || p.pass.TextOnly(global) || !p.pass.WasRead(global) || !slices.Contains(kube.SchedulingFields(), field) {
+	if len(stems) == 0 {
 		return nil
 	}
+	// Fields such as imagePullSecrets are often kept at the top, in charts that schedule each component apart.
+	if key := stems[0].key(field); isScheduling(field) || p.Declared(key) || !p.Declared(change.Path{field}) {
+		return key
+	}
+	return change.Path{field}
+}
+
+// fresh returns the key for a pod that has no scheduling key so far.
+func (p *Planner) fresh(pod *rewrite.Pod, field string) change.Path {
+	if section := p.Section(pod); len(section) > 0 && !isTest(pod) && p.keepsApart(pod) {
+		return section.Child(field)
+	}
+	if leader := p.leader(pod); leader != nil {
+		switch takes := leader.Fields[field].Takes; {
+		case len(takes) > 0:
+			return takes[max(slices.IndexFunc(takes, func(path change.Path) bool { return !isGlobal(path) }), 0)]
+		case slices.Contains(p.workloads(), pod):
+			return p.wanted(leader, field)
+		default:
+			return p.Key(leader, field)
+		}
+	}
+	if shared, ok := p.common(pod); ok {
+		return shared.key(field)
+	}
+	return p.private(pod, field)
+}
+
+// A habit is where a chart kept its scheduling keys before any edit. Each field counts pods.
+type habit struct {
+	workloads int // workloads that read some key
+	apart     int // workloads with keys in a section
+	jobsApart int // Jobs, hooks and tests with keys in a section that no workload reads
+	sharing   int // side components that have a section, and yet read the top level
+}
+
+func (p *Planner) learnHabit() habit {
+	var h habit
+	var ofWorkloads []change.Path
+	for _, pod := range p.workloads() {
+		stems, section := p.oldStems(pod), p.Section(pod)
+		switch {
+		case len(stems) > 0 && !stems[0].isCommon():
+			h.apart, ofWorkloads = h.apart+1, append(ofWorkloads, stems[0].section)
+		case len(section) > 0 && p.declaresAny(section):
+			h.apart, ofWorkloads = h.apart+1, append(ofWorkloads, section)
+		case len(stems) > 0 && len(section) > 0 && pod != p.main():
+			h.sharing++
+		}
+		if len(stems) > 0 {
+			h.workloads++
+		}
+	}
+	for _, pod := range p.pods {
+		stems := p.oldStems(pod)
+		if len(stems) > 0 && !stems[0].isCommon() && !slices.ContainsFunc(ofWorkloads, stems[0].section.Equal) {
+			h.jobsApart++
+		}
+	}
+	return h
+}
+
+// keepsApart reports whether the chart gives components like this pod keys of their own.
+func (p *Planner) keepsApart(pod *rewrite.Pod) bool {
+	h := p.habit()
+	if _, hasCommon := p.commonStem(); hasCommon && isAuxiliary(pod) {
+		return p.pass.PerComponent() || h.jobsApart > h.sharing
+	}
+	return p.pass.PerComponent() || h.apart > h.sharing
+}
+
+// commonStem returns the stem of the main workload's keys, if that is the top level or `global`.
+func (p *Planner) commonStem() (stem, bool) {
+	if main := p.main(); main != nil {
+		if stems := p.oldStems(main); len(stems) > 0 && stems[0].isCommon() {
+			return stems[0], true
+		}
+	}
+	return stem{}, false
+}
+
+// common returns the stem that is for the whole chart, and whether a pod should read it.
+func (p *Planner) common(pod *rewrite.Pod) (stem, bool) {
+	if shared, ok := p.commonStem(); ok {
+		return shared, true
+	}
+	if pod == p.main() && len(p.Section(pod)) == 0 {
+		return stem{}, true // the top level is its own section
+	}
+	// In a chart of hooks, such as an umbrella, a key at the top would promise to move much more than it does.
+	lasting := slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool { return !other.Hook && !isTest(other) })
+	return stem{}, p.habit().workloads == 0 && lasting || p.declaresAny(nil) && p.main() == nil
+}
+
+// private returns a key for a field that is the pod's alone.
+func (p *Planner) private(pod *rewrite.Pod, field string) change.Path {
+	isFree := func(section change.Path) bool {
+		key := section.Child(field)
+		return p.means(key, field) && !p.pass.InUse(key) && !p.Shared(pod, key, field) && !p.isTenanted(section, pod)
+	}
+	if section := p.Section(pod); len(section) > 0 && isFree(section) {
+		return section.Child(field)
+	}
+	for _, section := range p.otherSections(pod) {
+		if p.holdsKeys(section) && isFree(section) {
+			return section.Child(field)
+		}
+	}
+	for name := range sectionNames(pod) {
+		if section := (change.Path{name}); p.holdsKeys(section) && isFree(section) {
+			return section.Child(field)
+		}
+	}
+	return nil // the names never run out
+}
+
+// otherSections returns the sections that suit a pod which keeps no settings in any, before one is made up for it:
+// that of a workload's own switch, or one for all of several hooks.
+func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
+	var sections []change.Path
+	for _, path := range switches(pod) {
+		if !isAuxiliary(pod) && path.Last() == "enabled" && len(path) > 1 {
+			sections = append(sections, path.Parent())
+		}
+	}
+	isBareHook := func(other *rewrite.Pod) bool { return other.Hook && !isTest(other) && len(p.Section(other)) == 0 }
+	isAnother := func(other *rewrite.Pod) bool { return isBareHook(other) && other.Site.Place() != pod.Site.Place() }
+	if isBareHook(pod) && slices.ContainsFunc(p.pods, isAnother) {
+		sections = append(sections, change.Path{"hooks"})
+	}
+	return sections
+}
+
+// isTenanted reports whether a section holds the settings of a workload of another kind than a pod's.
+func (p *Planner) isTenanted(section change.Path, pod *rewrite.Pod) bool {
+	return slices.ContainsFunc(p.workloads(), func(other *rewrite.Pod) bool {
+		differs := other.Kind != pod.Kind && !areModes(pod, other) || systemOf(other) != systemOf(pod)
+		return differs && p.Section(other).Equal(section) && p.outranks(other, pod)
+	})
+}
+
+// Fallback returns the global value that counts for a field while a pod's own key is not set, or nil.
+func (p *Planner) Fallback(pod *rewrite.Pod, field string) change.Path {
+	global, key := change.Path{"global", field}, p.Key(pod, field)
+	if !isScheduling(field) || isGlobal(key) || p.pass.InUse(global) || p.pass.TextOnly(global) {
+		return nil
+	}
+	if p.isAnothers(pod, global, field) {
+		return nil
+	}
+	if p.Declared(global) && !p.pass.WasRead(key) && p.means(global, field) {
+		return global
+	}
 	for _, read := range p.pass.ReadsOf(global) {
-		if slices.ContainsFunc(p.pods, func(pod *rewrite.Pod) bool { return pod.Site.Doc.Home == read.Doc && len(pod.Fields[field].Takes) > 0 }) {
+		fallsBack := func(other *rewrite.Pod) bool {
+			return other.Site.Doc.Home == read.Doc && len(other.Fields[field].Takes) > 0
+		}
+		if p.pass.WasRead(global) && slices.ContainsFunc(p.pods, fallsBack) {
 			return global
 		}
 	}

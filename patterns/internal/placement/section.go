@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"iter"
 	"maps"
 	"path"
 	"regexp"
@@ -15,24 +16,50 @@ import (
 
 // podSettings are the names of values that belong to one workload, by how surely they do.
 var podSettings = map[string]int{
-	"resources": 4, "replicas": 3, "replicacount": 3, "schedule": 3, "image": 2, "podannotations": 2, "podlabels": 2,
-	"podsecuritycontext": 2, "priorityclassname": 2, "securitycontext": 1, "annotations": 1, "restartpolicy": 1, "backofflimit": 1,
+	"resources": 4, "replicas": 3, "replicacount": 3, "schedule": 3,
+	"image": 2, "podannotations": 2, "podlabels": 2, "podsecuritycontext": 2, "priorityclassname": 2,
+	"securitycontext": 1, "annotations": 1, "restartpolicy": 1, "backofflimit": 1,
 }
+
+const (
+	switchVotes = 2 // for the section of the switch that turns the pod on
+	nameVotes   = 5 // for a section that the template is named after
+	// A section with an image alone, or a switch alone, is about something else: a tool, or a feature.
+	leastVotes = 3
+)
 
 // Section returns the section of the values that holds a pod's own settings, or nil where that is the top level.
 func (p *Planner) Section(pod *rewrite.Pod) change.Path {
 	section, known := p.sections[pod]
 	if !known {
-		section = p.vote(pod)
+		section = p.elect(pod)
 		p.sections[pod] = section
 	}
 	return section
 }
 
-func (p *Planner) vote(pod *rewrite.Pod) change.Path {
-	votes, counted := map[string]int{"": 0}, map[string]bool{}
+func (p *Planner) elect(pod *rewrite.Pod) change.Path {
+	votes := p.votes(pod)
+	best, top := "", max(votes[""], leastVotes-1)
+	file := words(strings.TrimPrefix(pod.Site.Doc.Template, "templates/"))
+	for _, section := range slices.Sorted(maps.Keys(votes)) {
+		score := votes[section]
+		if section != "" && strings.Contains(file, words(change.ParsePath(section).Last())) {
+			score += nameVotes
+		}
+		if score > top {
+			best, top = section, score
+		}
+	}
+	return change.ParsePath(best)
+}
+
+// votes weighs, by section, the settings that a pod's manifest reads.
+func (p *Planner) votes(pod *rewrite.Pod) map[string]int {
+	votes, counted := map[string]int{}, map[string]bool{}
 	cast := func(setting change.Path, weight int) {
-		if section := setting.Parent(); !counted[setting.String()] && (len(section) == 0 || p.holdsKeys(section) && p.pass.Default(section) != nil) {
+		section := setting.Parent()
+		if !counted[setting.String()] && (len(section) == 0 || p.holdsKeys(section) && p.pass.Default(section) != nil) {
 			counted[setting.String()] = true
 			votes[section.String()] += weight
 		}
@@ -40,75 +67,67 @@ func (p *Planner) vote(pod *rewrite.Pod) change.Path {
 	sidecars := sidecarValues(pod)
 	for _, read := range pod.Site.Doc.Home.Reads {
 		for i, step := range read.Path {
-			if weight := podSettings[strings.ToLower(step)]; weight > 0 && !slices.ContainsFunc(sidecars, read.Path.Equal) {
+			weight := podSettings[strings.ToLower(step)]
+			if weight > 0 && !slices.ContainsFunc(sidecars, read.Path.Equal) {
 				cast(read.Path[:i+1], weight)
 				break
 			}
 		}
 	}
 	for _, guard := range pod.Site.Guards.All() {
-		for _, value := range guard.Expr.Values() {
-			if _, has := votes[value.Path.Parent().String()]; value.Path.Last() == "enabled" && guard.Want && (has || isAuxiliary(pod) || pod.Kind == "CronJob") {
-				cast(value.Path, 3)
+		for _, value := range pathsOf(guard.Expr) {
+			_, hasSettings := votes[value.Parent().String()]
+			if value.Last() == "enabled" && guard.Want && (hasSettings || isAuxiliary(pod) || pod.Kind == "CronJob") {
+				cast(value, switchVotes)
 			}
 		}
 	}
-	best, file := "", words(pod.Site.Doc.Template)
-	score := func(section string) int {
-		if section != "" && strings.Contains(file, words(change.ParsePath(section).Last())) {
-			return votes[section] + 5
-		}
-		return votes[section]
-	}
-	for _, section := range slices.Sorted(maps.Keys(votes)) {
-		if score(section) > score(best) {
-			best = section
-		}
-	}
-	return change.ParsePath(best)
+	return votes
 }
 
 // sidecarValues returns the values that only a pod's init containers, and those after its first, print.
 func sidecarValues(pod *rewrite.Pod) []change.Path {
-	if pod.Spec == nil {
-		return nil
-	}
 	var main, others []change.Path
-	for _, list := range slices.Concat(pod.Spec.Keys("containers"), pod.Spec.Keys("initContainers")) {
-		first := slices.IndexFunc(list.Children, func(s *outline.Site) bool { return s.Kind == outline.Item && s.Guards == list.Guards })
+	for _, list := range slices.Concat(specKeys(pod, "containers"), specKeys(pod, "initContainers")) {
+		first := slices.IndexFunc(list.Children, func(s *outline.Site) bool {
+			return s.Kind == outline.Item && s.Guards == list.Guards
+		})
 		for i, item := range list.Children {
-			into := &others
 			if list.Key == "containers" && (i == first || first < 0) {
-				into = &main
-			}
-			for site := range item.Below() {
-				if site.Print != nil {
-					for _, value := range site.Print.Expr.Values() {
-						*into = append(*into, value.Path)
-					}
-				}
-				for _, guard := range site.Guards.Beyond(list.Guards) {
-					for _, value := range guard.Expr.Values() {
-						*into = append(*into, value.Path)
-					}
-				}
+				main = append(main, valuesBelow(item)...)
+			} else {
+				others = append(others, valuesBelow(item)...)
 			}
 		}
 	}
 	return slices.DeleteFunc(others, func(path change.Path) bool { return slices.ContainsFunc(main, path.Equal) })
 }
 
-// holdsKeys reports whether a section can take a key that only a pod reads.
-func (p *Planner) holdsKeys(section change.Path) bool {
-	value := p.pass.Default(section)
-	return (value == nil && !p.pass.Used(section, outline.Tested) || change.TypeOf(value) == change.Object) && section[0] != "global" && !slices.Contains(section, change.Each) &&
-		!p.pass.InSubchart(section) && !p.pass.Used(section, outline.Dumped, outline.Ranged, outline.Paired) && (value == nil || !p.isSwitch(section))
+// valuesBelow returns the values that an item of a list prints, or asks for.
+func valuesBelow(item *outline.Site) []change.Path {
+	var paths []change.Path
+	for site := range item.Below() {
+		if site.Print != nil {
+			paths = append(paths, pathsOf(site.Print.Expr)...)
+		}
+		for _, guard := range site.Guards.Beyond(item.Parent.Guards) {
+			paths = append(paths, pathsOf(guard.Expr)...)
+		}
+	}
+	return paths
 }
 
-// isSwitch reports whether a section is empty, and a condition asks whether it is.
-func (p *Planner) isSwitch(section change.Path) bool {
-	entries, _ := p.pass.Default(section).(map[string]any)
-	return len(entries) == 0 && p.pass.Used(section, outline.Tested)
+// holdsKeys reports whether a section can take a key that only a pod reads.
+func (p *Planner) holdsKeys(section change.Path) bool {
+	if isGlobal(section) || slices.Contains(section, change.Each) || p.pass.InSubchart(section) {
+		return false
+	}
+	value := p.pass.Default(section)
+	entries, isMap := value.(map[string]any)
+	// Its first key would turn on whatever asks whether the section is empty.
+	isSwitch := len(entries) == 0 && p.pass.Used(section, outline.Tested)
+	isUsedWhole := p.pass.Used(section, outline.Dumped, outline.Ranged, outline.Paired)
+	return (value == nil || isMap) && !isSwitch && !isUsedWhole
 }
 
 var notWord = regexp.MustCompile(`[^a-zA-Z0-9]+`)
@@ -116,33 +135,57 @@ var notWord = regexp.MustCompile(`[^a-zA-Z0-9]+`)
 // words makes names comparable: templates/node-agent.yaml has nodeAgent in it.
 func words(name string) string { return strings.ToLower(notWord.ReplaceAllString(name, "")) }
 
-// newSection names a section after a pod's template: initJob for templates/init-job.yaml.
-func (p *Planner) newSection(pod *rewrite.Pod) change.Path {
+// kindWords are the parts of a file's name that say what kind of workload it holds, and not which.
+var kindWords = []string{"deployment", "deploy", "dep", "statefulset", "sts", "ss", "daemonset", "ds", "workloads"}
+
+// fileWords splits the name of a pod's template.
+func fileWords(pod *rewrite.Pod) []string {
 	name := strings.TrimPrefix(pod.Site.Doc.Template, "templates/")
-	name = strings.TrimSuffix(name, path.Ext(name))
-	if folder, _, nested := strings.Cut(name, "/"); nested && strings.HasPrefix(folder, "test") {
-		name = folder
-	}
 	var parts []string
-	for _, part := range notWord.Split(name, -1) {
+	for _, part := range notWord.Split(strings.TrimSuffix(name, path.Ext(name)), -1) {
 		if part != "" && !unicode.IsDigit(rune(part[0])) && !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}
 	}
-	section := ""
-	for _, part := range parts {
-		section = join(section, part)
+	return parts
+}
+
+// ownWords is fileWords without the kind: "cache" for templates/cache-deployment.yaml.
+func ownWords(pod *rewrite.Pod) []string {
+	return slices.DeleteFunc(fileWords(pod), func(word string) bool {
+		return slices.Contains(kindWords, strings.ToLower(word))
+	})
+}
+
+// sectionNames yields names for a pod's own section without end, the best first: initJob for templates/init-job.yaml.
+func sectionNames(pod *rewrite.Pod) iter.Seq[string] {
+	choices := [][]string{ownWords(pod), fileWords(pod)}
+	if len(choices[0]) == 0 && pod.Kind != "" {
+		choices[1] = []string{strings.ToLower(pod.Kind)}
+	} else if isTest(pod) {
+		choices = [][]string{{"tests"}}
 	}
-	for section == "" || !p.holdsKeys(change.Path{section}) {
-		section = join(section, "pod")
+	return func(yield func(string) bool) {
+		name := ""
+		for _, parts := range choices {
+			name = ""
+			for _, part := range parts {
+				name = join(name, part)
+			}
+			if name != "" && !yield(name) {
+				return
+			}
+		}
+		for name = join(name, "pod"); yield(name); {
+			name = join(name, "pod")
+		}
 	}
-	return change.Path{section}
 }
 
 // join writes two words as one, in camel case.
 func join(prefix, word string) string {
-	if prefix == "" {
-		return word
+	if prefix == "" || word == "" {
+		return prefix + word
 	}
 	return prefix + strings.ToUpper(word[:1]) + word[1:]
 }

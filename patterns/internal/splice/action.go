@@ -109,18 +109,39 @@ func Either(site *outline.Site, condition string, first, second []change.Edit) [
 	if OwnsLine(site) && !tag.TrimRight && (tag.TrimLeft || site.Print.Position == outline.Alone) {
 		line := tmpl.Span{Start: file.LineStart(tag.Start), End: tag.End}
 		margin := file.Margin(tag.Start)
-		if margin == "" && site.Guards != nil && site.Guards.File == file && file.StartsLine(site.Guards.Branch.Tag.Start) {
-			margin = file.Margin(site.Guards.Branch.Tag.Start)
+		if g := site.Guards; margin == "" && g != nil && g.File == file && file.StartsLine(g.Branch.Tag.Start) {
+			margin = file.Margin(g.Branch.Tag.Start)
 		}
-		return []change.Edit{Replace(file, line, margin+"{{- if "+condition+" }}\n"+Edited(file, line, first...)+"\n"+
-			margin+"{{- else }}\n"+Edited(file, line, second...)+"\n"+margin+"{{- end }}")}
+		return branches(file, line, margin, condition, first, second)
 	}
 	return EitherInline(site, condition, Edited(file, tag.Inner, first...), Edited(file, tag.Inner, second...))
 }
 
+// EitherKey is Either for `key: {{ action }}`. Each branch has the key, and the second is the line as it was.
+func EitherKey(site *outline.Site, condition string, first []change.Edit) ([]change.Edit, bool) {
+	file, key, tag := site.File, site.Parent, site.Node.Tag
+	line := tmpl.Span{Start: file.LineStart(tag.Start), End: tag.End}
+	isWholeLine := key.File == file && line.Holds(key.Offset) && file.StartsLine(key.Offset) && file.EndsLine(tag.End)
+	if !isWholeLine || tag.TrimRight || key.Guards != site.Guards {
+		return nil, false
+	}
+	return branches(file, line, file.Margin(key.Offset), condition, first, nil), true
+}
+
+// branches returns the edit that writes a line twice, with some edits under a condition and with others under its else.
+func branches(file *tmpl.File, line tmpl.Span, margin, condition string, first, second []change.Edit) []change.Edit {
+	lines := []string{
+		margin + "{{- if " + condition + " }}", Edited(file, line, first...),
+		margin + "{{- else }}", Edited(file, line, second...),
+		margin + "{{- end }}",
+	}
+	return []change.Edit{Replace(file, line, strings.Join(lines, "\n"))}
+}
+
 // EitherInline returns the edit that makes an action print one of two pipelines, with not a byte more.
 func EitherInline(site *outline.Site, condition, first, second string) []change.Edit {
-	return []change.Edit{Replace(site.File, site.Node.Tag.Inner, "if "+condition+" }}{{ "+first+" }}{{ else }}{{ "+second+" }}{{ end")}
+	text := "if " + condition + " }}{{ " + first + " }}{{ else }}{{ " + second + " }}{{ end"
+	return []change.Edit{Replace(site.File, site.Node.Tag.Inner, text)}
 }
 
 // Width returns the edit that gives an action's indent or nindent another width.
@@ -159,6 +180,11 @@ func Margin(file *tmpl.File, offset, width int) change.Edit {
 	return Replace(file, tmpl.Span{Start: start, End: start + len(file.Margin(offset))}, Spaces(width))
 }
 
+// KeyAbove returns the edit that writes a key on a line above an action, at a column of the output.
+func KeyAbove(site *outline.Site, key string, column int) change.Edit {
+	return Insert(site.File, site.File.LineStart(site.Offset), Spaces(column-site.Shift)+key+":\n")
+}
+
 // Spaces returns so many spaces, or none.
 func Spaces(count int) string { return strings.Repeat(" ", max(count, 0)) }
 
@@ -182,5 +208,6 @@ func Recast(site *outline.Site, span tmpl.Span, operand, root string, more ...ch
 		}
 	}
 	visit(site.Print.Expr)
-	return Edited(site.File, span, slices.DeleteFunc(edits, func(e change.Edit) bool { return !span.Holds(e.Start) })...), sound
+	edits = slices.DeleteFunc(edits, func(e change.Edit) bool { return !span.Holds(e.Start) })
+	return Edited(site.File, span, edits...), sound
 }

@@ -38,7 +38,7 @@ func Extent(keys []*outline.Site, wide bool) (Lines, bool) {
 	}
 	lines, start := Lines{File: first.File, Guards: first.Guards}, first.Node
 	lines.Start = first.Offset
-	for outer := start.Parent(); wide && outer != nil && outer.Kind != tmpl.Define && outer.Kind != tmpl.Block && !holdsOthers(outer.Span); outer = start.Parent() {
+	for outer := start.Parent(); wide && isControl(outer) && !holdsOthers(outer.Span); outer = start.Parent() {
 		start, lines.Start, lines.Around = outer, outer.Start, outer
 		for lines.Guards != nil && lines.Guards.Branch.Of == outer {
 			lines.Guards = lines.Guards.Outer
@@ -48,7 +48,8 @@ func Extent(keys []*outline.Site, wide bool) (Lines, bool) {
 	for end != nil && end.In != start.In {
 		end = end.Parent()
 	}
-	if end == nil || slices.ContainsFunc(keys, func(k *outline.Site) bool { return k.File != first.File || k.Caller != first.Caller }) {
+	isElsewhere := func(key *outline.Site) bool { return key.File != first.File || key.Caller != first.Caller }
+	if end == nil || slices.ContainsFunc(keys, isElsewhere) {
 		return Lines{}, false
 	}
 	if lines.End = end.End; end.Kind == tmpl.Text {
@@ -64,6 +65,11 @@ func Extent(keys []*outline.Site, wide bool) (Lines, bool) {
 	}
 	lines.Span = tmpl.Span{Start: first.File.LineStart(lines.Start), End: lineEnd}
 	return lines, !holdsOthers(lines.Span)
+}
+
+// isControl reports whether a node that holds others is an if, a with or a range.
+func isControl(node *tmpl.Node) bool {
+	return node != nil && node.Kind != tmpl.Define && node.Kind != tmpl.Block
 }
 
 // Before returns the edit that puts lines before these.
@@ -86,9 +92,10 @@ func (l Lines) WithComments() Lines {
 	for l.Start > len(change.BOM) {
 		above := l.File.LineStart(l.Start - 1)
 		text := strings.TrimSpace(l.File.Text[above:l.Start])
-		isComment := strings.HasPrefix(text, "#") && !strings.Contains(text, "{{") ||
-			strings.HasPrefix(strings.TrimLeft(text, "{- "), "/*") && strings.Count(text, "}}") == 1 && strings.HasSuffix(text, "}}")
-		if !isComment {
+		isYAMLComment := strings.HasPrefix(text, "#") && !strings.Contains(text, "{{")
+		isOneTag := strings.Count(text, "}}") == 1 && strings.HasSuffix(text, "}}")
+		isTemplateComment := isOneTag && strings.HasPrefix(strings.TrimLeft(text, "{- "), "/*")
+		if !isYAMLComment && !isTemplateComment {
 			break
 		}
 		l.Start = above
@@ -102,7 +109,8 @@ func Shift(key *outline.Site, column int) []change.Edit {
 	file := key.File
 	edits := []change.Edit{Margin(file, key.Offset, column-key.Shift)}
 	if lines, ok := Extent([]*outline.Site{key}, true); ok && lines.Around != nil && len(lines.Around.Branches) == 1 {
-		for _, tag := range []tmpl.Tag{lines.Around.Tag, lines.Around.Close} { // its own condition, where that is level with it
+		// The key's own condition moves too, where that is level with it.
+		for _, tag := range []tmpl.Tag{lines.Around.Tag, lines.Around.Close} {
 			if file.StartsLine(tag.Start) && len(file.Margin(tag.Start)) == key.Column-key.Shift {
 				edits = append(edits, Margin(file, tag.Start, column-key.Shift))
 			}
@@ -128,4 +136,46 @@ func Shift(key *outline.Site, column int) []change.Edit {
 		}
 	}
 	return edits
+}
+
+// Otherwise returns the edits that write a key wherever the conditions inside outer leave out all of some keys.
+// A condition without an `else` gets `else if condition` and key. A branch that has none of the keys gets block.
+func Otherwise(keys []*outline.Site, outer *outline.Guard, condition, key, block string) []change.Edit {
+	var edits []change.Edit
+	var seen []*tmpl.Node
+	for _, site := range keys {
+		for _, g := range site.Guards.Beyond(outer) {
+			node, file := g.Branch.Of, g.File
+			if node.Kind == tmpl.Range || slices.Contains(seen, node) {
+				continue
+			}
+			seen = append(seen, node)
+			for _, branch := range node.Branches {
+				if !slices.ContainsFunc(keys, func(key *outline.Site) bool { return runsIn(key, file, branch) }) {
+					edits = append(edits, Insert(file, file.LineEnd(branch.Tag.End), "\n"+block))
+				}
+			}
+			margin, end := file.Margin(node.Close.Start), file.LineStart(node.Close.Start)
+			switch {
+			case node.Branches[len(node.Branches)-1].Kind == tmpl.Else:
+			case node.Kind == tmpl.If:
+				edits = append(edits, Insert(file, end, margin+"{{- else if "+condition+" }}\n"+key+"\n"))
+			default:
+				edits = append(edits, Insert(file, end, margin+"{{- else }}\n"+block+"\n"))
+			}
+		}
+	}
+	return edits
+}
+
+// runsIn reports whether a site, or an action that includes it, is written in a branch.
+func runsIn(site *outline.Site, file *tmpl.File, branch *tmpl.Branch) bool {
+	for ; site != nil; site = site.Caller {
+		for node := site.Node; node != nil && site.File == file; node = node.Parent() {
+			if node.In == branch {
+				return true
+			}
+		}
+	}
+	return false
 }

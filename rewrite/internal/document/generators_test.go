@@ -87,9 +87,13 @@ func TestHelmDocsChangesNothing(t *testing.T) {
 		header = "| Description | Key | Default |\n|---|---|---|\n"
 		row    = "\n| {{ or .Description .AutoDescription }} | `{{ .Key }}` | {{ or .Default .AutoDefault }} |"
 	)
-	split := "## General\n\n" + header + `{{- range .Values }}{{ if not (hasPrefix "web" .Key) }}` + row + "{{ end }}{{ end }}\n\n## Web\n\n" +
-		header + `{{- range .Values }}{{ if hasPrefix "web" .Key }}` + row + "{{ end }}{{ end }}\n\n## License\n"
-	sectioned := strings.NewReplacer("\nzone:", "\n# @section -- Place\nzone:", "\nimage:", "\n# @section -- Pods\nimage:").Replace(helmDocsValues)
+	rows := func(condition string) string {
+		return header + "{{- range .Values }}{{ if " + condition + " }}" + row + "{{ end }}{{ end }}\n\n"
+	}
+	split := "## General\n\n" + rows(`not (hasPrefix "web" .Key)`) + "## Web\n\n" + rows(`hasPrefix "web" .Key`) +
+		"## License\n"
+	sectioned := strings.NewReplacer(
+		"\nzone:", "\n# @section -- Place\nzone:", "\nimage:", "\n# @section -- Pods\nimage:").Replace(helmDocsValues)
 	for name, c := range map[string]struct {
 		values, template string
 		args             []string
@@ -106,9 +110,7 @@ func TestHelmDocsChangesNothing(t *testing.T) {
 			files := chart{"Chart.yaml": "apiVersion: v2\nname: demo\nversion: 0.1.0\n", "values.yaml": c.values}
 			r := parseRequest(generatorRequest + "note Even {{ this }} is text.")
 			says := []string{"job.pod.priority", "web.tolerations", `A list works too. e.g. '[{"a":1}]'`}
-			if c.template == "" {
-				r.skipped = []string{"helm-docs would drop it"}
-			} else {
+			if c.template != "" {
 				files["README.md.gotmpl"], says = c.template, append(says, "Even {{ this }} is text.")
 			}
 			agrees(t, files, r, says, program, c.args...)
@@ -156,7 +158,10 @@ whole:
   a: 1
 `,
 	}
-	says := []string{"`job.pod.priority`", "`web.tolerations`", "`hostNetwork`", `A list works too. e.g. '[{"a":1}]'`, "A # and a `|` survive."}
+	says := []string{
+		"`job.pod.priority`", "`web.tolerations`", "`hostNetwork`", `A list works too. e.g. '[{"a":1}]'`,
+		"A # and a `|` survive.",
+	}
 	r := parseRequest(generatorRequest + "note A # and a `|` survive.")
 	agrees(t, files, r, says, testtool.Need(t, "readme-generator"), "-v", "values.yaml", "-r", "README.md")
 }

@@ -39,6 +39,7 @@ func (d *Docs) Write(keys []change.Key, note change.Note, fields []Field) (Writt
 	} else if err != nil {
 		return Written{Skipped: []string{fmt.Sprintf("The README was not updated: %v.", err)}}, nil
 	}
+	keys = before.Worded(keys)
 	var written Written
 	page, generator := d.readme(), readme.Generator{}
 	if page != nil {

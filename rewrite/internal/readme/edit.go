@@ -38,10 +38,14 @@ type Edited struct {
 
 var generatedMark = regexp.MustCompile(`(?i)<!--[^>]*(?:do not (?:edit|modify)|auto-?generated|generated (?:by|from|with))`)
 
-// Edit adds and updates the rows of some keys, and adds what the README does not say yet of a note.
+// Edit adds and updates the rows of some keys. It adds what the README does not say yet of a note,
+// where that documents values and no generator would drop it.
 func (f *File) Edit(c Change) Edited {
 	p := &page{File: f}
 	var done Edited
+	if c.Generator.Elsewhere {
+		c.Note.Sentences = nil // the generator would drop them, and the repository's check of its docs would fail
+	}
 	switch tables := f.bitnamiTables(); {
 	case isBitnami(tables, c.Before):
 		done = p.editBitnami(tables, c)
@@ -62,7 +66,7 @@ func (f *File) Edit(c Change) Edited {
 func (p *page) editByHand(c Change) {
 	tables := p.valueTables(c.defaults())
 	if len(tables) == 0 {
-		p.addSection(c)
+		p.editList(c)
 		return
 	}
 	p.editTables(tables, c)

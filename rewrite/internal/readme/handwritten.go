@@ -9,6 +9,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/values"
+	"chartmod/rewrite/internal/wording"
 )
 
 // valueTables returns the tables that are about this chart's values, and not
@@ -81,79 +82,115 @@ func fittest(shares []*share, isRoot bool) *share {
 	})
 }
 
+// A handwritten is the tables of a README that no generator writes, with the rows that they gain.
+type handwritten struct {
+	*page
+	tables  []*table
+	index   map[string][]*share
+	manners map[*table]*manner
+	added   map[int][]*row // by the line that they follow
+	apart   []string       // rows that no table fits
+	noted   *table         // the first that has one of the keys
+}
+
+func (h *handwritten) mannerOf(t *table) *manner {
+	if h.manners[t] == nil {
+		h.manners[t] = learnManner(t)
+	}
+	return h.manners[t]
+}
+
 // editTables documents keys in handwritten tables, and puts the note after the first that has one of them.
 func (p *page) editTables(tables []*table, c Change) {
-	index, defaults := shares(tables), c.defaults()
-	manners := map[*table]*manner{}
-	mannerOf := func(t *table) *manner {
-		if manners[t] == nil {
-			manners[t] = learnManner(t)
-		}
-		return manners[t]
+	h := &handwritten{
+		page: p, tables: tables, index: shares(tables), manners: map[*table]*manner{}, added: map[int][]*row{},
 	}
 	for _, key := range values.Described(c.Keys) {
 		for _, r := range p.rows[rowKey(key.Path)] {
 			if len(r.keys) == 1 {
-				p.setLine(r.line, mannerOf(r.table).widened(r, key, p.inert))
+				p.setLine(r.line, h.mannerOf(r.table).widened(r, key, p.inert))
 			}
 		}
 	}
-	var noted *table
-	added := map[int][]*row{} // by the line that they follow
+	next, divided := p.headingAfterParts(tables, h.index)
 	written := map[string]bool{}
-	var apart []string // rows that no table fits
-	last := tables[len(tables)-1]
-	next, divided := p.headingAfterParts(tables, index)
-	for _, key := range c.Keys {
-		name := rowKey(key.Path)
-		if key.Widened || written[name] {
-			continue
+	for _, key := range voiceOf(tables).Describe(c.Keys) {
+		if name := rowKey(key.Path); !key.Widened && !written[name] {
+			written[name] = true
+			h.add(key, c.defaults(), divided)
 		}
-		written[name] = true
-		if rows := p.rows[name]; len(rows) > 0 {
-			noted = cmp.Or(noted, rows[0].table)
-			continue
-		}
-		fallback := values.Empty(key)
-		if value, ok := values.Get(defaults, key.Path); ok {
-			fallback = values.JSON(value)
-		}
-		if divided && (len(key.Path) == 1 || len(index[key.Path[0]]) == 0) {
-			apart = append(apart, mannerOf(last).underHeader().row(key, fallback, last.header.line).String())
-			continue
-		}
-		t, after := place(key.Path, tables, index)
-		m := mannerOf(t)
-		if m.sorted {
-			at, _ := slices.BinarySearchFunc(t.rows, name, func(r *row, name string) int { return compareFolded(r.keys[0], name) })
-			after = t.header.line + 1 + at
-		}
-		added[after] = append(added[after], m.row(key, fallback, after))
-		noted = cmp.Or(noted, t)
 	}
-	for _, after := range slices.Sorted(maps.Keys(added)) {
-		rows := added[after]
-		if mannerOf(rows[0].table).sorted {
+	h.writeRows()
+	if note := p.unsaid(c.Note); len(h.apart) > 0 {
+		h.writeApart(next, c.Note.Title, note)
+	} else if note != "" {
+		p.paragraphAfter(cmp.Or(h.noted, tables[len(tables)-1]).lastLine(), note)
+	}
+}
+
+// voiceOf learns from the rows whose descriptions are plain text.
+func voiceOf(tables []*table) *wording.Voice {
+	var entries []wording.Entry
+	for _, t := range tables {
+		for _, r := range t.rows {
+			if text := r.cell(t.description); text != "" && escape(text) == text {
+				entries = append(entries, wording.Entry{Path: strings.Split(r.keys[0], "."), Text: text})
+			}
+		}
+	}
+	return wording.New(entries)
+}
+
+// add gives a key a row, unless it has one. Where the tables are divided by subject, a new subject stands apart.
+func (h *handwritten) add(key change.Key, defaults map[string]any, divided bool) {
+	name := rowKey(key.Path)
+	if rows := h.rows[name]; len(rows) > 0 {
+		h.noted = cmp.Or(h.noted, rows[0].table)
+		return
+	}
+	fallback := values.Empty(key)
+	if value, ok := values.Get(defaults, key.Path); ok {
+		fallback = values.JSON(value)
+	}
+	if last := h.tables[len(h.tables)-1]; divided && (len(key.Path) == 1 || len(h.index[key.Path[0]]) == 0) {
+		h.apart = append(h.apart, h.mannerOf(last).underHeader().row(key, fallback, last.header.line).String())
+		return
+	}
+	t, after := place(key.Path, h.tables, h.index)
+	m := h.mannerOf(t)
+	if m.sorted {
+		at, _ := slices.BinarySearchFunc(t.rows, name, func(r *row, name string) int {
+			return compareFolded(r.keys[0], name)
+		})
+		after = t.header.line + 1 + at
+	}
+	h.added[after], h.noted = append(h.added[after], m.row(key, fallback, after)), cmp.Or(h.noted, t)
+}
+
+func (h *handwritten) writeRows() {
+	for _, after := range slices.Sorted(maps.Keys(h.added)) {
+		rows := h.added[after]
+		if h.mannerOf(rows[0].table).sorted {
 			slices.SortFunc(rows, func(a, b *row) int { return compareFolded(a.keys[0], b.keys[0]) })
 		}
 		for _, r := range rows {
-			p.insertAfter(after, r.String())
+			h.insertAfter(after, r.String())
 		}
 	}
-	note := p.unsaid(c.Note)
-	if len(apart) > 0 {
-		body := append([]string{p.textOf(last.header.line), p.textOf(last.header.line + 1)}, apart...)
-		if note != "" {
-			body = append(body, "", note)
-		}
-		title := c.Note.Title
-		if title == "" || slices.ContainsFunc(p.headings, func(h heading) bool { return strings.EqualFold(h.title, paragraph(title)) }) {
-			title = "General values"
-		}
-		p.sectionBefore(next, title, body...)
-	} else if note != "" {
-		p.paragraphAfter(cmp.Or(noted, last).lastLine(), note)
+}
+
+// writeApart gives the rows that no table fits one of their own, in a section before a heading.
+func (h *handwritten) writeApart(next heading, title, note string) {
+	header := h.tables[len(h.tables)-1].header.line
+	body := append([]string{h.textOf(header), h.textOf(header + 1)}, h.apart...)
+	if note != "" {
+		body = append(body, "", note)
 	}
+	hasTitle := func(other heading) bool { return strings.EqualFold(other.title, paragraph(title)) }
+	if title == "" || slices.ContainsFunc(h.headings, hasTitle) {
+		title = "General values"
+	}
+	h.sectionBefore(next, title, body...)
 }
 
 // headingAfterParts reports whether each table has a heading and a subject of its

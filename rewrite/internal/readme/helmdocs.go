@@ -113,11 +113,10 @@ func (p *page) editHelmDocs(c Change) Edited {
 	if len(missed) > 0 {
 		done.Skipped = append(done.Skipped, fmt.Sprintf("%s lacks the new text for %s, as no table of it can take the rows. Run helm-docs.", p.name, strings.Join(missed, ", ")))
 	}
-	if note := p.unsaid(c.Note); note != "" {
-		template, cause := p.noteHelmDocs(tables, c.Generator, note)
-		if done.Edits = template.edits; cause != "" {
-			done.Skipped = append(done.Skipped, fmt.Sprintf("%s did not get its note, as %s. The note is: %s", p.name, cause, note))
-		}
+	if note := p.unsaid(c.Note); note != "" && len(tables) > 0 && c.Generator.Template != nil {
+		template := &page{File: c.Generator.Template, template: true}
+		p.noteHelmDocs(template, tables[len(tables)-1].lastLine(), note)
+		done.Edits = template.edits
 	}
 	return done
 }
@@ -167,48 +166,29 @@ func rowPlace(key string, previous, next *row, homes map[string]*table) (*table,
 	return nil, 0
 }
 
-// noteHelmDocs adds a note after the generated tables, in both the README and
-// its template. Where it cannot, it says why.
-func (p *page) noteHelmDocs(tables []*table, g Generator, note string) (template *page, cause string) {
-	template = &page{File: g.Template, template: true}
-	if len(tables) == 0 {
-		return template, "it has no Markdown table of values"
-	}
-	end := tables[len(tables)-1].lastLine()
-	if g.Template == nil {
-		// helm-docs' own template prints only these, so any other heading was written by hand afterwards.
-		byHand := slices.ContainsFunc(p.headings, func(h heading) bool {
-			return h.level == 2 && !slices.Contains([]string{"Maintainers", "Source Code", "Requirements", "Values"}, h.title)
-		})
-		if g.Elsewhere || !byHand || strings.Contains(p.text, helmDocsFooter) {
-			return template, "helm-docs would drop it: the chart has no template of its own that can be edited"
-		}
-		p.paragraphAfter(end, note)
-		return template, ""
-	}
+// noteHelmDocs adds a note after the generated tables, which end at a line, in both the README and its template.
+// It adds none where no place in the template is known to match.
+func (p *page) noteHelmDocs(template *page, end int, note string) {
 	for n := range slices.Backward(template.lines) {
 		if rowsAction.MatchString(template.textOf(n)) && p.isBlank(end+1) {
 			template.insertAfter(n, "", note)
 			p.insertAfter(end, "", note)
-			return template, ""
+			return
 		}
 	}
-	// The template prints the rows in its own way: use the next heading that it has as plain text.
-	for _, h := range p.headings {
-		if h.line < end {
-			continue
-		}
-		if at := strings.Index(template.text, "\n"+p.textOf(h.line)+template.newline); at >= 0 && p.isBlank(h.line-1) && template.isBlank(template.lineAt(at)) {
+	// The template prints the rows in its own way: use the next heading, if it has that as plain text.
+	if i := slices.IndexFunc(p.headings, func(h heading) bool { return h.line >= end }); i >= 0 {
+		line := p.headings[i].line
+		at := strings.Index(template.text, "\n"+p.textOf(line)+template.newline)
+		if at >= 0 && p.isBlank(line-1) && template.isBlank(template.lineAt(at)) {
 			template.insertAfter(template.lineAt(at), note, "")
-			p.insertAfter(h.line-1, note, "")
-			return template, ""
+			p.insertAfter(line-1, note, "")
+			return
 		}
-		break
 	}
-	if last := template.lastTextBefore(len(template.lines)); p.lastTextBefore(len(p.lines)) == end && last >= 0 && !strings.HasSuffix(template.textOf(last), "-}}") {
+	last := template.lastTextBefore(len(template.lines))
+	if p.lastTextBefore(len(p.lines)) == end && last >= 0 && !strings.HasSuffix(template.textOf(last), "-}}") {
 		template.insertAfter(last, "", note)
 		p.insertAfter(end, "", note)
-		return template, ""
 	}
-	return template, "no place in " + template.name + " is known to match"
 }

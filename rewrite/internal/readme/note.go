@@ -1,7 +1,6 @@
 package readme
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -127,58 +126,4 @@ func (p *page) sectionBefore(next heading, title string, body ...string) {
 		lines = append(lines, "", "---")
 	}
 	p.paragraphAfter(after, lines...)
-}
-
-var closingTitle = regexp.MustCompile(`(?i)^\W*(?:licen[cs]e|contribut|code of conduct|maintainers?\b|authors?\b|credits|acknowledg|support\b|changelog)`)
-
-// addSection lists the new keys in a README that has no table of values.
-func (p *page) addSection(c Change) {
-	mentioned := map[string]bool{}
-	for _, span := range codeSpan.FindAllString(p.text, -1) {
-		mentioned[span] = true
-	}
-	bullet := "- "
-	if strings.Count(p.text, "\n* ") > strings.Count(p.text, "\n- ") {
-		bullet = "* "
-	}
-	var body []string
-	for _, key := range c.Keys {
-		if name := code(rowKey(key.Path)); !key.Widened && !mentioned[name] {
-			mentioned[name] = true
-			body = append(body, strings.TrimSuffix(bullet+name+": "+paragraph(key.Description), ": "))
-		}
-	}
-	if note := p.unsaid(c.Note); note != "" && len(body) > 0 {
-		body = append(body, "", note)
-	} else if note != "" {
-		body = []string{note}
-	}
-	if len(body) == 0 {
-		return
-	}
-	title := cmp.Or(c.Note.Title, "Values")
-	next := heading{line: len(p.lines), level: 2}
-	for i, h := range p.headings {
-		if i > 0 && (i == 1 || h.level < next.level) {
-			next.level, next.underlined = h.level, h.underlined
-		}
-	}
-	for i, h := range p.headings {
-		if strings.EqualFold(h.title, paragraph(title)) { // from an earlier run
-			end := len(p.lines)
-			if i+1 < len(p.headings) {
-				end = p.headings[i+1].line
-			}
-			if last := p.lastTextBefore(end); strings.HasPrefix(p.textOf(last), bullet) && strings.HasPrefix(body[0], bullet) {
-				p.insertAfter(last, body...)
-			} else {
-				p.paragraphAfter(last, body...)
-			}
-			return
-		}
-		if i > 0 && h.level == next.level && h.line < next.line && closingTitle.MatchString(h.title) {
-			next = h
-		}
-	}
-	p.sectionBefore(next, title, body...)
 }

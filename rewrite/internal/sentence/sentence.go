@@ -32,6 +32,12 @@ func Unstopped(text string) string {
 	return strings.TrimSuffix(text, ".")
 }
 
+// First returns the first sentence of a text, without its full stop, and the rest.
+func First(text string) (first, rest string) {
+	first, rest, _ = strings.Cut(OneLine(text), ". ")
+	return strings.TrimSuffix(first, "."), rest
+}
+
 // Says reports whether text holds the sentence, however it is wrapped or stopped.
 func Says(text, sentence string) bool {
 	return strings.Contains(OneLine(text), strings.TrimSuffix(OneLine(sentence), "."))

@@ -12,10 +12,12 @@ import (
 
 // neighbours ranks the keys that a new pod field is best read beside.
 var neighbours = map[string]int{
-	"nodeSelector": 3, "tolerations": 3, "affinity": 3,
+	"nodeSelector": kinNearness, "tolerations": kinNearness, "affinity": kinNearness,
 	"topologySpreadConstraints": 2, "podAntiAffinity": 2, "antiAffinity": 2, "nodeAffinity": 2, "priorityClassName": 2,
 	"resources": 1,
 }
+
+const kinNearness = 3
 
 // Nearness ranks a key as the neighbour of a new one: a new key follows the
 // last of its section's nearest, or the section's last where all rank 0.
@@ -113,7 +115,44 @@ func (w *writer) placeIn(section *entry) (line, nearness int) {
 		}
 		neighbour = next
 	}
-	return w.tail(neighbour, nearness == 0).to - 1, nearness
+	return w.exampleEnd(neighbour, w.tail(neighbour, nearness == 0).to) - 1, nearness
+}
+
+// exampleEnd returns the line after the example of a key, where that runs on from a line into the next key's comment:
+//
+//	nodeSelector: {}
+//	## To choose nodes, enable these lines
+//	#  pool: hot
+//	# -- The number of replicas
+//	replicas: 1
+func (w *writer) exampleEnd(e *entry, from int) int {
+	siblings := e.parent.children
+	i, end := slices.Index(siblings, e), w.runEnd(from)
+	if from == end || w.is(from-1, blank) || i+1 == len(siblings) || siblings[i+1].line != end {
+		return from
+	}
+	next := siblings[i+1]
+	own, spoken := w.describes(block{from, end}, next)
+	if spoken != plain {
+		end = own
+	}
+	after := from
+	for n := from; n < end && !strings.HasPrefix(w.lines[n].body, "@"); n++ {
+		name, isKey := w.lines[n].commentedKey()
+		if isKey && name == next.name {
+			break
+		}
+		if !isKey && !w.lines[n].isItem() {
+			continue
+		}
+		// Prose and an example that stand directly on the next key are its own.
+		last := min(w.extent(n).to, end)
+		if n == after || spoken != plain || w.firstProse(block{last, end}) >= 0 {
+			after = last
+		}
+		n = last - 1
+	}
+	return after
 }
 
 // lastGeneralKey returns the last top-level key of the @section that has most of
@@ -205,7 +244,7 @@ func (w *writer) revive(section *entry, a *Addition, column int, style style) (e
 		return 0, false
 	}
 	head, example := w.ghostHead(g), w.extent(g.line)
-	lines := style.lines(a)
+	lines := style.list([]*Addition{a})
 	if _, spoken := w.describes(head, &entry{name: a.Name}); len(w.bodies(head)) > 0 && spoken == style.dialect {
 		described := *a
 		described.Key.Description, style.dialect = "", plain

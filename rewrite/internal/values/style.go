@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"chartmod/rewrite/internal/sentence"
 )
 
 // A style is how the keys of one section are written.
@@ -12,6 +14,8 @@ type style struct {
 	habits
 	spaced  bool   // a blank line stands between keys
 	apart   bool   // one stands before the first, at least
+	silent  bool   // keys have no comments
+	beside  bool   // their comments stand at the end of their lines
 	section string // the `# @section -- Name` of helm-docs
 }
 
@@ -21,43 +25,90 @@ func (w *writer) styleOf(section *entry) style {
 		s.dialect = plain
 	}
 	if len(section.children) == 0 {
+		s.silent = s.dialect != bitnami && section.parent != nil && w.styleOf(section.parent).silent
 		return s
 	}
-	// New keys have comments, so those with comments are the better models.
-	var spaced, all [2]int
+	if s.dialect != bitnami { // its generator fails on a key without a comment
+		w.learnComments(&s, section)
+	}
+	s.spaced, s.section = w.isSpaced(section, s), w.helmDocsSection(neighbourIn(section))
+	return s
+}
+
+// kinOf returns the scheduling keys of a section.
+func kinOf(section *entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(section.children), func(e *entry) bool { return Nearness(e.name) < kinNearness })
+}
+
+// learnComments makes a style comment on keys as a section's scheduling keys are, or else as its other keys are.
+func (w *writer) learnComments(s *style, section *entry) {
+	models, hasKin := kinOf(section), true
+	if len(models) == 0 {
+		models, hasKin = section.children, false
+	}
 	var heads []block
-	for _, child := range section.children {
-		if head := w.head(child); head.from < head.to {
-			heads = append(heads, head)
+	besides, stopped, generated := 0, 0, 0
+	for _, model := range models {
+		if n, spoken := w.description(model); n >= 0 {
+			heads, generated = append(heads, block{n, model.line}), generated+count(spoken != plain)
+		} else if remark := w.remark(model); remark != "" {
+			besides, stopped = besides+1, stopped+count(strings.HasSuffix(remark, "."))
 		}
 	}
-	if s.dialect == plain && len(heads) > 1 {
-		s.marks, s.trailer, s.unstopped = w.plainHabits(heads)
+	// One comment among several scheduling keys is a heading for them all.
+	described := len(heads) + besides
+	s.silent = hasKin && 2*described <= len(models) && generated == 0 || 4*described <= len(models)
+	s.beside = s.annotation == unannotated && s.dialect == plain && besides > len(heads)
+	if hasKin && len(heads) > 0 && generated == 0 {
+		s.dialect = plain
 	}
+	if s.beside {
+		s.marks, s.unstopped = "#", 2*stopped < besides
+	} else if len(heads) > 1 || hasKin && len(heads) > 0 {
+		marks, trailer, unstopped := w.plainHabits(heads)
+		if s.unstopped = unstopped; s.dialect == plain {
+			s.marks, s.trailer = marks, trailer
+		}
+	}
+}
+
+// isSpaced reports whether a blank line should stand between the new keys of a section.
+func (w *writer) isSpaced(section *entry, s style) bool {
+	// Keys with comments are spaced otherwise than those without, so the two are counted apart.
+	var spaced, all [2]int
 	for _, child := range section.children[1:] {
 		head := w.head(child)
 		commented := count(head.from < head.to)
 		all[commented]++
 		spaced[commented] += count(w.is(head.from-1, blank))
 	}
-	if model := count(all[1] > 0); all[model] > 0 {
-		s.spaced = 2*spaced[model] >= all[model]
+	isSpaced, like := s.spaced, count(all[1] > 0 && (!s.silent && !s.beside || all[0] == 0))
+	if all[like] > 0 {
+		isSpaced = 2*spaced[like] >= all[like]
+	}
+	if s.dialect == bitnami {
+		return isSpaced
+	}
+	if kin := kinOf(section); len(kin) > 1 {
+		return w.is(w.head(kin[len(kin)-1]).from-1, blank) && (isSpaced || kin[len(kin)-2].limit == kin[len(kin)-1].line)
 	}
 	model := neighbourIn(section)
-	// Where a file mixes both ways, a neighbour that is a paragraph of its own decides.
-	if before := w.head(model).from - 1; s.dialect != bitnami && model != section.children[0] && w.is(before, blank) {
-		s.spaced = s.spaced || w.is(w.tail(model, false).to, blank)
-	}
+	isParagraph := w.is(w.head(model).from-1, blank) && w.is(w.tail(model, false).to, blank)
 	// After a nested block, only a blank line shows that the top level goes on.
-	s.spaced = s.spaced || s.dialect != bitnami && section.key == nil && Nearness(model.name) == 0 && len(model.children) > 0 && spaced[0]+spaced[1] > 0
-	for ; model != nil && s.section == ""; model = lastChild(model) {
-		for _, body := range w.bodies(w.head(model)) {
+	endsNested := section.key == nil && Nearness(model.name) == 0 && len(model.children) > 0
+	return isSpaced || isParagraph && model != section.children[0] || endsNested && spaced[0]+spaced[1] > 0
+}
+
+// helmDocsSection returns the @section comment of a key, or of the last key in it.
+func (w *writer) helmDocsSection(e *entry) string {
+	for ; e != nil; e = lastChild(e) {
+		for _, body := range slices.Backward(w.bodies(w.head(e))) {
 			if strings.HasPrefix(body, "@section -- ") {
-				s.section = "# " + body
+				return "# " + body
 			}
 		}
 	}
-	return s
+	return ""
 }
 
 func lastChild(e *entry) *entry {
@@ -68,6 +119,11 @@ func lastChild(e *entry) *entry {
 }
 
 func (s style) list(additions []*Addition) []string {
+	// What follows a first sentence, such as which default a key replaces, is said even where nothing else is.
+	s.silent = s.silent && !slices.ContainsFunc(additions, func(a *Addition) bool {
+		_, more := sentence.First(a.Key.Description)
+		return len(a.Children) == 0 && more != ""
+	})
 	var lines []string
 	for i, a := range additions {
 		if i > 0 && s.spaced {
@@ -88,7 +144,13 @@ func (s style) lines(a *Addition) []string {
 		return append([]string{pair}, indented(s.step, s.list(a.Children))...)
 	}
 	pair += " " + Empty(a.Key)
-	lines := s.describe(a.Key)
+	var lines []string
+	if !s.silent {
+		lines = s.describe(a.Key)
+	}
+	if s.beside && a.real && len(lines) > 0 {
+		return []string{pair + s.gap + lines[0]}
+	}
 	if len(lines) > 0 && s.section != "" && a.real {
 		lines = append(lines, s.section)
 	}

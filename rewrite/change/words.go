@@ -1,0 +1,17 @@
+package change
+
+import (
+	"regexp"
+	"strings"
+)
+
+var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\p{Ll}\p{Lo}\pN]+`)
+
+// Words splits the name of a key into words in lower case: "init" and "job" for initJob, init-job and init_job.
+func Words(name string) []string {
+	words := word.FindAllString(name, -1)
+	for i := range words {
+		words[i] = strings.ToLower(words[i])
+	}
+	return words
+}
