@@ -162,6 +162,7 @@ func TestSinceRunsNoFilter(t *testing.T) {
 func TestSinceSaysWhyItHasNoBase(t *testing.T) {
 	dir := repository(t, raggedChart("a", "one"))
 	says(t, chartmod(t, dir, 2, "check", "--since", "nothing"), `--since: "nothing" is no revision that this clone has`)
+	says(t, chartmod(t, dir, 2, "check", "--since", "nothing", ".git/HEAD"), "is no revision")
 
 	run(t, dir, 0, "git", "branch", "old")
 	commit(t, dir, raggedChart("a", "two"))

@@ -35,18 +35,22 @@ func shallowHint(ctx context.Context, root string) string {
 	return "; the clone is shallow, so fetch the branch and its history (`fetch-depth: 0` for actions/checkout)"
 }
 
-// Changed returns the paths in which the working tree differs from the revision, new files included unless git
-// ignores them. They are relative to the root, with slashes. A submodule counts as one path.
+// Changed returns the paths that have been changed since the revision, in a commit or in the working tree. New files
+// count unless git ignores them. The paths are relative to the root, with slashes; a submodule is one path.
 func (r *Revision) Changed(ctx context.Context) ([]string, error) {
-	diff := git(ctx, r.root, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--no-textconv",
-		"--ignore-submodules=dirty", r.id, "--")
-	diff.Env = append(diff.Env, r.withoutFilters(ctx)...)
-	edited, err := names(diff)
+	changed, err := names(git(ctx, r.root, "diff-tree", "-r", "-z", "--name-only", r.id, "HEAD", "--"))
 	if err != nil {
 		return nil, err
 	}
-	added, err := names(git(ctx, r.root, "ls-files", "-z", "--others", "--exclude-standard"))
-	return append(edited, added...), err
+	// Unlike `git diff`, this notes in the index what it has compared, so it reads a fresh checkout only once.
+	status := git(ctx, r.root,
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	status.Env = append(status.Env, r.withoutFilters(ctx)...)
+	entries, err := names(status)
+	for _, entry := range entries {
+		changed = append(changed, entry[len("XY "):])
+	}
+	return changed, err
 }
 
 // withoutFilters returns an environment in which git compares files without running their clean filters.

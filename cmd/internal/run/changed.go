@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -104,36 +105,45 @@ func (repo *repository) findUses() []use {
 	}
 	dirs := repo.dirs()
 	for i := 0; i < len(dirs); i++ { // A dependency may lie where the tree does not look, as in another's charts/.
-		for _, d := range dependencies(dirs[i]) {
-			if d.dir == "" || !holds(repo.root, d.dir) {
-				continue
-			}
-			all = append(all, use{filepath.Join(dirs[i], chartFile), d.dir})
-			if !slices.Contains(dirs, d.dir) {
-				dirs = append(dirs, d.dir)
+		for _, dir := range localDependencies(dirs[i]) {
+			all = append(all, use{filepath.Join(dirs[i], chartFile), dir})
+			if holds(repo.root, dir) && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
 			}
 		}
 	}
 	return all
 }
 
-type dependency struct {
-	Name, Repository string
-	dir              string // where a file:// repository leads
+type dependency struct{ Name, Repository string }
+
+// dependencyList returns the text that lists the dependencies of the chart in dir. As in Helm, requirements.yaml wins.
+func dependencyList(dir string) string {
+	return cmp.Or(readSmall(filepath.Join(dir, "requirements.yaml")), readSmall(filepath.Join(dir, chartFile)))
 }
 
-// dependencies returns those of the chart in dir. The chart's own run reports what cannot be read.
-func dependencies(dir string) []dependency {
+func parseDependencies(text string) []dependency {
 	var list struct{ Dependencies []dependency }
-	for _, name := range []string{chartFile, "requirements.yaml"} {
-		_ = yaml.Unmarshal([]byte(readSmall(filepath.Join(dir, name))), &list)
+	_ = yaml.Unmarshal([]byte(text), &list) // The chart's own run reports the error.
+	return list.Dependencies
+}
+
+// localDependencies returns the folders that the file:// dependencies of the chart in dir lead to.
+func localDependencies(dir string) []string {
+	const scheme = "file://"
+	text := dependencyList(dir)
+	if !strings.Contains(text, scheme) { // Most charts have none, and every chart of the tree is asked.
+		return nil
 	}
-	for i, d := range list.Dependencies {
-		if path, isLocal := strings.CutPrefix(d.Repository, "file://"); isLocal {
-			list.Dependencies[i].dir, _ = realPath(absolute(dir, path))
+	var dirs []string
+	for _, d := range parseDependencies(text) {
+		if path, isLocal := strings.CutPrefix(d.Repository, scheme); isLocal {
+			path = absolute(dir, path)
+			resolved, _ := realPath(path) // A dependency that was deleted has changed too.
+			dirs = append(dirs, cmp.Or(resolved, path))
 		}
 	}
-	return list.Dependencies
+	return dirs
 }
 
 // maxFileSize is that of the largest file that a chart may have.

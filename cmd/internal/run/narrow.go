@@ -150,7 +150,7 @@ func (e *entry) merge(result change.Result) change.Result {
 			result.Warnings = append(result.Warnings, warning)
 		}
 	}
-	silenceOtherPods(&result)
+	result.Pods = nil // The run saw only some templates, so its count would mislead.
 	return result
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"chartmod/cmd/internal/disk"
 	"chartmod/cmd/internal/report"
+	"chartmod/cmd/internal/revision"
 	"chartmod/cmd/internal/workers"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -58,6 +59,11 @@ func (p *plan) make(ctx context.Context) (*report.Report, error) {
 	p.report = &report.Report{
 		Version: p.runner.version, Command: p.commandLine(), Since: p.Since,
 		Root: p.selected.commonRoot(roots), Rules: Rules(), Skipped: p.selected.skipped,
+	}
+	if len(roots) == 0 && p.Since != "" { // A misspelt revision must not pass for lack of charts.
+		if _, err := revision.MergeBase(ctx, p.selected.here, p.Since); err != nil {
+			return nil, fmt.Errorf("--since: %w", err)
+		}
 	}
 	// Each config and revision is read first, so that a bad one ends the run before any work.
 	repos := make([]*repository, len(roots))

@@ -165,7 +165,7 @@ func (b *baseRun) needed() []string {
 		}
 	}
 	for i := 0; i < len(paths); i++ {
-		for _, d := range dependencies(paths[i]) {
+		for _, d := range parseDependencies(dependencyList(paths[i])) {
 			for _, chart := range b.repo.tree {
 				if chart.Name == d.Name {
 					add(chart.Dir)
