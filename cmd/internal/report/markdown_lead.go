@@ -19,7 +19,7 @@ const (
 )
 
 // lead returns the top of the Markdown report: what was broken, the values that show it, and whom the change
-// concerns. It names as many fixes as fit in view, and folds the warnings if there is no room for even one.
+// concerns. To fit in view it names fewer fixes, then leaves out the keys, and only then folds the warnings.
 func lead(r *Report, sections []section, foot string) (string, []section) {
 	if r.Totals().Fixed == 0 {
 		return Prose(summary(r)) + "\n\n", sections
@@ -28,21 +28,25 @@ func lead(r *Report, sections []section, foot string) (string, []section) {
 	for i := range folded {
 		folded[i].open = false
 	}
-	opening, items, closing := opening(r), leadItems(r), consequences(r)
-	var text string
+	opening, items := opening(r), leadItems(r)
+	var texts []string
+	for shown := min(len(items), maxLeadItems); shown > 0; shown-- {
+		texts = append(texts, opening+leadList(items, shown)+consequences(r, maxLeadKeys))
+	}
+	shortest := opening + leadList(items, 1) + consequences(r, 0)
+	texts = append(texts, shortest)
 	for _, below := range [][]section{sections, folded} {
 		words := countWords(foot)
 		for _, s := range below {
 			words += countWords(s.inView())
 		}
-		for shown := min(len(items), maxLeadItems); shown > 0; shown-- {
-			text = opening + leadList(items, shown) + closing
+		for _, text := range texts {
 			if words+countWords(text) <= maxWordsInView {
 				return text, below
 			}
 		}
 	}
-	return text, folded
+	return shortest, folded
 }
 
 func countWords(text string) int { return len(strings.Fields(text)) }
@@ -125,12 +129,12 @@ func leadList(items []string, shown int) string {
 // audiences say who gets other manifests from a change whose strongest effect is this.
 var audiences = map[change.Effect]string{
 	change.Defaults: "**Existing releases can get different manifests with the values that they have.**",
-	change.Values:   "The edits change no default manifest, only those of users who set a value that was lost or garbled.",
-	change.None:     "The edits change no manifest, unless a user sets a value that is new or used to fail.",
+	change.Values:   "The edits affect only users who set a value that was lost or garbled.",
+	change.None:     "The edits affect nobody until they set a value that is new or used to fail.",
 }
 
 // consequences returns the paragraph that says what the change means for the charts' users.
-func consequences(r *Report) string {
+func consequences(r *Report, mostKeys int) string {
 	sentences := []string{audiences[kindOf(fixesOf(r)[0].Finding).effect]}
 	changed := fixedCharts(r)
 	deprecated := count(changed, func(chart Chart) bool { return chart.Deprecated })
@@ -141,8 +145,8 @@ func consequences(r *Report) string {
 		return strings.Join(sentences, " ") + "\n\n"
 	}
 	chart := changed[0]
-	if keys := keyNames(chart.Keys); len(keys) > 0 && len(keys) <= maxLeadKeys {
-		sentences = append(sentences, "Values concerned: "+strings.Join(keys, ", ")+".")
+	if keys := keyNames(chart.Keys, false); len(keys) > 0 && len(keys) <= mostKeys {
+		sentences = append(sentences, "The chart now reads "+strings.Join(keys, ", ")+".")
 	}
 	if chart.NewVersion != "" {
 		sentences = append(sentences, "The version becomes "+Code(chart.NewVersion)+".")
@@ -153,6 +157,12 @@ func consequences(r *Report) string {
 	return strings.Join(sentences, " ") + "\n\n"
 }
 
-func keyNames(keys []change.Key) []string {
-	return each(keys, func(key change.Key) string { return Code(key.Path.String()) })
+// keyNames returns either the keys that take more types than before, or those that are newly read.
+func keyNames(keys []change.Key, widened bool) (names []string) {
+	for _, key := range keys {
+		if key.Widened == widened {
+			names = append(names, Code(key.Path.String()))
+		}
+	}
+	return names
 }

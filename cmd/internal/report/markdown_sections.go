@@ -135,13 +135,11 @@ func chartList(r *Report) list {
 			continue
 		}
 		entry := item{line: Code(chart.Dir) + ": " + Prose(strings.Join(chart.facts(), "; "))}
-		added := slices.DeleteFunc(slices.Clone(chart.Keys), func(key change.Key) bool { return key.Widened })
-		widened := slices.DeleteFunc(slices.Clone(chart.Keys), func(key change.Key) bool { return !key.Widened })
-		if len(added) > 0 {
-			entry.details = append(entry.details, "now reads "+strings.Join(keyNames(added), ", "))
+		if added := keyNames(chart.Keys, false); len(added) > 0 {
+			entry.details = append(entry.details, "now reads "+strings.Join(added, ", "))
 		}
-		if len(widened) > 0 {
-			entry.details = append(entry.details, "takes more types for "+strings.Join(keyNames(widened), ", "))
+		if widened := keyNames(chart.Keys, true); len(widened) > 0 {
+			entry.details = append(entry.details, "takes more types for "+strings.Join(widened, ", "))
 		}
 		l.items = append(l.items, entry)
 	}
