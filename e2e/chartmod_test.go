@@ -32,7 +32,8 @@ func run(t *testing.T, dir string, status int, program string, args ...string) s
 	var output bytes.Buffer
 	command.Dir, command.Stdout, command.Stderr = dir, &output, &output
 	err := command.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || command.ProcessState.ExitCode() != status {
+	_, exited := errors.AsType[*exec.ExitError](err)
+	if err != nil && !exited || command.ProcessState.ExitCode() != status {
 		t.Fatalf("%s %q: %v, want exit status %d:\n%s", program, args, err, status, &output)
 	}
 	return output.String()

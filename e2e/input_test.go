@@ -44,9 +44,11 @@ func TestBrokenFiles(t *testing.T) {
 	refuses(t, map[string]refusal{
 		"template": {"templates/a.yaml", "a: 1\nb: {{ if }}\n", "templates/a.yaml:2: bad-chart: missing value for if"},
 		"values":   {"values.yaml", "a: 1\nb: c: d\n", "values.yaml:2: bad-chart: mapping values are not allowed"},
-		"schema":   {"values.schema.json", "{\n\"a\": 1,\n\"b\" 2\n}\n", "values.schema.json:3: bad-chart: invalid character '2'"},
-		"metadata": {"Chart.yaml", "apiVersion: v2\nname: a\n version: 1\n", "Chart.yaml:3: bad-chart: mapping values are not allowed"},
-		"archive":  {"charts/sub-1.0.0.tgz", "no archive", "charts/sub-1.0.0.tgz: bad-chart: gzip: invalid header"},
+		"schema": {"values.schema.json", "{\n\"a\": 1,\n\"b\" 2\n}\n",
+			"values.schema.json:3: bad-chart: invalid character '2'"},
+		"metadata": {"Chart.yaml", "apiVersion: v2\nname: a\n version: 1\n",
+			"Chart.yaml:3: bad-chart: mapping values are not allowed"},
+		"archive": {"charts/sub-1.0.0.tgz", "no archive", "charts/sub-1.0.0.tgz: bad-chart: gzip: invalid header"},
 	})
 }
 
@@ -56,10 +58,12 @@ func TestFilesPastALimit(t *testing.T) {
 		aliases = fmt.Appendf(aliases, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	refuses(t, map[string]refusal{
-		"large":   {"templates/a.yaml", strings.Repeat("#", 17<<20), "templates/a.yaml: bad-chart: .*limit of 16 MB"},
-		"nested":  {"templates/a.yaml", strings.Repeat("{{ if 1 }}\n", 999) + strings.Repeat("{{ end }}", 999), "templates/a.yaml:201: bad-chart: .*limit of 200"},
+		"large": {"templates/a.yaml", strings.Repeat("#", 17<<20), "templates/a.yaml: bad-chart: .*limit of 16 MB"},
+		"nested": {"templates/a.yaml", strings.Repeat("{{ if 1 }}\n", 999) + strings.Repeat("{{ end }}", 999),
+			"templates/a.yaml:201: bad-chart: .*limit of 200"},
 		"aliases": {"values.yaml", string(aliases), `values.yaml:\d+: bad-chart: .*aliases expanded.*limit`},
-		"archive": {"charts/sub-1.0.0.tgz", archiveOfZeros(t, 101<<20), "charts/sub-1.0.0.tgz: bad-chart: decompressed chart is larger"},
+		"archive": {"charts/sub-1.0.0.tgz", archiveOfZeros(t, 101<<20),
+			"charts/sub-1.0.0.tgz: bad-chart: decompressed chart is larger"},
 	})
 }
 
@@ -91,7 +95,9 @@ func TestRendersPastALimit(t *testing.T) {
 
 func TestNoConnectionIsOpened(t *testing.T) {
 	var connections atomic.Int32
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "{}") }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "{}")
+	}))
 	server.Config.ConnState = func(net.Conn, http.ConnState) { connections.Add(1) }
 	server.Start()
 	defer server.Close()
@@ -103,8 +109,10 @@ func TestNoConnectionIsOpened(t *testing.T) {
 		"sub/charts/db/values.yaml":        "image: db\n",
 		"sub/charts/db/values.schema.json": schema,
 		"lookup/templates/a.yaml":          `# {{ lookup "v1" "Secret" "default" "a" }}`,
-		"absent/Chart.yaml":                "apiVersion: v2\nname: a\nversion: 1.0.0\ndependencies:\n- {name: other, version: 1.0.0, repository: " + server.URL + "}\n",
-		"kubeconfig":                       "{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: " + server.URL + "}}]}",
+		"absent/Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\n" +
+			"dependencies:\n- {name: other, version: 1.0.0, repository: " + server.URL + "}\n",
+		"kubeconfig": "{current-context: a, contexts: [{name: a, context: {cluster: a}}], " +
+			"clusters: [{name: a, cluster: {server: " + server.URL + "}}]}",
 	}, "ref", "dialect", "sub", "lookup", "absent")
 	dir := testtool.Tree(t, before)
 	t.Setenv("KUBECONFIG", dir+"/kubeconfig")
@@ -117,10 +125,8 @@ func TestNoConnectionIsOpened(t *testing.T) {
 
 func TestReadmeInUTF16IsLeftAlone(t *testing.T) {
 	for _, start := range []string{"\xff\xfe", ""} {
-		readme := start
-		for _, letter := range "# a\n\n| Key | Default |\n| --- | --- |\n| `labels` | `{}` |\n" {
-			readme += string(letter) + "\x00"
-		}
+		const text = "# a\n\n| Key | Default |\n| --- | --- |\n| `labels` | `{}` |\n"
+		readme := start + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
 		dir := testtool.Tree(t, stacked)
 		testtool.Write(t, dir, files{"a/README.md": readme})
 		says(t, chartmod(t, dir, 0, "fix"), "README.md: This file is saved as UTF-16", "(readme-unchanged)")

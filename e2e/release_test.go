@@ -21,7 +21,8 @@ func TestGeneratedTestsFailBeforeAndPassAfter(t *testing.T) {
 	text := readFile(t, fixed, suite)
 	says(t, text, "isSubset:", "contains:", "data[\"rules.yaml\"]", "spec.template.spec.affinity")
 	testtool.Write(t, old, files{suite: text})
-	if output := run(t, old, 1, "helm-unittest", "--strict", "web"); !regexp.MustCompile(`Tests: .* 0 passed`).MatchString(output) {
+	output := run(t, old, 1, "helm-unittest", "--strict", "web")
+	if !regexp.MustCompile(`Tests: .* 0 passed`).MatchString(output) {
 		t.Errorf("a test passes on the old chart:\n%s", output)
 	}
 	run(t, fixed, 0, "helm-unittest", "--strict", "web")
@@ -59,8 +60,10 @@ func TestAfterReplacesTheWarningsOfStaleFiles(t *testing.T) {
 	const publish = `helm package "$CHARTMOD_CHARTS" -d docs && helm repo index docs`
 	testtool.Need(t, "helm")
 	run(t, dir, 0, "sh", "-c", "CHARTMOD_CHARTS=store; "+publish)
-	says(t, chartmod(t, dir, 1, "check", "--bump", "patch"), "docs/store-0.1.0.tgz has no package of 0.1.1", "docs/index.yaml does not list store 0.1.1")
-	if output := chartmod(t, dir, 0, "fix", "--bump", "patch", "--after", publish); strings.Contains(output, "docs/index.yaml") {
+	says(t, chartmod(t, dir, 1, "check", "--bump", "patch"),
+		"docs/store-0.1.0.tgz has no package of 0.1.1", "docs/index.yaml does not list store 0.1.1")
+	output := chartmod(t, dir, 0, "fix", "--bump", "patch", "--after", publish)
+	if strings.Contains(output, "docs/index.yaml") {
 		t.Errorf("the index is not out of date:\n%s", output)
 	}
 	says(t, readFile(t, dir, "docs/index.yaml"), "store-0.1.1.tgz")
@@ -70,9 +73,10 @@ func TestAfterReplacesTheWarningsOfStaleFiles(t *testing.T) {
 func TestConfigAndIgnoreComments(t *testing.T) {
 	pod := readFile(t, unpinnable, "templates/seed-pod.yaml")
 	before := stores(t, files{
-		".chartmod.yaml":                "version: 1\nexclude: [upstream]\nbump: major\n",
-		"store/templates/seed-pod.yaml": strings.Replace(pod, "  containers:", "  {{- /* chartmod:ignore scheduling: runs anywhere */}}\n  containers:", 1),
-		"store/templates/a.yaml":        "{{/* chartmod:ignore nindent: once needed */}}\n",
+		".chartmod.yaml": "version: 1\nexclude: [upstream]\nbump: major\n",
+		"store/templates/seed-pod.yaml": strings.Replace(pod, "  containers:",
+			"  {{- /* chartmod:ignore scheduling: runs anywhere */}}\n  containers:", 1),
+		"store/templates/a.yaml": "{{/* chartmod:ignore nindent: once needed */}}\n",
 	}, "store", "upstream")
 	dir := testtool.Tree(t, before)
 	says(t, chartmod(t, dir, 1, "fix"), "store/templates/a.yaml:1:1: unused-ignore", "version 0.1.0 becomes 1.0.0")

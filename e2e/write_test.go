@@ -33,9 +33,11 @@ func TestReadOnlyFile(t *testing.T) {
 
 // A limit on the size of files fails a write halfway as a full disk does, and needs no mount.
 func TestWriteThatIsCutShort(t *testing.T) {
-	before := stores(t, files{"large/values.yaml": "image: store\n" + strings.Repeat("# comment\n", 9999)}, "large", "sound")
+	large := files{"large/values.yaml": "image: store\n" + strings.Repeat("# comment\n", 9999)}
+	before := stores(t, large, "large", "sound")
 	dir := testtool.Tree(t, before)
-	says(t, run(t, dir, 2, "sh", "-c", `ulimit -f 16 && exec "$0" fix`, testtool.Chartmod(t)), "large: not written: values.yaml: file too large")
+	says(t, run(t, dir, 2, "sh", "-c", `ulimit -f 16 && exec "$0" fix`, testtool.Chartmod(t)),
+		"large: not written: values.yaml: file too large")
 	onlyChanged(t, dir, before, "sound")
 	chartmod(t, dir, 0, "fix")
 	onlyChanged(t, dir, before, "large sound")
@@ -75,7 +77,9 @@ func TestSignalWhileWriting(t *testing.T) {
 				}
 			}
 			for _, chart := range charts {
-				if is := within(got, chart); signal == syscall.SIGINT && !maps.Equal(is, within(before, chart)) && !maps.Equal(is, within(want, chart)) {
+				is := within(got, chart)
+				isWhole := maps.Equal(is, within(before, chart)) || maps.Equal(is, within(want, chart))
+				if signal == syscall.SIGINT && !isWhole {
 					t.Errorf("%s is neither old nor new", chart)
 				}
 			}
@@ -87,9 +91,12 @@ func TestSignalWhileWriting(t *testing.T) {
 
 func TestNothingIsWrittenThroughASymlink(t *testing.T) {
 	links := files{
-		"file/templates/seed-pod.yaml": "templates/seed-pod.yaml", "folder/templates": "templates", "values/values.yaml": "values.yaml",
-		"readme/README.md": "README.md", "schema/values.schema.json": "values.schema.json", "version/Chart.yaml": "Chart.yaml",
-		"tests/tests": "templates", "stage/.chartmod-write": "templates", "dangling/values.yaml": "absent.yaml", "whole": "",
+		"file/templates/seed-pod.yaml": "templates/seed-pod.yaml", "folder/templates": "templates",
+		"values/values.yaml": "values.yaml",
+		"readme/README.md":   "README.md", "schema/values.schema.json": "values.schema.json",
+		"version/Chart.yaml": "Chart.yaml",
+		"tests/tests":        "templates", "stage/.chartmod-write": "templates",
+		"dangling/values.yaml": "absent.yaml", "whole": "",
 	}
 	outside := stores(t, files{"store/README.md": "# Store\n", "store/values.schema.json": "{}\n"}, "store")
 	elsewhere, dir := testtool.Tree(t, outside), t.TempDir()
@@ -99,7 +106,8 @@ func TestNothingIsWrittenThroughASymlink(t *testing.T) {
 		check(t, os.RemoveAll(filepath.Join(dir, link)))
 		check(t, os.Symlink(filepath.Join(elsewhere, "store", target), filepath.Join(dir, link)))
 	}
-	says(t, chartmod(t, dir, 2, "fix", "--bump", "patch", "--tests"), "seed-pod.yaml is reached through a symlink", "values.yaml was not updated", "it lies outside the chart")
+	says(t, chartmod(t, dir, 2, "fix", "--bump", "patch", "--tests"),
+		"seed-pod.yaml is reached through a symlink", "values.yaml was not updated", "it lies outside the chart")
 	onlyChanged(t, elsewhere, outside, "")
 	for link := range links {
 		if _, err := os.Readlink(filepath.Join(dir, link)); err != nil {
@@ -114,8 +122,9 @@ const oddName = "a \x1b[2J\u202e\n::error::\"é"
 func TestControlCharactersStayText(t *testing.T) {
 	pod := readFile(t, unpinnable, "templates/seed-pod.yaml")
 	dir := testtool.Tree(t, stores(t, files{
-		oddName + "/templates/" + oddName + ".yaml": strings.Replace(pod, "containers:", "containers: {{- /* \x1b[2J\a */}}", 1),
-		"broken/templates/a.yaml":                   "{{ \x1b]0;title\a }}",
+		oddName + "/templates/" + oddName + ".yaml": strings.Replace(pod, "containers:",
+			"containers: {{- /* \x1b[2J\a */}}", 1),
+		"broken/templates/a.yaml": "{{ \x1b]0;title\a }}",
 	}, oddName, "broken"))
 	for _, format := range []string{"text", "json", "markdown", "sarif", "github"} {
 		output := chartmod(t, dir, 1, "check", "--format", format)

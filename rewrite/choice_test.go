@@ -28,7 +28,8 @@ func choose(t *testing.T, text, values string, choice *rewrite.Choice) (change.R
 
 func TestIgnoreCommentChangesNoByte(t *testing.T) {
 	const action = "    {{ toYaml .Values.labels | indent 4 }}\n"
-	const left, right = "    {{- /* chartmod:ignore nindent: meant */}}\n", "    {{/* chartmod:ignore nindent: meant */ -}}\n"
+	const left = "    {{- /* chartmod:ignore nindent: meant */}}\n"
+	const right = "    {{/* chartmod:ignore nindent: meant */ -}}\n"
 	crlf := strings.NewReplacer("\n", "\r\n").Replace
 	for name, test := range map[string]struct{ above, comment, line string }{
 		"plain":              {header + "  labels:\n", left, action},
@@ -51,7 +52,8 @@ func TestIgnoreCommentChangesNoByte(t *testing.T) {
 func TestReasonStaysInItsComment(t *testing.T) {
 	place := change.Place{Pattern: "nindent", File: page, Line: 7}
 	for _, reason := range []string{" ", `*/}}{{ fail "x" }}{{/*`, "a\nb"} {
-		result, got := choose(t, ragged, "labels: {}\n", &rewrite.Choice{Ignore: []rewrite.Ignore{{Place: place, Reason: reason}}})
+		choice := &rewrite.Choice{Ignore: []rewrite.Ignore{{Place: place, Reason: reason}}}
+		result, got := choose(t, ragged, "labels: {}\n", choice)
 		if got != ragged || len(result.Findings) != 1 || result.Findings[0].Fixed {
 			t.Errorf("%q: got %q, %+v", reason, got, result.Findings)
 		}

@@ -15,16 +15,25 @@ import (
 func badChart(dir string, fault *change.Fault) change.Finding {
 	finding := change.Finding{
 		Pattern: change.BadChart, File: fault.File, Line: fault.Line, Message: fault.Cause,
-		Reason: "the chart cannot be read, so it was left untouched", Remedy: "Mend that file, or leave the chart out with --exclude.",
+		Reason: "the chart cannot be read, so it was left untouched",
+		Remedy: "Mend that file, or leave the chart out with --exclude.",
 	}
-	name := filepath.Join(dir, filepath.FromSlash(fault.File))
-	if info, err := os.Lstat(name); err == nil && fault.Line > 0 && info.Mode().IsRegular() && info.Size() <= chart.MaxFileSize {
-		data, _ := os.ReadFile(name) // the line only illustrates the finding
-		if lines := strings.SplitN(strings.TrimPrefix(string(data), change.BOM), "\n", fault.Line+1); len(lines) >= fault.Line {
-			finding.Source = strings.TrimSuffix(lines[fault.Line-1], "\r")
-		}
-	}
+	finding.Source = sourceLine(filepath.Join(dir, filepath.FromSlash(fault.File)), fault.Line)
 	return finding
+}
+
+// sourceLine returns a line of a file, or "". It only illustrates a finding, so no error matters.
+func sourceLine(path string, line int) string {
+	info, err := os.Lstat(path)
+	if isReadable := err == nil && info.Mode().IsRegular() && info.Size() <= chart.MaxFileSize; !isReadable || line < 1 {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	lines := strings.SplitN(strings.TrimPrefix(string(data), change.BOM), "\n", line+1)
+	if len(lines) < line {
+		return ""
+	}
+	return strings.TrimSuffix(lines[line-1], "\r")
 }
 
 // at returns a finding at an offset of a template as it was read.
@@ -53,16 +62,19 @@ func (t *try) finding(o *outcome) change.Finding {
 	f := t.at(o.file, o.offset)
 	f.Pattern, f.Message, f.Fixed = o.pattern, o.message, o.Accepted
 	if proof := o.Proof; proof != nil {
-		f.Effect, f.Before, f.After, f.Proved, f.Evidence, f.Edits = proof.Effect, proof.Before, proof.After, proof.Sets(), proof.Evidence, o.edits
+		f.Effect, f.Before, f.After = proof.Effect, proof.Before, proof.After
+		f.Proved, f.Evidence, f.Edits = proof.Sets(), proof.Evidence, o.edits
 	}
 	switch {
 	case o.Accepted:
 	case o.Proof == nil:
 		f.Reason, f.Remedy = o.Reason, cmp.Or(o.remedy, "Mend it by hand.")
 	case o.Proof.Effect == change.Defaults && !t.options.AllowDefaultChanges:
-		f.Reason, f.Remedy = "the edit is proved, but "+o.Proof.Changes, "If that is meant, run again with --allow-default-changes."
+		f.Reason = "the edit is proved, but " + o.Proof.Changes
+		f.Remedy = "If that is meant, run again with --allow-default-changes."
 	default:
-		f.Reason, f.Remedy = "the edit is proved, but changes behaviour, and only mechanical edits were asked for", "Run `chartmod fix`."
+		f.Reason = "the edit is proved, but changes behaviour, and only mechanical edits were asked for"
+		f.Remedy = "Run `chartmod fix`."
 	}
 	return f
 }

@@ -63,5 +63,6 @@ func position(text string, offset int) (line, column int, source string) {
 	file := tmpl.File{Text: text}
 	offset = min(offset, len(text))
 	start := file.LineStart(offset)
-	return 1 + strings.Count(text[:offset], "\n"), 1 + utf8.RuneCountInString(text[start:offset]), text[start:max(start, file.LineEnd(offset))]
+	line, column = 1+strings.Count(text[:offset], "\n"), 1+utf8.RuneCountInString(text[start:offset])
+	return line, column, text[start:max(start, file.LineEnd(offset))]
 }

@@ -38,7 +38,8 @@ func TestBadUsage(t *testing.T) {
 
 		"fix --mechanical-only --allow-default-changes": "contradict",
 	} {
-		if code, stdout, stderr := call(t, strings.Fields(args)...); code != 2 || stdout != "" || !strings.Contains(stderr, want) {
+		code, stdout, stderr := call(t, strings.Fields(args)...)
+		if code != 2 || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("%q: exit %d, %q, %q; want %q", args, code, stdout, stderr, want)
 		}
 	}
@@ -62,7 +63,9 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestExplain(t *testing.T) {
-	all := []report.Rule{{Name: "short", Doc: "Mends `a | b`.\n\nAt length.\n"}, {Name: "much-longer", Doc: "\nMends more.\n"}}
+	all := []report.Rule{
+		{Name: "short", Doc: "Mends `a | b`.\n\nAt length.\n"}, {Name: "much-longer", Doc: "\nMends more.\n"},
+	}
 	if got, want := ruleList(all), "short        Mends `a | b`.\nmuch-longer  Mends more.\n"; got != want {
 		t.Errorf("got %q", got)
 	}
@@ -100,7 +103,8 @@ func TestEveryNameCanBeExplainedAndSkipped(t *testing.T) {
 
 func TestVerdict(t *testing.T) {
 	with := func(failed bool, findings ...change.Finding) []report.Chart {
-		return []report.Chart{{Path: "web", Failed: failed, Result: change.Result{Findings: findings, Warnings: []change.Warning{{}}}}}
+		result := change.Result{Findings: findings, Warnings: []change.Warning{{}}}
+		return []report.Chart{{Path: "web", Failed: failed, Result: result}}
 	}
 	fixed, unfixed := change.Finding{Fixed: true}, change.Finding{Message: "no space"}
 	for i, c := range []struct {

@@ -69,7 +69,7 @@ func (p *prompter) ask(ctx context.Context, question run.Question) (run.Answer, 
 // reason asks until it has one that a comment can hold, or none.
 func (p *prompter) reason(ctx context.Context) (string, error) {
 	for {
-		reason, err := p.line(ctx, "Why is this as it should be? (nothing goes back) ")
+		reason, err := p.line(ctx, "Why is this as it should be? (Enter alone goes back) ")
 		if err != nil || reason == "" {
 			return "", err
 		}

@@ -99,7 +99,8 @@ var faults = []struct {
 	{"version: 1\nbump: patch\nbump: minor\n", `:3: the key "bump" is set on line 2 already`, false},
 	{"version: 1\n---\nbump: patch\n", ":3: a second YAML document; the config is one", false},
 	{"version: 1\npr:\n\tsignoff: true\n", ":3: found character that cannot start any token", false},
-	{"version: 1\nkeys: [" + strings.Repeat("a,", maxItems+1) + "]", ":2: the list is longer than the limit of 2000 items", false},
+	{"version: 1\nkeys: [" + strings.Repeat("a,", maxItems+1) + "]",
+		":2: the list is longer than the limit of 2000 items", false},
 	{"version: 1\n#" + strings.Repeat("x", maxSize), ": it is larger than the limit of 1 MB", false},
 }
 

@@ -115,7 +115,7 @@ func OneOf(what, word string, known []string) error {
 	if slices.Contains(known, word) {
 		return nil
 	}
-	const longest = 64 // no known word is longer, and the distance takes quadratic time
+	const longest = 64 // No known word is longer, and the distance takes quadratic time.
 	word = word[:min(len(word), longest)]
 	nearest, best := "", len(word)/3+2
 	for _, candidate := range known {

@@ -19,7 +19,7 @@ import (
 	"chartmod/cmd/internal/patch"
 )
 
-// step is called before each change to the disk. Tests fail or die in it.
+// step is called before each change to the disk, so that a test can fail or kill a write at any point.
 var step = func() error { return nil }
 
 // A Write is a chart whose new files are in place, and can still be taken back.
@@ -51,7 +51,7 @@ func (w *Write) Commit() error {
 		return errors.Join(err, w.Undo())
 	}
 	defer w.close()
-	_ = w.root.RemoveAll(stage) // the chart is written; the next run clears what is left
+	_ = w.root.RemoveAll(stage) // The chart is written, and the next run clears what is left.
 	return nil
 }
 
@@ -111,7 +111,7 @@ func (w *Write) prepare(i int, file patch.File) (entry, error) {
 		return entry{}, err
 	case !info.Mode().IsRegular():
 		return entry{}, errors.New("it is not a regular file")
-	case info.Mode()&0o200 == 0: // a rename would not mind
+	case info.Mode()&0o200 == 0: // A rename would replace such a file without an error.
 		return entry{}, errors.New("it is read-only")
 	default:
 		if before, err = w.root.ReadFile(file.Name); err != nil {

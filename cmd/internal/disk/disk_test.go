@@ -23,14 +23,19 @@ import (
 
 var (
 	oldChart = map[string]string{"Chart.yaml": "version: 1\n", "templates/pod.yaml": "old\n", "values.yaml": "a: 1\n"}
-	newChart = map[string]string{"Chart.yaml": "version: 2\n", "templates/_helpers.tpl": "helper\n", "templates/pod.yaml": "new\n", "values.yaml": "a: 1\n" + strings.Repeat("b: 2\n", 500)}
+	newChart = map[string]string{
+		"Chart.yaml": "version: 2\n", "templates/_helpers.tpl": "helper\n", "templates/pod.yaml": "new\n",
+		"values.yaml": "a: 1\n" + strings.Repeat("b: 2\n", 500),
+	}
 )
 
 func patches() []patch.File {
 	var files []patch.File
 	for _, name := range slices.Sorted(maps.Keys(newChart)) {
 		before, exists := oldChart[name]
-		files = append(files, patch.Make(change.File{Name: name, Before: []byte(before), After: []byte(newChart[name]), New: !exists}))
+		files = append(files, patch.Make(change.File{
+			Name: name, Before: []byte(before), After: []byte(newChart[name]), New: !exists,
+		}))
 	}
 	return files
 }
@@ -163,7 +168,8 @@ func halfWritten(t *testing.T) string {
 	t.Helper()
 	dir := testtool.Tree(t, oldChart)
 	_, _ = writeInChild(t, dir, "12")
-	if got, _ := testtool.Read(dir); got["templates/pod.yaml"] != "new\n" || got["values.yaml"] != "a: 1\n" || !Interrupted(dir) {
+	got, _ := testtool.Read(dir)
+	if got["templates/pod.yaml"] != "new\n" || got["values.yaml"] != "a: 1\n" || !Interrupted(dir) {
 		t.Fatalf("the chart is not half-written: %.30q", got)
 	}
 	return dir
@@ -213,9 +219,14 @@ func TestRecoverAfterTheUser(t *testing.T) {
 }
 
 func TestJournalFromAClone(t *testing.T) {
-	for name, want := range map[string]string{".git/config": "belongs to git", "../outside": "outside the chart", "link": "belongs to git"} {
-		journal := fmt.Sprintf(`{"version":1,"files":[{"name":%q,"old":%q,"new":%q}]}`, name, sum([]byte("theirs")), sum([]byte("ours")))
-		root := testtool.Tree(t, map[string]string{"outside": "ours", "c/.git/config": "ours", "c/" + journalName: journal, "c/" + oldName(0): "theirs"})
+	for name, want := range map[string]string{
+		".git/config": "belongs to git", "../outside": "outside the chart", "link": "belongs to git",
+	} {
+		journal := fmt.Sprintf(`{"version":1,"files":[{"name":%q,"old":%q,"new":%q}]}`,
+			name, sum([]byte("theirs")), sum([]byte("ours")))
+		root := testtool.Tree(t, map[string]string{
+			"outside": "ours", "c/.git/config": "ours", "c/" + journalName: journal, "c/" + oldName(0): "theirs",
+		})
 		must(t, os.Symlink(".git/config", filepath.Join(root, "c/link")))
 		refused(t, Recover(filepath.Join(root, "c")), want)
 		if files, _ := testtool.Read(root); files["outside"] != "ours" || files["c/.git/config"] != "ours" {
@@ -225,9 +236,13 @@ func TestJournalFromAClone(t *testing.T) {
 }
 
 func TestSymlinks(t *testing.T) {
-	root := testtool.Tree(t, map[string]string{"shared/pod.yaml": "old\n", "c/Chart.yaml": "version: 1\n", "c/docs/README.md": "", "c/charts/sub/values.yaml": ""})
+	root := testtool.Tree(t, map[string]string{
+		"shared/pod.yaml": "old\n", "c/Chart.yaml": "version: 1\n", "c/docs/README.md": "", "c/charts/sub/values.yaml": "",
+	})
 	dir := filepath.Join(root, "c")
-	for link, target := range map[string]string{"templates": "../shared", "README.md": "docs/README.md", "values.yaml": "charts/sub/values.yaml"} {
+	for link, target := range map[string]string{
+		"templates": "../shared", "README.md": "docs/README.md", "values.yaml": "charts/sub/values.yaml",
+	} {
 		must(t, os.Symlink(target, filepath.Join(dir, link)))
 	}
 	before, _ := testtool.Read(root)
@@ -248,7 +263,8 @@ func TestTwoRunsAtOnce(t *testing.T) {
 	}
 	runs.Wait()
 	expect(t, dir, newChart)
-	if others := slices.DeleteFunc(results, func(err error) bool { return errors.Is(err, patch.ErrChanged) }); len(others) != 1 || others[0] != nil {
+	others := slices.DeleteFunc(results, func(err error) bool { return errors.Is(err, patch.ErrChanged) })
+	if len(others) != 1 || others[0] != nil {
 		t.Errorf("one run must write, and the rest find the files changed: %v", others)
 	}
 }

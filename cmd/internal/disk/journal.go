@@ -64,7 +64,8 @@ func (w *Write) clear() error {
 		return nil
 	}
 	if err := w.restore(); err != nil {
-		return fmt.Errorf("an unfinished write cannot be taken back: %w; restore the chart from version control, and delete its folder %s", err, stage)
+		return fmt.Errorf("an unfinished write cannot be taken back: %w; "+
+			"restore the chart from version control, and delete its folder %s", err, stage)
 	}
 	return w.root.RemoveAll(stage)
 }
@@ -87,7 +88,7 @@ func (w *Write) dropJournal() error {
 	return w.root.Remove(journalName)
 }
 
-// restore trusts nothing in the journal, which may have come with a clone.
+// restore checks each name and checksum in the journal, as that may have come with a clone.
 func (w *Write) restore() error {
 	if err := w.direct(journalName); err != nil {
 		return fmt.Errorf("%s: %w", journalName, err)

@@ -72,7 +72,10 @@ func Make(file change.File) File {
 			next.body = body.String()
 			made.hunks = append(made.hunks, next)
 		}
-		next = hunk{oldStart: next.oldStart + next.oldLines, newStart: next.newStart + next.newLines, old: span{next.old.end, next.old.end}}
+		next = hunk{
+			oldStart: next.oldStart + next.oldLines, newStart: next.newStart + next.newLines,
+			old: span{next.old.end, next.old.end},
+		}
 	}
 	return made
 }
@@ -98,7 +101,7 @@ func (l line) String() string {
 
 // compare returns the shortest diff of two lists of lines.
 func compare(before, after []string) []line {
-	const firstRune = 0xE000 // above the surrogates, which a string cannot hold
+	const firstRune = 0xE000 // Each line becomes a rune above the surrogates, which a string cannot hold.
 	runes := map[string]rune{}
 	encode := func(lines []string) []rune {
 		encoded := make([]rune, len(lines))
@@ -111,10 +114,12 @@ func compare(before, after []string) []line {
 		return encoded
 	}
 	from, to := encode(before), encode(after)
-	diffs := []diffmatchpatch.Diff{{Type: diffmatchpatch.DiffDelete, Text: string(from)}, {Type: diffmatchpatch.DiffInsert, Text: string(to)}}
+	diffs := []diffmatchpatch.Diff{
+		{Type: diffmatchpatch.DiffDelete, Text: string(from)}, {Type: diffmatchpatch.DiffInsert, Text: string(to)},
+	}
 	if firstRune+len(runes) <= utf8.MaxRune {
 		differ := diffmatchpatch.New()
-		differ.DiffTimeout = 0 // a deadline would make the diff depend on the machine's load
+		differ.DiffTimeout = 0 // A deadline would make the diff depend on the machine's load.
 		diffs = differ.DiffMainRunes(from, to, false)
 	}
 	lines := make([]line, 0, len(after))

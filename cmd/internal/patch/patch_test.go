@@ -23,7 +23,8 @@ func TestUnified(t *testing.T) {
 		Before: []byte("1\n2\n3\n4\n5\n6\n7\n8\n9\n10"),
 		After:  []byte("0\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n"),
 	})
-	want := "diff --git a/my chart/values.yaml b/my chart/values.yaml\n--- a/my chart/values.yaml\t\n+++ b/my chart/values.yaml\t\n" +
+	want := "diff --git a/my chart/values.yaml b/my chart/values.yaml\n" +
+		"--- a/my chart/values.yaml\t\n+++ b/my chart/values.yaml\t\n" +
 		"@@ -1,3 +1,4 @@\n+0\n 1\n 2\n 3\n" +
 		"@@ -7,4 +8,4 @@\n 7\n 8\n 9\n-10\n\\ No newline at end of file\n+10\n"
 	if got := file.Unified("my chart"); got != want {
@@ -44,7 +45,9 @@ var (
 		"-- a/x\n", "++ b/x\n", "@@ -1 +1 @@\n", "\\ No newline at end of file\n", "diff --git a/x b/x\n",
 	})
 	lines = rapid.SliceOfN(line, 0, 25)
-	name  = rapid.SampledFrom([]string{"values.yaml", "templates/a b.yaml", "templates/größe.yaml", `tests/"q" \x.yaml`, "tab\there", "new\nline", "ends "})
+	name  = rapid.SampledFrom([]string{
+		"values.yaml", "templates/a b.yaml", "templates/größe.yaml", `tests/"q" \x.yaml`, "tab\there", "new\nline", "ends ",
+	})
 )
 
 func drawFile(t *rapid.T, name string) change.File {

@@ -21,7 +21,8 @@ func (f File) Unified(dir string) string {
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n", endName(from), endName(to))
 	}
 	for _, hunk := range f.hunks {
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(hunk.oldStart, hunk.oldLines), lineRange(hunk.newStart, hunk.newLines), hunk.body)
+		before, after := lineRange(hunk.oldStart, hunk.oldLines), lineRange(hunk.newStart, hunk.newLines)
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", before, after, hunk.body)
 	}
 	return out.String()
 }

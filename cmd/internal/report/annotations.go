@@ -8,11 +8,23 @@ import (
 	"chartmod/rewrite/change"
 )
 
+// A level is how grave a remark is, in SARIF's words.
+type level string
+
+const (
+	levelError   level = "error"
+	levelWarning level = "warning"
+	levelNote    level = "note"
+)
+
+// commands are the workflow commands of GitHub Actions for each level.
+var commands = map[level]string{levelError: "error", levelWarning: "warning", levelNote: "notice"}
+
 // A remark is a finding, a warning or a pod, as CI formats attach it to a line.
 type remark struct {
 	chart        *Chart
 	rule         string
-	level        string // in SARIF's words: error, warning or note
+	level        level
 	file         string // relative to the report's root
 	line, column int
 	text         string
@@ -28,20 +40,24 @@ func remarks(r *Report) []remark {
 			all = append(all, m)
 		}
 		for _, f := range chart.Findings {
-			m := remark{rule: f.Pattern, level: "error", file: f.File, line: f.Line, column: characterColumn(f), text: explanation(f), edits: f.Edits}
+			m := remark{
+				rule: f.Pattern, level: levelError, file: f.File, line: f.Line, column: characterColumn(f),
+				text: explanation(f), edits: f.Edits,
+			}
 			if f.Fixed && r.Written {
-				m.level, m.text, m.edits = "note", "fixed: "+m.text, nil
+				m.level, m.text, m.edits = levelNote, "fixed: "+m.text, nil
 			} else if f.Fixed {
-				m.level = "warning"
+				m.level = levelWarning
 			}
 			add(m)
 		}
 		for _, warning := range chart.Warnings {
 			text := Harmless(warning.Message)
-			add(remark{rule: string(warning.Kind), level: "warning", file: warning.File, line: warning.Line, text: text})
+			add(remark{rule: string(warning.Kind), level: levelWarning, file: warning.File, line: warning.Line, text: text})
 		}
 		for _, pod := range chart.unpinned() {
-			add(remark{rule: change.UnpinnedPod, level: "note", file: pod.File, line: pod.Line, text: Harmless(unpinned(pod))})
+			text := Harmless(unpinned(pod))
+			add(remark{rule: change.UnpinnedPod, level: levelNote, file: pod.File, line: pod.Line, text: text})
 		}
 	}
 	return all
@@ -57,7 +73,7 @@ var (
 func annotations(r *Report) string {
 	var out strings.Builder
 	for _, m := range remarks(r) {
-		fmt.Fprintf(&out, "::%s file=%s", strings.Replace(m.level, "note", "notice", 1), commandProperty.Replace(Harmless(m.file)))
+		fmt.Fprintf(&out, "::%s file=%s", commands[m.level], commandProperty.Replace(Harmless(m.file)))
 		if m.line > 0 {
 			fmt.Fprintf(&out, ",line=%d", m.line)
 		}

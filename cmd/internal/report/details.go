@@ -18,18 +18,26 @@ var effects = map[change.Effect]string{
 }
 
 func details(f change.Finding) []detail {
-	all := []detail{{"before", f.Before}, {"after", f.After}, {"proved", ""}, {"effect", effects[f.Effect]}, {"reason", f.Reason}, {"remedy", f.Remedy}}
-	if f.Proved == 1 {
-		all[2].text = "1 set of values renders as before"
-	} else if f.Proved > 1 {
-		all[2].text = fmt.Sprintf("%d sets of values render as before", f.Proved)
+	all := append(each(f.Differences, differenceDetail),
+		detail{"before", f.Before}, detail{"after", f.After}, detail{"proved", provedSets(f.Proved)},
+		detail{"effect", effects[f.Effect]}, detail{"reason", f.Reason}, detail{"remedy", f.Remedy},
+	)
+	return slices.DeleteFunc(all, func(d detail) bool { return d.text == "" })
+}
+
+func provedSets(n int) string {
+	switch n {
+	case 0:
+		return ""
+	case 1:
+		return "1 set of values renders as before"
 	}
-	return slices.DeleteFunc(append(each(f.Differences, differenceDetail), all...), func(d detail) bool { return d.text == "" })
+	return fmt.Sprintf("%d sets of values render as before", n)
 }
 
 func differenceDetail(d change.Difference) detail {
 	where := d.Field
-	if d.With != "" { // else the message names the object
+	if d.With != "" { // Otherwise the finding's message names the object.
 		where = strings.TrimSpace("with " + d.With + ", " + d.Object + " " + d.Field)
 	}
 	switch {

@@ -31,29 +31,39 @@ func kafka() change.Result {
 			After:  "lands at StatefulSet spec.template.spec.affinity",
 			Edits:  []change.Edit{{File: file, Start: at, End: at + len("indent"), Text: "nindent"}},
 		}, {
-			Pattern: "scheduling", File: "templates/job.yaml", Line: 9, Message: "the Job ignores tolerations", Fixed: true, Effect: change.Values, Proved: 1,
+			Pattern: "scheduling", File: "templates/job.yaml", Line: 9, Message: "the Job ignores tolerations",
+			Fixed: true, Effect: change.Values, Proved: 1,
 			Edits: []change.Edit{{File: "templates/_new.tpl", Text: "new\n"}},
 		}, {
-			Pattern: "indent-depth", File: "templates/service.yaml", Line: 4, Column: 1, Source: "{{ toYaml .Values.labels | indent 2 }}",
-			Message: "labels are at the wrong depth", Effect: change.Defaults, Reason: "the fix changes the defaults", Remedy: "pass --allow-default-changes",
+			Pattern: "indent-depth", File: "templates/service.yaml", Line: 4, Column: 1,
+			Source:  "{{ toYaml .Values.labels | indent 2 }}",
+			Message: "labels are at the wrong depth", Effect: change.Defaults,
+			Reason: "the fix changes the defaults", Remedy: "pass --allow-default-changes",
 		}},
 		Files: []change.File{
 			{Name: "templates/_new.tpl", After: []byte("new\n"), New: true},
 			{Name: file, Before: []byte(statefulSet), After: []byte(strings.Replace(statefulSet, "indent", "nindent", 1))},
 		},
-		Keys: []change.Key{{Path: change.Path{"tolerations"}, Types: []change.Type{change.Array}, Description: "Tolerations of the pods."}},
+		Keys: []change.Key{{
+			Path: change.Path{"tolerations"}, Types: []change.Type{change.Array}, Description: "Tolerations of the pods.",
+		}},
 		Pods: []change.Pod{
 			{File: file, Line: 1, Kind: "StatefulSet", Pinned: true, Keys: []change.Path{{"affinity"}}},
 			{File: "templates/test.yaml", Line: 7, Kind: "Pod", Reason: "no values reach it"},
 		},
-		Warnings:  []change.Warning{{Kind: change.Immutable, File: "templates/job.yaml", Message: "A Job is immutable: delete it before an upgrade that sets `tolerations`."}},
+		Warnings: []change.Warning{{
+			Kind: change.Immutable, File: "templates/job.yaml",
+			Message: "A Job is immutable: delete it before an upgrade that sets `tolerations`.",
+		}},
 		ValueSets: []string{"defaults", "ci/a-values.yaml"},
 		Untested:  []string{"The subchart zookeeper is absent."},
 	}
 }
 
 func reportOf(results ...change.Result) *Report {
-	r := &Report{Version: "v1.2.3", Command: "chartmod check", Rules: []Rule{{"nindent", "Mends `indent` on an indented line."}}}
+	r := &Report{
+		Version: "v1.2.3", Command: "chartmod check", Rules: []Rule{{"nindent", "Mends `indent` on an indented line."}},
+	}
 	for _, result := range results {
 		r.Charts = append(r.Charts, NewChart(result, "my charts/"+result.Name, result.Name))
 	}
@@ -61,7 +71,9 @@ func reportOf(results ...change.Result) *Report {
 }
 
 func sample() *Report {
-	r := reportOf(kafka(), change.Result{Name: "sound", Version: "2.0.0", Pods: []change.Pod{{File: "templates/pod.yaml", Kind: "Pod", Pinned: true}}})
+	r := reportOf(kafka(), change.Result{Name: "sound", Version: "2.0.0", Pods: []change.Pod{
+		{File: "templates/pod.yaml", Kind: "Pod", Pinned: true},
+	}})
 	r.Skipped, r.Diffs = []Skip{{"kafka/charts/common", "vendored subcharts are never edited"}}, true
 	return r
 }
@@ -95,7 +107,9 @@ func TestFormats(t *testing.T) {
 
 func TestRestLeavesOutWhatTheDiffShows(t *testing.T) {
 	got := text(sample(), false, false)
-	for want, shown := range map[string]bool{"indented twice": false, "wrong depth": true, "immutable": true, "no values reach it": true} {
+	for want, shown := range map[string]bool{
+		"indented twice": false, "wrong depth": true, "immutable": true, "no values reach it": true,
+	} {
 		if strings.Contains(got, want) != shown {
 			t.Errorf("%q must be shown: %v\n%s", want, shown, got)
 		}
@@ -131,7 +145,8 @@ func TestSARIFCountsUTF16(t *testing.T) {
 func TestJSONKeepsText(t *testing.T) {
 	const odd = "\x1b\u009b\u202e<é>"
 	var got jsonReport
-	if err := json.Unmarshal([]byte(printed(t, reportOf(hostile(odd)), "json")), &got); err != nil || got.Charts[0].Findings[0].Message != odd {
+	err := json.Unmarshal([]byte(printed(t, reportOf(hostile(odd)), "json")), &got)
+	if err != nil || got.Charts[0].Findings[0].Message != odd {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -149,7 +164,8 @@ func TestMarkdownIsCutCleanly(t *testing.T) {
 	}
 	for limit := 1; limit < len(whole); limit += limit/4 + 7 {
 		got := Markdown(r, limit)
-		if len(got) > limit || strings.Count(got, "```")%2 != 0 || strings.Count(got, "<details>") != strings.Count(got, "</details>") {
+		if len(got) > limit || strings.Count(got, "```")%2 != 0 ||
+			strings.Count(got, "<details>") != strings.Count(got, "</details>") {
 			t.Fatalf("limit %d: got %d bytes:\n%s", limit, len(got), got)
 		}
 		if limit > 4000 && (!strings.Contains(got, "A Job is immutable") || !strings.HasSuffix(got, "`chartmod check`\n")) {
@@ -177,10 +193,13 @@ func TestBumpRestartsIsSaidWhereABumpIsAtHand(t *testing.T) {
 func TestMarkdownSaysEachWarningOnce(t *testing.T) {
 	a, b := kafka(), kafka()
 	b.Name = "b"
-	b.Warnings = append(b.Warnings, change.Warning{Kind: change.StaleFile, File: "../../index.yaml", Message: "index.yaml is old."})
+	b.Warnings = append(b.Warnings, change.Warning{
+		Kind: change.StaleFile, File: "../../index.yaml", Message: "index.yaml is old.",
+	})
 	const want = "- In 2 places: A Job is immutable: delete it before an upgrade that sets `tolerations`.\n" +
 		"  - `my charts/kafka/templates/job.yaml`\n  - `my charts/b/templates/job.yaml`\n\n"
-	if got := Markdown(reportOf(a, b), 0); !strings.Contains(got, want) || !strings.Contains(got, "\n- `index.yaml` is old.\n") {
+	if got := Markdown(reportOf(a, b), 0); !strings.Contains(got, want) ||
+		!strings.Contains(got, "\n- `index.yaml` is old.\n") {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -47,7 +47,7 @@ type (
 	sarifResult struct {
 		RuleID    string          `json:"ruleId"`
 		RuleIndex int             `json:"ruleIndex"`
-		Level     string          `json:"level"`
+		Level     level           `json:"level"`
 		Message   sarifText       `json:"message"`
 		Locations []sarifLocation `json:"locations"`
 		Fixes     []sarifFix      `json:"fixes,omitempty"`
@@ -87,7 +87,9 @@ type (
 var sarifMessage = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func asSARIF(r *Report) sarifLog {
-	run := sarifRun{Language: "en", Newlines: []string{"\r\n", "\n"}, ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	run := sarifRun{
+		Language: "en", Newlines: []string{"\r\n", "\n"}, ColumnKind: "utf16CodeUnits", Results: []sarifResult{},
+	}
 	rules := []sarifRule{}
 	for _, m := range remarks(r) {
 		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == m.rule })
@@ -134,10 +136,12 @@ func fixes(chart *Chart, edits []change.Edit) []sarifFix {
 		if i < 0 {
 			i, changes = len(changes), append(changes, sarifChange{Artifact: file})
 		}
-		changes[i].Replacements = append(changes[i].Replacements, sarifReplacement{sarifRegion{start.line, start.column, end.line, end.column}, sarifText{edit.Text}})
+		deleted := sarifRegion{start.line, start.column, end.line, end.column}
+		changes[i].Replacements = append(changes[i].Replacements, sarifReplacement{deleted, sarifText{edit.Text}})
 	}
 	if changes == nil {
 		return nil
 	}
-	return []sarifFix{{sarifText{"Edit the templates. `chartmod fix` also updates values.yaml, the schema and the README."}, changes}}
+	const description = "Edit the templates. `chartmod fix` also updates values.yaml, the schema and the README."
+	return []sarifFix{{sarifText{description}, changes}}
 }

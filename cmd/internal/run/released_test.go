@@ -18,7 +18,9 @@ func TestReleasedConfigOpensWhole(t *testing.T) {
 		Fields: strings.Fields(`dnsConfig dnsPolicy hostAliases hostname imagePullSecrets nodeName os preemptionPolicy
 			priorityClassName readinessGates resourceClaims runtimeClassName schedulerName schedulingGates subdomain
 			topologySpreadConstraints`),
-		Values:       []config.Values{{File: "envs/common.yaml"}, {File: "envs/kafka.yaml", Charts: []string{"charts/kafka"}}},
+		Values: []config.Values{
+			{File: "envs/common.yaml"}, {File: "envs/kafka.yaml", Charts: []string{"charts/kafka"}},
+		},
 		SchemaFields: []rewrite.SchemaField{{Name: "category", JSON: `"advanced"`}, {Name: "mutable", JSON: "true"}},
 		PerComponent: true, Bump: "patch", Tests: true, PR: config.PR{Signoff: true},
 	}

@@ -41,7 +41,8 @@ func (m mend) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 		names = append(names, chart.Name+chart.Next)
 	}
 	result := change.Result{Untested: []string{
-		strings.Join(options.Files, " "), strings.Join(options.Exclude, " "), strings.Join(names, " "), fmt.Sprintf("%#v", options.Values),
+		strings.Join(options.Files, " "), strings.Join(options.Exclude, " "), strings.Join(names, " "),
+		fmt.Sprintf("%#v", options.Values),
 	}}
 	for _, name := range []string{"templates/pod.yaml", "values.yaml"} {
 		text, _ := os.ReadFile(filepath.Join(dir, name))
@@ -50,7 +51,9 @@ func (m mend) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 		}
 		if string(text) == "fault\n" {
 			result.Files = append(result.Files, change.File{Name: name, Before: text, After: []byte("mended\n")})
-			result.Findings = append(result.Findings, change.Finding{Pattern: "nindent", File: name, Message: "a fault", Fixed: true, Effect: change.None})
+			result.Findings = append(result.Findings, change.Finding{
+				Pattern: "nindent", File: name, Message: "a fault", Fixed: true, Effect: change.None,
+			})
 		}
 	}
 	return result, nil
@@ -109,7 +112,8 @@ func symlink(t *testing.T, target, link string) {
 }
 
 func TestPaths(t *testing.T) {
-	dir := tree(t, map[string]string{".git/HEAD": "", "README.md": "", "docs/index.md": ""}, "charts/a", "charts/b", "charts/a/charts/sub", "charts/b/examples/c")
+	dir := tree(t, map[string]string{".git/HEAD": "", "README.md": "", "docs/index.md": ""},
+		"charts/a", "charts/b", "charts/a/charts/sub", "charts/b/examples/c")
 	symlink(t, "charts/a", filepath.Join(dir, "link"))
 	for paths, want := range map[string]string{
 		"":                               "charts/a; charts/b",
@@ -122,20 +126,23 @@ func TestPaths(t *testing.T) {
 		"README.md docs":                 "",
 		"charts/a/charts/sub":            "",
 		"charts/a/charts/sub/Chart.yaml": "",
-		"charts/a/templates/pod.yaml charts/a/Chart.yaml charts/b/templates/pod.yaml": "charts/a; charts/b=templates/pod.yaml",
+		"charts/a/templates/pod.yaml charts/a/Chart.yaml charts/b/templates/tests": "charts/a; " +
+			"charts/b=templates/tests/a.yaml",
 	} {
 		r := mustPlan(t, Request{Dir: dir, Paths: strings.Fields(paths)})
 		if got := asked(r, askedFiles); got != want || (len(r.Skipped) > 0) != (paths == "charts/a/charts/sub") {
 			t.Errorf("%q: got %q, want %q; skipped %v", paths, got, want, r.Skipped)
 		}
 	}
-	if _, err := tryPlan(t, Request{Dir: dir, Paths: []string{"nowhere"}}); err == nil || !strings.HasPrefix(err.Error(), "nowhere: ") {
+	_, err := tryPlan(t, Request{Dir: dir, Paths: []string{"nowhere"}})
+	if err == nil || !strings.HasPrefix(err.Error(), "nowhere: ") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestRootAndTree(t *testing.T) {
-	dir := tree(t, map[string]string{"clones/r/.git": "", "clones/s/.git": "", "clones/s/.chartmod.yaml": "version: 1\nexclude: [e]\n", "away/x": ""},
+	dir := tree(t, map[string]string{"clones/r/.git": "", "clones/s/.git": "",
+		"clones/s/.chartmod.yaml": "version: 1\nexclude: [e]\n", "away/x": ""},
 		"clones/r/stable/a", "clones/r/lib/b", "clones/s/d", "clones/s/e", "plain/stable/f", "plain/stable/g", "plain/lib/h")
 	for _, c := range []struct{ here, path, want, shown string }{
 		{"clones/r/stable", "a", "stable/a=b a", "a"},
@@ -153,7 +160,8 @@ func TestRootAndTree(t *testing.T) {
 }
 
 func TestExclude(t *testing.T) {
-	dir := tree(t, map[string]string{".git/HEAD": "", config.Name: "version: 1\nexclude: [/charts/upstream-*]\n"}, "charts/a", "charts/b", "charts/upstream-x")
+	dir := tree(t, map[string]string{".git/HEAD": "", config.Name: "version: 1\nexclude: [/charts/upstream-*]\n"},
+		"charts/a", "charts/b", "charts/upstream-x")
 	const tests = "=templates/tests/a.yaml"
 	for glob, want := range map[string]string{
 		"nothing": "charts/a; charts/b", "a": "charts/b", "./a/": "charts/b", "charts/a/**": "charts/b", "{a,b}": "",
@@ -166,13 +174,16 @@ func TestExclude(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", glob, got, want)
 		}
 	}
-	if r := mustPlan(t, Request{Dir: dir, Paths: []string{"charts/a/templates/pod.yaml"}, Settings: Settings{Exclude: []string{"pod.yaml"}}}); len(r.Charts) > 0 {
+	excluded := Request{Dir: dir, Paths: []string{"charts/a/templates/pod.yaml"}}
+	excluded.Exclude = []string{"pod.yaml"}
+	if r := mustPlan(t, excluded); len(r.Charts) > 0 {
 		t.Error("an excluded template stood for its whole chart")
 	}
 }
 
 func TestFilesThatMustNotChange(t *testing.T) {
-	dir := tree(t, map[string]string{"shared.yaml": "fault\n", "inside/real.yaml": "fault\n", "broken/values.yaml": "unreadable"}, "broken", "excluded", "inside", "outside", "twice")
+	dir := tree(t, map[string]string{"shared.yaml": "fault\n", "inside/real.yaml": "fault\n",
+		"broken/values.yaml": "unreadable"}, "broken", "excluded", "inside", "outside", "twice")
 	symlink(t, "real.yaml", filepath.Join(dir, "inside", "values.yaml"))
 	symlink(t, "../shared.yaml", filepath.Join(dir, "outside", "values.yaml"))
 	symlink(t, "templates/pod.yaml", filepath.Join(dir, "twice", "values.yaml"))
@@ -201,8 +212,11 @@ func TestValues(t *testing.T) {
 	t.Chdir(dir)
 	type values = map[string]any
 	one := rewrite.ValueSet{Name: "one.yaml", Values: values{"a": values{"x": 1.0, "list": []any{}, "n": int64(2)}}}
-	two := rewrite.ValueSet{Name: "two.yaml", Values: values{"a": values{"z": false, "n": int64(2)}, "b": nil}}
-	both := rewrite.ValueSet{Name: "one.yaml + two.yaml", Values: values{"a": values{"x": 1.0, "list": []any{}, "z": false, "n": int64(2)}, "b": nil}}
+	two := rewrite.ValueSet{Name: "two.yaml",
+		Values: values{"a": values{"z": false, "n": int64(2)}, "b": nil}}
+	both := rewrite.ValueSet{Name: "one.yaml + two.yaml", Values: values{
+		"a": values{"x": 1.0, "list": []any{}, "z": false, "n": int64(2)}, "b": nil,
+	}}
 	set := rewrite.ValueSet{Name: "--set", Values: values{"a": values{"n": int64(2)}}}
 	layers := []rewrite.ValueSet{one, two, both}
 	layers[0].Partial, layers[1].Partial = true, true
@@ -213,11 +227,13 @@ func TestValues(t *testing.T) {
 			t.Errorf("%q: got\n%s\nwant\n%s", files, got, want)
 		}
 	}
-	if _, err := tryPlan(t, Request{Settings: Settings{ValueFiles: []string{"bad.yaml"}}}); err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") || !strings.Contains(err.Error(), "line 2") {
+	_, err := tryPlan(t, Request{Settings: Settings{ValueFiles: []string{"bad.yaml"}}})
+	if err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("got %v", err)
 	}
 	testtool.Write(t, dir, map[string]string{"big.yaml": strings.Repeat("#", maxValuesSize/2+1)})
-	if _, err := tryPlan(t, Request{Settings: Settings{ValueFiles: []string{"big.yaml", "big.yaml"}}}); err == nil || !strings.Contains(err.Error(), "limit of 5 MB") {
+	_, err = tryPlan(t, Request{Settings: Settings{ValueFiles: []string{"big.yaml", "big.yaml"}}})
+	if err == nil || !strings.Contains(err.Error(), "limit of 5 MB") {
 		t.Errorf("got %v", err)
 	}
 	symlink(t, filepath.Join(testtool.Tree(t, map[string]string{"secret.yaml": "a: 1"}), "secret.yaml"), "two.yaml")
@@ -234,7 +250,8 @@ func TestFlagsWin(t *testing.T) {
 	if got := (Settings{}).over(file); !reflect.DeepEqual(got, file) {
 		t.Errorf("without flags: got %+v", got)
 	}
-	flags := Settings{Only: []string{"b"}, Keys: []string{"k", "l"}, Tests: new(false), Bump: "none", SchemaFields: []string{`x="a=b"`}}
+	flags := Settings{Only: []string{"b"}, Keys: []string{"k", "l"}, Tests: new(false), Bump: "none",
+		SchemaFields: []string{`x="a=b"`}}
 	want := config.Config{
 		Only: []string{"b"}, Keys: []string{"k", "l"}, PerComponent: true, Bump: "none",
 		SchemaFields: []rewrite.SchemaField{{Name: "y", JSON: "1"}, {Name: "x", JSON: `"a=b"`}},
@@ -245,8 +262,10 @@ func TestFlagsWin(t *testing.T) {
 }
 
 func TestCommandLineKeepsSecrets(t *testing.T) {
-	flags := Settings{Set: []string{"password=secret"}, After: "push --token secret", SchemaFields: []string{`a="it's"`}, Tests: new(false)}
-	if got, want := (Request{Settings: flags, Command: "fix", Paths: []string{"my chart"}}).commandLine(), `chartmod fix --schema-field 'a="it'\''s"' --set ... --tests=false 'my chart'`; got != want {
+	flags := Settings{Set: []string{"password=secret"}, After: "push --token secret",
+		SchemaFields: []string{`a="it's"`}, Tests: new(false)}
+	got := Request{Settings: flags, Command: "fix", Paths: []string{"my chart"}}.commandLine()
+	if want := `chartmod fix --schema-field 'a="it'\''s"' --set ... --tests=false 'my chart'`; got != want {
 		t.Errorf("got %s", got)
 	}
 }

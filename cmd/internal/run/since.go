@@ -164,7 +164,7 @@ func (b *baseRun) needed() []string {
 			add(filepath.Dir(u.user))
 		}
 	}
-	for i := 0; i < len(paths); i++ {
+	for i := 0; i < len(paths); i++ { //nolint:intrange // The list grows, so that dependencies count at any depth.
 		for _, d := range parseDependencies(dependencyList(paths[i])) {
 			for _, chart := range b.repo.tree {
 				if chart.Name == d.Name {

@@ -11,9 +11,10 @@ import (
 
 func versioned(name string) map[string]string {
 	return map[string]string{
-		"Chart.yaml":            "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n",
-		"files/motd":            "hello\n",
-		"templates/config.yaml": "kind: ConfigMap\nmetadata:\n  name: config\ndata:\n  motd: {{ .Files.Get \"files/motd\" | quote }}\n",
+		"Chart.yaml": "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n",
+		"files/motd": "hello\n",
+		"templates/config.yaml": "kind: ConfigMap\nmetadata:\n  name: config\n" +
+			"data:\n  motd: {{ .Files.Get \"files/motd\" | quote }}\n",
 	}
 }
 
@@ -60,7 +61,8 @@ func wantVerdict(t *testing.T, request Request, base, want string) {
 }
 
 func TestVerifyPairsCharts(t *testing.T) {
-	root := committed(t, map[string]string{".chartmod.yaml": "version: 1\nbump: patch\ntests: true\n"}, "changed", "gone", "moved", "same")
+	root := committed(t, map[string]string{".chartmod.yaml": "version: 1\nbump: patch\ntests: true\n"},
+		"changed", "gone", "moved", "same")
 	folder := t.TempDir()
 	if err := os.CopyFS(filepath.Join(folder, "charts"), os.DirFS(filepath.Join(root, "charts"))); err != nil {
 		t.Fatal(err)
@@ -72,14 +74,16 @@ func TestVerifyPairsCharts(t *testing.T) {
 
 	const kept = "charts/new new-chart; charts/same; charts/there"
 	for _, base := range []string{"HEAD", folder, filepath.Join(folder, "charts")} {
-		wantVerdict(t, Request{Dir: root, Paths: []string{"charts"}}, base, "charts/changed manifest-changed; charts/gone chart-gone; "+kept)
+		wantVerdict(t, Request{Dir: root, Paths: []string{"charts"}}, base,
+			"charts/changed manifest-changed; charts/gone chart-gone; "+kept)
 		wantVerdict(t, Request{Dir: root, Paths: []string{"charts/there"}}, base, "charts/there")
 		wantVerdict(t, Request{Dir: filepath.Join(root, "charts/changed")}, base, "charts/changed manifest-changed")
 	}
 	wantVerdict(t, Request{Dir: root, Settings: Settings{Exclude: []string{"gone", "changed"}}}, "main", kept)
 
 	for _, ref := range []string{"no-such-branch", "--output=x"} {
-		if _, err := runner.Verify(t.Context(), Request{Dir: root}, ref); err == nil || !strings.Contains(err.Error(), "nor a revision") {
+		_, err := runner.Verify(t.Context(), Request{Dir: root}, ref)
+		if err == nil || !strings.Contains(err.Error(), "nor a revision") {
 			t.Errorf("with the base %s: %v", ref, err)
 		}
 	}
@@ -93,11 +97,12 @@ func TestVerifyWithNoChartLeft(t *testing.T) {
 
 func TestVerifyReadsAllThatTheBaseNeeds(t *testing.T) {
 	root := committed(t, map[string]string{
-		".gitattributes":            "motd export-ignore\n",
-		"shared/motd":               "shared\n",
-		"lib/Chart.yaml":            "apiVersion: v2\nname: lib\nversion: 1.0.0\ntype: library\n",
-		"lib/templates/_h.tpl":      `{{ define "lib.word" }}one{{ end }}`,
-		"charts/a/Chart.yaml":       versioned("a")["Chart.yaml"] + "dependencies:\n  - {name: lib, version: 1.0.0, repository: \"file://../../lib\"}\n",
+		".gitattributes":       "motd export-ignore\n",
+		"shared/motd":          "shared\n",
+		"lib/Chart.yaml":       "apiVersion: v2\nname: lib\nversion: 1.0.0\ntype: library\n",
+		"lib/templates/_h.tpl": `{{ define "lib.word" }}one{{ end }}`,
+		"charts/a/Chart.yaml": versioned("a")["Chart.yaml"] +
+			"dependencies:\n  - {name: lib, version: 1.0.0, repository: \"file://../../lib\"}\n",
 		"charts/a/templates/b.yaml": "kind: ConfigMap\nmetadata:\n  name: b\ndata:\n  word: {{ include \"lib.word\" . }}\n",
 	}, "a")
 	testtool.Run(t, root, "git", "rm", "-qr", "charts/a/files")

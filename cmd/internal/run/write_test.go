@@ -26,11 +26,13 @@ func TestOneChartFailsAndTheOthersGoOn(t *testing.T) {
 	dir := tree(t, nil, "a", "b")
 	r := mustPlan(t, Request{Dir: dir})
 	testtool.Write(t, dir, map[string]string{"a/values.yaml": "the user's\n"})
-	if err := Write(t.Context(), r); err == nil || err.Error() != "a: not written: values.yaml: it has changed since it was read" {
+	if err := Write(t.Context(), r); err == nil ||
+		err.Error() != "a: not written: values.yaml: it has changed since it was read" {
 		t.Errorf("got %v", err)
 	}
 	files, totals := read(t, dir), r.Totals()
-	if files["a/templates/pod.yaml"] != "fault\n" || files["b/values.yaml"] != "mended\n" || totals.Failed != 1 || totals.Fixed != 2 {
+	if files["a/templates/pod.yaml"] != "fault\n" || files["b/values.yaml"] != "mended\n" ||
+		totals.Failed != 1 || totals.Fixed != 2 {
 		t.Errorf("got %q, %+v", files, totals)
 	}
 }
@@ -40,7 +42,8 @@ func TestNothingIsWrittenAfterCtrlC(t *testing.T) {
 	before := read(t, dir)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if r := mustPlan(t, Request{Dir: dir}); Write(ctx, r) == nil || r.Totals().Fixed != 0 || !maps.Equal(read(t, dir), before) {
+	r := mustPlan(t, Request{Dir: dir})
+	if Write(ctx, r) == nil || r.Totals().Fixed != 0 || !maps.Equal(read(t, dir), before) {
 		t.Error("the chart was written")
 	}
 }
@@ -49,9 +52,11 @@ func TestNothingIsWrittenAfterCtrlC(t *testing.T) {
 func linked(t *testing.T) string {
 	t.Helper()
 	dependent := func(name, on string) string {
-		return "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\ndependencies:\n  - name: " + on + "\n    version: 1.0.0\n    repository: file://../" + on + "\n"
+		return "apiVersion: v2\nname: " + name +
+			"\nversion: 1.0.0\ndependencies:\n  - name: " + on + "\n    version: 1.0.0\n    repository: file://../" + on + "\n"
 	}
-	return tree(t, map[string]string{"app/Chart.yaml": dependent("app", "lib"), "top/Chart.yaml": dependent("top", "app")}, "lib", "other")
+	return tree(t, map[string]string{"app/Chart.yaml": dependent("app", "lib"),
+		"top/Chart.yaml": dependent("top", "app")}, "lib", "other")
 }
 
 func fixAndBump(t *testing.T, dir string) error {
@@ -83,7 +88,8 @@ func TestLinkedChartsAreWrittenTogether(t *testing.T) {
 		t.Fatal(err)
 	}
 	err := fixAndBump(t, dir)
-	if files := read(t, dir); err == nil || files["lib/values.yaml"] != "fault\n" || strings.Contains(files["app/Chart.yaml"], "1.0.1") || files["other/values.yaml"] != "mended\n" {
+	if files := read(t, dir); err == nil || files["lib/values.yaml"] != "fault\n" ||
+		strings.Contains(files["app/Chart.yaml"], "1.0.1") || files["other/values.yaml"] != "mended\n" {
 		t.Errorf("got %v, %q", err, files)
 	}
 }
@@ -96,7 +102,8 @@ func TestNextRunFinishesAKilledOne(t *testing.T) {
 	for committed := range 3 {
 		dir := linked(t)
 		var writes []*disk.Write
-		for _, chart := range mustPlan(t, Request{Dir: dir, Paths: []string{"app", "lib", "top"}, Settings: Settings{Bump: "patch"}}).Charts {
+		for _, chart := range mustPlan(t, Request{Dir: dir, Paths: []string{"app", "lib", "top"},
+			Settings: Settings{Bump: "patch"}}).Charts {
 			write, err := disk.Begin(filepath.Join(dir, chart.Dir), chart.Patches)
 			if err == nil && chart.Rank < committed {
 				err = write.Commit()
@@ -135,7 +142,8 @@ func TestAfterTakesOverStaleFiles(t *testing.T) {
 	if err := After(t.Context(), r, "exit 3", dir, &output); err == nil || r.Totals().Warnings != 1 {
 		t.Errorf("a failed command: got %v, %+v", err, r.Totals())
 	}
-	if err := After(t.Context(), r, `cat a/values.yaml; echo "$CHARTMOD_CHARTS"`, dir, &output); err != nil || output.String() != "mended\na\nb\n" || r.Totals().Warnings != 0 {
+	if err := After(t.Context(), r, `cat a/values.yaml; echo "$CHARTMOD_CHARTS"`, dir, &output); err != nil ||
+		output.String() != "mended\na\nb\n" || r.Totals().Warnings != 0 {
 		t.Errorf("got %v, %q, %+v", err, &output, r.Totals())
 	}
 }

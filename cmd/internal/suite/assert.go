@@ -25,6 +25,18 @@ type claim struct {
 	Content *yaml.Node `yaml:"content,omitempty"`
 }
 
+func equal(path string, node *yaml.Node) assertion {
+	return assertion{Equal: &claim{Path: path, Value: node}}
+}
+
+func isSubset(path string, node *yaml.Node) assertion {
+	return assertion{IsSubset: &claim{Path: path, Content: node}}
+}
+
+func contains(path string, node *yaml.Node) assertion {
+	return assertion{Contains: &claim{Path: path, Content: node}}
+}
+
 // keepLineEnd is for the end of a suite: helm-unittest cuts off the white space
 // before a ---, and with it a block scalar's last line end.
 func (a assertion) keepLineEnd() {
@@ -38,26 +50,27 @@ func (a assertion) keepLineEnd() {
 	}
 }
 
-// assertionsOf checks the witness, and not the chart's own entries beside it:
+// assertionsOf checks the values that the evidence sets, and not the chart's own entries beside it:
 // a label with the version, or a random password, would soon fail the test.
 func assertionsOf(evidence change.Evidence, version string) ([]assertion, error) {
 	path := jsonPath(evidence.Path)
-	parts, assert := []any{evidence.Want}, func(node *yaml.Node) assertion { return assertion{Equal: &claim{Path: path, Value: node}} }
+	parts, assert := []any{evidence.Want}, equal
 	set := piecesOf(evidence.Values)
 	switch want := evidence.Want.(type) {
 	case map[string]any:
 		own := maps.Clone(want)
 		maps.DeleteFunc(own, func(key string, value any) bool { return !set[piece{key, asJSON(value)}] })
 		if len(own) > 0 && len(own) < len(want) {
-			parts, assert = []any{own}, func(node *yaml.Node) assertion { return assertion{IsSubset: &claim{Path: path, Content: node}} }
+			parts, assert = []any{own}, isSubset
 		}
 	case []any:
 		own := slices.DeleteFunc(slices.Clone(want), func(item any) bool { return !set[piece{json: asJSON(item)}] })
 		if len(own) > 0 && len(own) < len(want) {
-			parts, assert = own, func(node *yaml.Node) assertion { return assertion{Contains: &claim{Path: path, Content: node}} }
+			parts, assert = own, contains
 		}
 	}
-	if version != "" && strings.Contains(asJSON(parts), version) && !strings.Contains(asJSON(evidence.Values), version) {
+	holdsVersion := func(value any) bool { return version != "" && strings.Contains(asJSON(value), version) }
+	if holdsVersion(parts) && !holdsVersion(evidence.Values) {
 		return nil, errors.New("it holds the chart's version, so the next release would fail the test")
 	}
 	all := make([]assertion, len(parts))
@@ -66,7 +79,7 @@ func assertionsOf(evidence change.Evidence, version string) ([]assertion, error)
 		if err != nil {
 			return nil, err
 		}
-		all[i] = assert(node)
+		all[i] = assert(path, node)
 	}
 	return all, nil
 }
@@ -94,6 +107,6 @@ func piecesOf(value any) map[piece]bool {
 }
 
 func asJSON(value any) string {
-	data, _ := json.Marshal(value) // nodeOf reports what cannot be encoded
+	data, _ := json.Marshal(value) // What cannot be encoded is reported by nodeOf.
 	return string(data)
 }

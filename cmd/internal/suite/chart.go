@@ -77,7 +77,7 @@ func (c chart) asksFor(api string) bool {
 	return strings.Contains(c.templates, "Has "+strconv.Quote(api))
 }
 
-// A subchart's helpers may ask too, and are packed.
+// asksKubeVersion is true of any chart with subcharts, whose helpers may ask from inside an archive.
 func (c chart) asksKubeVersion() bool {
 	return c.hasSubcharts || strings.Contains(c.templates, ".KubeVersion")
 }

@@ -34,8 +34,10 @@ func isSuite(text string) bool { return testsKey.MatchString(text) && assertsKey
 
 // styleOf follows most of the suites, and helm-unittest's docs where there are none.
 func styleOf(suites []sample, newline string) style {
-	listIndent := commonest(suites, "  ", func(s sample) (string, bool) { return testsKey.FindStringSubmatch(s.text)[1], true })
-	// The shallowest folder: those below it each belong to one component.
+	listIndent := commonest(suites, "  ", func(s sample) (string, bool) {
+		return testsKey.FindStringSubmatch(s.text)[1], true
+	})
+	// A new suite goes into the shallowest folder, as those below it each belong to one component.
 	folder := "tests"
 	if len(suites) > 0 {
 		folder = path.Dir(slices.MinFunc(suites, func(a, b sample) int {

@@ -35,7 +35,7 @@ func NewWriter(dirs []string) Writer {
 	return Writer{sync.OnceValue(func() style {
 		var suites []sample
 		for _, dir := range dirs {
-			chart, _ := readChart(dir) // that chart's own run reports it
+			chart, _ := readChart(dir) // That chart's own run reports the error.
 			suites = append(suites, chart.suites...)
 		}
 		return styleOf(suites, "\n")
@@ -62,30 +62,13 @@ func (w Writer) Add(result change.Result) (change.Result, error) {
 		chart.style.newline = chart.newline
 	}
 	warn := func(file, message string) {
-		if warning := (change.Warning{Kind: change.NoTest, File: file, Message: message}); !slices.Contains(result.Warnings, warning) {
+		warning := change.Warning{Kind: change.NoTest, File: file, Message: message}
+		if !slices.Contains(result.Warnings, warning) {
 			result.Warnings = append(slices.Clip(result.Warnings), warning)
 		}
 	}
 
-	var suites []*suite
-	var patterns []string
-	for _, finding := range findings {
-		for _, evidence := range finding.Evidence {
-			test, err := newTest(evidence, chart)
-			if err != nil {
-				warn(finding.File, fmt.Sprintf("No test was written for %s of the %s in %s: %v.", jsonPath(evidence.Path), evidence.Kind, evidence.Template, err))
-				continue
-			}
-			template := shortName(evidence.Template)
-			i := slices.IndexFunc(suites, func(s *suite) bool { return s.Name == template })
-			if i < 0 {
-				i = len(suites)
-				suites = append(suites, &suite{Name: template, Templates: []string{template}, Release: release{Name: releaseName, Namespace: namespace}})
-			}
-			suites[i].add(test, evidence.Needs)
-			patterns = append(patterns, finding.Pattern)
-		}
-	}
+	suites, patterns := suitesOf(findings, chart, warn)
 	if len(suites) == 0 {
 		return result, nil
 	}
@@ -106,6 +89,32 @@ func (w Writer) Add(result change.Result) (change.Result, error) {
 	result.Files = append(slices.Clone(result.Files), change.File{Name: name, After: text, New: true})
 	slices.SortFunc(result.Files, func(a, b change.File) int { return cmp.Compare(a.Name, b.Name) })
 	return result, nil
+}
+
+// suitesOf returns a suite for each template that the findings' evidence is in, and the pattern of each test.
+func suitesOf(findings []change.Finding, chart chart, warn func(file, message string)) ([]*suite, []string) {
+	var suites []*suite
+	var patterns []string
+	for _, finding := range findings {
+		for _, evidence := range finding.Evidence {
+			test, err := newTest(evidence, chart)
+			if err != nil {
+				warn(finding.File, fmt.Sprintf("No test was written for %s of the %s in %s: %v.",
+					jsonPath(evidence.Path), evidence.Kind, evidence.Template, err))
+				continue
+			}
+			template := shortName(evidence.Template)
+			i := slices.IndexFunc(suites, func(s *suite) bool { return s.Name == template })
+			if i < 0 {
+				i, suites = len(suites), append(suites, &suite{
+					Name: template, Templates: []string{template}, Release: release{Name: releaseName, Namespace: namespace},
+				})
+			}
+			suites[i].add(test, evidence.Needs)
+			patterns = append(patterns, finding.Pattern)
+		}
+	}
+	return suites, patterns
 }
 
 func (s *suite) add(next test, needs []string) {

@@ -25,7 +25,9 @@ func steps(keys ...string) []change.Step {
 }
 
 func fixed(dir, pattern string, evidence ...change.Evidence) change.Result {
-	return change.Result{Dir: dir, Version: "0.1.0", Findings: []change.Finding{{Pattern: pattern, File: "templates/pod.yaml", Fixed: true, Evidence: evidence}}}
+	return change.Result{Dir: dir, Version: "0.1.0", Findings: []change.Finding{
+		{Pattern: pattern, File: "templates/pod.yaml", Fixed: true, Evidence: evidence},
+	}}
 }
 
 var selector = change.Evidence{
@@ -87,7 +89,8 @@ tests:
 		"no suites":  {nil, "tests/json_env_test.yaml", usual},
 		"CRLF chart": {map[string]string{"Chart.yaml": crlf(chartYAML)}, "tests/json_env_test.yaml", crlf(usual)},
 		"own folder and names": {map[string]string{
-			"unittests/podLabels.test.yml": crlf(flush), "unittests/web/aB.test.yml": crlf(flush), "ci/a-values.yaml": "tests:\n  - a\n",
+			"unittests/podLabels.test.yml": crlf(flush), "unittests/web/aB.test.yml": crlf(flush),
+			"ci/a-values.yaml": "tests:\n  - a\n",
 		}, "unittests/jsonEnv.test.yml", crlf(flush)},
 		"name taken": {map[string]string{"tests/json-env_test.yaml": usual}, "tests/json-env-2_test.yaml", usual},
 	} {
@@ -95,7 +98,8 @@ tests:
 			dir := testtool.Tree(t, map[string]string{"Chart.yaml": chartYAML})
 			testtool.Write(t, dir, test.files)
 			result := add(t, fixed(dir, "json-env", selector, selector))
-			if want := []change.File{{Name: test.name, After: []byte(test.text), New: true}}; !reflect.DeepEqual(result.Files, want) {
+			want := []change.File{{Name: test.name, After: []byte(test.text), New: true}}
+			if !reflect.DeepEqual(result.Files, want) {
 				t.Errorf("got %s:\n%s\nwant %s:\n%s", result.Files[0].Name, result.Files[0].After, test.name, test.text)
 			}
 		})
@@ -119,11 +123,15 @@ func TestWhatCannotBeTestedIsSaid(t *testing.T) {
 		files    map[string]string
 		evidence change.Evidence
 	}{
-		"No test was written for spec.nodeSelector of the Pod in templates/pod.yaml: the chart demands more values": {nil, bypassed},
+		"No test was written for spec.nodeSelector of the Pod in templates/pod.yaml: the chart demands more values": {
+			nil, bypassed,
+		},
 		"it holds the chart's version": {nil, versioned},
 		`cannot set the key "a,b"`:     {nil, comma},
 		"tests is not a folder":        {map[string]string{"tests": "a file"}, selector},
-		`Files.Glob "**.yaml" would p`: {map[string]string{"templates/files.yaml": `{{ (.Files.Glob "**.yaml").AsConfig }}`}, selector},
+		`Files.Glob "**.yaml" would p`: {
+			map[string]string{"templates/files.yaml": `{{ (.Files.Glob "**.yaml").AsConfig }}`}, selector,
+		},
 	} {
 		result := add(t, fixed(testtool.Tree(t, test.files), "scheduling", test.evidence))
 		if len(result.Files) != 0 || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, want) {
@@ -142,7 +150,10 @@ func TestUnfixedFindingsGiveNoSuite(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	testtool.SeedRapid(t)
-	pieces := rapid.SampledFrom([]string{"\n", "\r", " ", "\t", "---", "- ", ": ", "#", "<<", "*a", "&a", "!", "|", `"`, "'", `\`, "null", "1", "yes", "a", "é", "\u0085", "\u2028", "\ufeff"})
+	pieces := rapid.SampledFrom([]string{
+		"\n", "\r", " ", "\t", "---", "- ", ": ", "#", "<<", "*a", "&a", "!", "|", `"`, "'",
+		`\`, "null", "1", "yes", "a", "é", "\u0085", "\u2028", "\ufeff",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		value := strings.Join(rapid.SliceOfN(pieces, 0, 6).Draw(t, "text"), "")
 		want := map[string]any{"list": []any{map[string]any{value: value}}}
@@ -150,7 +161,10 @@ func TestTextStaysText(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		layout := style{indent: rapid.IntRange(2, 4).Draw(t, "indent"), flushLists: rapid.Bool().Draw(t, "flush"), newline: rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline")}
+		layout := style{
+			indent: rapid.IntRange(2, 4).Draw(t, "indent"), flushLists: rapid.Bool().Draw(t, "flush"),
+			newline: rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline"),
+		}
 		text, err := encode([]*suite{{Tests: []test{{Set: set}}}}, layout)
 		if err != nil {
 			t.Fatal(err)
@@ -159,7 +173,8 @@ func TestTextStaysText(t *testing.T) {
 			Tests []struct{ Set map[string]any }
 		}
 		// helm-unittest cuts a file at each --- that starts a line.
-		if err := yaml.Unmarshal(text, &got); err != nil || !reflect.DeepEqual(got.Tests[0].Set, want) || strings.Contains(string(text), "\n---") {
+		err = yaml.Unmarshal(text, &got)
+		if err != nil || !reflect.DeepEqual(got.Tests[0].Set, want) || strings.Contains(string(text), "\n---") {
 			t.Fatalf("%q came back as %#v (%v) from\n%s", value, got, err, text)
 		}
 	})
@@ -182,7 +197,8 @@ spec:
 `
 	const config = `kind: ConfigMap
 data:
-  {{- if and .Release.IsUpgrade (.Capabilities.APIVersions.Has "example.com/v1") (semverCompare "~1.31-0" .Capabilities.KubeVersion.Version) }}
+  {{- if and .Release.IsUpgrade (.Capabilities.APIVersions.Has "example.com/v1")
+  (semverCompare "~1.31-0" .Capabilities.KubeVersion.Version) }}
   app.json: {{ index .Values "app.json" | ENCODE | quote }}
   {{- end }}
   script: {{ SCRIPT | quote }}
@@ -201,12 +217,14 @@ data:
 			Path: []change.Step{{Key: "spec"}, {Key: "containers"}, {Index: 0}, {Key: "resources"}},
 		},
 		change.Evidence{
-			Template: "templates/config.yaml", Kind: "ConfigMap", Upgrade: true, KubeVersion: "v1.31.2", APIVersions: []string{"example.com/v1"},
+			Template: "templates/config.yaml", Kind: "ConfigMap", Upgrade: true,
+			KubeVersion: "v1.31.2", APIVersions: []string{"example.com/v1"},
 			Values: map[string]any{"app.json": []any{"a"}}, Path: steps("data", "app.json"), Want: `["a"]`,
 		},
 		change.Evidence{
 			Template: "templates/config.yaml", Kind: "ConfigMap", Path: steps("data", "script"),
-			Values: map[string]any{"script": "\n{{ .Release.Name }} \n--- # $(id)\n"}, Want: "\n" + releaseName + " \n--- # $(id)\n",
+			Values: map[string]any{"script": "\n{{ .Release.Name }} \n--- # $(id)\n"},
+			Want:   "\n" + releaseName + " \n--- # $(id)\n",
 		},
 	))
 	testtool.Write(t, dir, map[string]string{result.Files[0].Name: string(result.Files[0].After)})
@@ -220,8 +238,9 @@ data:
 	}
 	run("3 failed, 0 passed, 3 total")
 	testtool.Write(t, dir, map[string]string{
-		"templates/pod.yaml":    strings.Replace(pod, "RESOURCES", "resources: {{ toJson .Values.resources }}", 1),
-		"templates/config.yaml": strings.NewReplacer("ENCODE", "toJson", "SCRIPT", `tpl (.Values.script | default "") .`).Replace(config),
+		"templates/pod.yaml": strings.Replace(pod, "RESOURCES", "resources: {{ toJson .Values.resources }}", 1),
+		"templates/config.yaml": strings.NewReplacer("ENCODE", "toJson",
+			"SCRIPT", `tpl (.Values.script | default "") .`).Replace(config),
 	})
 	run("3 passed, 3 total")
 }

@@ -45,7 +45,7 @@ func (t test) equal(other test) bool { return reflect.DeepEqual(t, other) }
 // newTest's error says why the evidence cannot be a test.
 func newTest(evidence change.Evidence, chart chart) (test, error) {
 	if evidence.Bypassed {
-		return test{}, errors.New("the chart demands more values than the witness sets")
+		return test{}, errors.New("the chart demands more values than the test would set")
 	}
 	if !slices.Contains([]string{".yaml", ".yml", ".tpl"}, path.Ext(evidence.Template)) {
 		return test{}, errors.New("helm-unittest reads no manifests from a file with that extension")

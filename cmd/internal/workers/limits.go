@@ -29,7 +29,9 @@ type limits struct {
 	Heap          int // the garbage collector's soft limit
 }
 
-var chartLimits = limits{Render: 5 * time.Second, Chart: 2 * time.Minute, Memory: 768 * megabyte, Stack: 64 * megabyte, Heap: 512 * megabyte}
+var chartLimits = limits{
+	Render: 5 * time.Second, Chart: 2 * time.Minute, Memory: 768 * megabyte, Stack: 64 * megabyte, Heap: 512 * megabyte,
+}
 
 // shared returns the limits of one of n workers that run at the same time.
 func (l limits) shared(n int) limits {
@@ -64,7 +66,7 @@ func (l limits) refusal(passed limit, template string) change.Finding {
 		finding.Message = fmt.Sprintf("one render takes more than the limit of %g s of CPU time", l.Render.Seconds())
 	case chartTime:
 		finding.Message = fmt.Sprintf("the chart takes more than the limit of %g s of CPU time", l.Chart.Seconds())
-		finding.File = "" // which template was at hand is chance
+		finding.File = "" // No one template is to blame.
 		finding.Remedy = "name a few of its templates at a time, or leave the chart out with --exclude"
 	case memory:
 		finding.Message = fmt.Sprintf("the chart needs more than the limit of %d MB of memory", l.Memory/megabyte)

@@ -48,7 +48,7 @@ func newPool(size int, limits limits) *Pool {
 // Warm starts a worker unless one is at hand, so that it loads while the caller
 // looks for charts.
 func (p *Pool) Warm() {
-	if worker, err := p.take(); err == nil { // Run reports the error
+	if worker, err := p.take(); err == nil { // Run reports the error.
 		p.put(worker)
 	}
 }
@@ -110,9 +110,9 @@ func (p *Pool) count(jobs int) int {
 
 func (p *Pool) run(ctx context.Context, job Job, tree *[]rewrite.Chart) (reply, error) {
 	share := p.limits.shared(p.count(0))
-	got, err := p.attempt(ctx, p.alone.RLocker(), job, tree, share)
+	got, err := p.runWithin(ctx, p.alone.RLocker(), job, tree, share)
 	if dead := asDeath(err); dead != nil && dead.passed == memory && share.Memory < p.limits.Memory {
-		got, err = p.attempt(ctx, &p.alone, job, tree, p.limits)
+		got, err = p.runWithin(ctx, &p.alone, job, tree, p.limits)
 	}
 	if dead := asDeath(err); dead != nil {
 		finding := dead.finding(p.limits)
@@ -122,7 +122,9 @@ func (p *Pool) run(ctx context.Context, job Job, tree *[]rewrite.Chart) (reply, 
 	return got, err
 }
 
-func (p *Pool) attempt(ctx context.Context, turn sync.Locker, job Job, tree *[]rewrite.Chart, limits limits) (reply, error) {
+func (p *Pool) runWithin(
+	ctx context.Context, turn sync.Locker, job Job, tree *[]rewrite.Chart, limits limits,
+) (reply, error) {
 	turn.Lock()
 	defer turn.Unlock()
 	worker, err := p.take()

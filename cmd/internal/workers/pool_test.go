@@ -95,7 +95,10 @@ func (f fake) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	return result, nil
 }
 
-var testLimits = limits{Render: 200 * time.Millisecond, Chart: 800 * time.Millisecond, Memory: 256 * megabyte, Stack: 4 * megabyte, Heap: 128 * megabyte}
+var testLimits = limits{
+	Render: 200 * time.Millisecond, Chart: 800 * time.Millisecond,
+	Memory: 256 * megabyte, Stack: 4 * megabyte, Heap: 128 * megabyte,
+}
 
 func open(t *testing.T, size int) *Pool {
 	t.Helper()
@@ -125,7 +128,8 @@ func runAll(t *testing.T, pool *Pool, tree []rewrite.Chart, jobs ...Job) []chang
 
 func TestTransportChangesNothing(t *testing.T) {
 	values := map[string]any{
-		"null": nil, "int": int64(1 << 60), "float": 1.0, "empty list": []any{}, "empty map": map[string]any{}, "false": false,
+		"null": nil, "int": int64(1 << 60), "float": 1.0, "empty list": []any{},
+		"empty map": map[string]any{}, "false": false,
 		"nested": []any{nil, []any{}, map[string]any{"": "", "bytes": "\xff\x00"}},
 	}
 	pool := open(t, 1)
@@ -135,7 +139,8 @@ func TestTransportChangesNothing(t *testing.T) {
 			if want := fmt.Sprintf("%#v %v", values, tree); got.Version != want {
 				t.Errorf("the worker got\n%s\nwant\n%s", got.Version, want)
 			}
-			if want := []change.Finding{{Source: "\xff", Evidence: []change.Evidence{{Values: values, Want: []any{}}}}}; !reflect.DeepEqual(got.Findings, want) {
+			want := []change.Finding{{Source: "\xff", Evidence: []change.Evidence{{Values: values, Want: []any{}}}}}
+			if !reflect.DeepEqual(got.Findings, want) {
 				t.Errorf("the parent got %#v", got.Findings)
 			}
 		}
@@ -144,7 +149,8 @@ func TestTransportChangesNothing(t *testing.T) {
 
 func TestOneWorkerTakesTheLargestFirst(t *testing.T) {
 	results := runAll(t, open(t, 1), nil, Job{"small", 1, fake{}}, Job{"error", 2, fake{}}, Job{"big", 3, fake{}})
-	if results[0].Dir != "big" || results[1].Version != "permission denied" || results[2].Dir != "small" || results[0].Name != results[2].Name {
+	if results[0].Dir != "big" || results[1].Version != "permission denied" ||
+		results[2].Dir != "small" || results[0].Name != results[2].Name {
 		t.Errorf("got %+v", results)
 	}
 }
@@ -170,7 +176,8 @@ func TestLimits(t *testing.T) {
 	results := runAll(t, open(t, maxWorkers), nil, jobs...)
 	for dir, message := range want {
 		var got []string
-		for _, finding := range results[slices.IndexFunc(results, func(r change.Result) bool { return r.Dir == dir })].Findings {
+		i := slices.IndexFunc(results, func(r change.Result) bool { return r.Dir == dir })
+		for _, finding := range results[i].Findings {
 			if finding.Pattern == change.BadChart {
 				got = append(got, finding.File+": "+finding.Message)
 			}
@@ -182,7 +189,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestDeadWorkerIsReplaced(t *testing.T) {
-	results := runAll(t, open(t, 1), []rewrite.Chart{{Dir: "a"}}, Job{Dir: "panic", Task: fake{}}, Job{Dir: "echo", Task: fake{}})
+	results := runAll(t, open(t, 1), []rewrite.Chart{{Dir: "a"}},
+		Job{Dir: "panic", Task: fake{}}, Job{Dir: "echo", Task: fake{}})
 	if want := "map[string]interface {}(nil) [{a    false}]"; results[1].Version != want {
 		t.Errorf("got %q, want %q", results[1].Version, want)
 	}

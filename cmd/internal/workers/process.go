@@ -37,7 +37,7 @@ func (h *head) Write(data []byte) (int, error) {
 type death struct {
 	passed   limit
 	template string
-	cause    string // where it passed no limit
+	cause    string // what it printed last, where it passed no limit
 }
 
 func (d *death) Error() string { return d.cause }
@@ -62,7 +62,7 @@ func start() (*process, error) {
 }
 
 func (p *process) stop() {
-	_ = p.cmd.Process.Kill() // it may have ended by itself
+	_ = p.cmd.Process.Kill() // It may have ended by itself.
 	_ = p.cmd.Wait()
 }
 
@@ -120,7 +120,7 @@ func (p *process) watch(ctx context.Context, limit int) func() bool {
 	})
 }
 
-// autopsy tells the limits that the runtime enforces itself from a crash.
+// autopsy tells a crash from a limit that the Go runtime enforces. The runtime says which only on standard error.
 func (p *process) autopsy(template string) *death {
 	dead := &death{template: template, cause: p.lastWords()}
 	switch {

@@ -16,7 +16,8 @@ type unseen struct{ Size int }
 func init() { gob.Register(unseen{}) }
 
 func (u unseen) Do(string, []rewrite.Chart) (change.Result, error) {
-	_, err := syscall.Mmap(-1, 0, u.Size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE|syscall.MAP_POPULATE)
+	_, err := syscall.Mmap(-1, 0, u.Size, syscall.PROT_READ|syscall.PROT_WRITE,
+		syscall.MAP_ANON|syscall.MAP_PRIVATE|syscall.MAP_POPULATE)
 	time.Sleep(time.Minute)
 	return change.Result{}, err
 }

@@ -30,15 +30,15 @@ func Serve() {
 	if len(os.Args) != 2 || os.Args[1] != workerFlag {
 		return
 	}
-	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole process group; the parent decides
+	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole process group, and the parent decides.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	log.SetOutput(io.Discard)
-	debug.SetGCPercent(800) // renders make much garbage and keep little; limits.Heap bounds the heap
+	debug.SetGCPercent(800) // Renders make much garbage and keep little. The heap is bounded by limits.Heap.
 	// The collector works on every idle core, and that would count as the chart's time.
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
 
 	s := &server{replies: gob.NewEncoder(os.Stdout)}
-	os.Stdout = os.Stderr // a stray print must not break the stream
+	os.Stdout = os.Stderr // A stray print must not break the stream.
 	rewrite.Beat = s.beat
 	s.send(reply{Done: true})
 
@@ -89,7 +89,7 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 	debug.SetMaxStack(job.Limits.Stack)
 	debug.SetMemoryLimit(int64(job.Limits.Heap))
 	if heldMemory() > job.Limits.Heap {
-		debug.FreeOSMemory() // the chart before must not count against this one
+		debug.FreeOSMemory() // The chart before must not count against this one.
 	}
 	s.mu.Lock()
 	s.template, s.lastBeat = "", 0
@@ -114,7 +114,7 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 		case <-watch:
 			if passed := s.passed(job.Limits, start); passed != noLimit {
 				s.send(reply{Passed: passed})
-				os.Exit(1) // a render cannot be cancelled
+				os.Exit(1) // A render cannot be cancelled.
 			}
 		}
 	}
