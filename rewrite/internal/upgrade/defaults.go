@@ -121,13 +121,10 @@ func (f field) derived(from func(parent map[string]any) any) (old, now any) {
 	return or(f.old, from(mapping(f.parent.old))), or(f.now, from(mapping(f.parent.now)))
 }
 
-// admitted applies a default that is given only when the object is created. So it may be written out, but is not
-// given again when it is left out.
+// admitted applies a default that is given when the object is created. The field keeps its value when it is left out.
 func (f field) admitted(value any) (old, now any) {
-	if f.both(nil) {
-		return nil, nil
-	}
-	return or(f.old, value), f.now
+	old = or(f.old, value)
+	return old, or(f.now, old)
 }
 
 func pullPolicy(container map[string]any) any {

@@ -45,7 +45,7 @@ var untouched = regexp.MustCompile(`^(apiVersion|kind|status)$|^metadata\.(name|
 
 // dropped are the fields that this server drops unread: those of features that it has switched off, and a claim's
 // data source of a kind that it does not know.
-var dropped = regexp.MustCompile(`\.(stopSignal|fileKeyRef|restartPolicyRules|containers\.\*\.restartPolicy|` +
+var dropped = regexp.MustCompile(`\.(stopSignal|fileKeyRef|restartPolicyRules|\w*[cC]ontainers\.\*\.restartPolicy|` +
 	`hostnameOverride|clusterTrustBundle|podCertificate|(exactly|firstAvailable\.\*)\.capacity|dataSource)$`)
 
 // mishandled are the variants on which Helm's ways to merge trip, whatever may change in the object: an item without
@@ -58,9 +58,11 @@ var mishandled = regexp.MustCompile(`[sS]ecrets( set to \[\{\}\]|\.\*\.name (lef
 var shallow = regexp.MustCompile(`^(Deployment|\w+Set|ReplicationController|CronJob) \S*template\.spec\.|` +
 	`openAPIV3Schema\.`)
 
-// chosen are the fields for which another cluster, or another install, fills in another value.
+// chosen are the fields for which another cluster, or another install, fills in another value, and the AppArmor
+// profile that a Pod gets from an annotation. Refused does not know what the server has put there.
 var chosen = regexp.MustCompile(`^spec\.(clusterIPs?|ipFamilies|healthCheckNodePort|ports\.\*\.nodePort|` +
-	`storageClassName|volumeName|selector|volumes|\w+\.\*\.volumeMounts)$|(^|\.)metadata\b`)
+	`storageClassName|volumeName|selector|volumes|tolerations|\w+\.\*\.volumeMounts)$|(^|\.)metadata\b|` +
+	`\.appArmorProfile$`)
 
 // variantsOf returns the variants of a sample. Live is the sample as the server holds it, with its defaults.
 func (s *server) variantsOf(t *testing.T, sample, live object) []variant {

@@ -49,7 +49,13 @@ func job(object field) []change.Path {
 	if spec.at("suspend").old != true {
 		return append(refused, template.changes()...)
 	}
-	// A Job that was made suspended may still be told where to run.
+	// A Job that was made suspended may still be labelled, annotated and told where to run.
+	metadata := template.at("metadata")
+	for _, key := range metadata.keys() {
+		if key != "labels" && key != "annotations" {
+			refused = append(refused, metadata.child(key).changes()...)
+		}
+	}
 	return slices.Concat(refused, podAffinities(template.at("spec")), template.changesBut("metadata",
 		"spec.nodeSelector", "spec.tolerations", "spec.affinity", "spec.schedulingGates"))
 }
@@ -74,12 +80,29 @@ func pod(object field) []change.Path {
 		deadline.when(isExtended(deadline)),
 		tolerations(spec.at("tolerations")),
 		gates.when(!gates.reversed().keepsItems()),
+		lostToken(spec),
 		appArmor(object.at("metadata.annotations")),
 	)
 	if isGated := gates.old != nil; isGated {
 		mutable, refused = append(mutable, "nodeSelector", "affinity"), append(refused, narrowed(spec)...)
 	}
 	return append(refused, spec.changesBut(mutable...)...)
+}
+
+// lostToken refuses the loss of a list, even an empty one, to which the server has added the account's token.
+func lostToken(spec field) []change.Path {
+	if spec.at("automountServiceAccountToken").old == false {
+		return nil
+	}
+	refused := spec.losesKey("volumes")
+	for _, containers := range []field{spec.at("containers"), spec.at("initContainers")} {
+		if containers.isListOfOneLength() {
+			for i, old := range list(containers.old) {
+				refused = append(refused, containers.item(old, list(containers.now)[i]).losesKey("volumeMounts")...)
+			}
+		}
+	}
+	return refused
 }
 
 // isExtended reports whether a deadline is put off or lifted.
@@ -135,9 +158,11 @@ func narrowed(spec field) []change.Path {
 	}
 	for i, old := range list(terms.old) {
 		term := terms.item(old, list(terms.now)[i])
-		for _, demands := range []field{term.at("matchExpressions"), term.at("matchFields")} {
+		expressions, fields := term.at("matchExpressions"), term.at("matchFields")
+		fitsNoNode := expressions.old == nil && fields.old == nil
+		for _, demands := range []field{expressions, fields} {
 			// Demands may be added at the end.
-			if added := len(list(demands.now)) - len(list(demands.old)); added > 0 {
+			if added := len(list(demands.now)) - len(list(demands.old)); added > 0 && !fitsNoNode {
 				demands.now = unlessZero(list(demands.now)[:len(list(demands.old))])
 			}
 			refused = append(refused, demands.changes()...)
