@@ -143,7 +143,8 @@ func (d *Docs) generator() readme.Generator {
 	if name == "" {
 		_, shared := d.src.Above("README.md.gotmpl")
 		_, partials := d.src.Above("_templates.gotmpl")
-		g.Elsewhere = shared || partials || slices.ContainsFunc(d.src.Names, func(name string) bool { return strings.HasSuffix(name, ".gotmpl") })
+		isTemplate := func(name string) bool { return strings.HasSuffix(name, ".gotmpl") }
+		g.Elsewhere = shared || partials || slices.ContainsFunc(d.src.Names, isTemplate)
 	} else if g.Elsewhere = d.src.Locked(name); !g.Elsewhere {
 		g.Template = d.markdown(name)
 	}

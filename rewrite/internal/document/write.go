@@ -98,7 +98,8 @@ func (d *Docs) writeSchema(written *Written, keys []change.Key, fields []Field, 
 			return &KeyError{Path: keys[0].Path, Cause: err.Error()}
 		}
 	} else if edited.Needed != nil {
-		return &KeyError{Path: edited.Needed, Cause: schema.Name + " would refuse it, and is a link or is excluded from edits"}
+		cause := schema.Name + " would refuse it, and is a link or is excluded from edits"
+		return &KeyError{Path: edited.Needed, Cause: cause}
 	}
 	validator, err := schema.Compile([]byte(text))
 	if err != nil {
@@ -112,7 +113,8 @@ func (d *Docs) writeSchema(written *Written, keys []change.Key, fields []Field, 
 	old := validator.Violations(oldDefaults)
 	for _, violation := range violations {
 		if _, known := slices.BinarySearch(old, violation); !known {
-			return &KeyError{Path: culprit(keys, violation), Cause: fmt.Sprintf("%s would refuse the defaults: %s", schema.Name, violation)}
+			cause := schema.Name + " would refuse the defaults: " + violation
+			return &KeyError{Path: culprit(keys, violation), Cause: cause}
 		}
 	}
 	return nil

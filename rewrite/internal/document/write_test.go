@@ -106,7 +106,8 @@ func (r request) run(t *testing.T, before chart) chart {
 	written, err := docs.Write(r.keys, r.note, r.fields)
 	if r.fails != "" {
 		var refused *document.KeyError
-		if key, cause, _ := strings.Cut(r.fails, ": "); !errors.As(err, &refused) || refused.Path.String() != key || !strings.Contains(refused.Cause, cause) {
+		key, cause, _ := strings.Cut(r.fails, ": ")
+		if !errors.As(err, &refused) || refused.Path.String() != key || !strings.Contains(refused.Cause, cause) {
 			t.Fatalf("got error %v, want %s", err, r.fails)
 		}
 		return before
@@ -115,7 +116,8 @@ func (r request) run(t *testing.T, before chart) chart {
 		t.Fatal(err)
 	}
 	if !slices.EqualFunc(written.Skipped, r.skipped, strings.Contains) || !slices.Equal(written.Undecided, r.undecided) {
-		t.Errorf("skipped %q and left %q undecided, want %q and %q", written.Skipped, written.Undecided, r.skipped, r.undecided)
+		t.Errorf("skipped %q and left %q undecided, want %q and %q",
+			written.Skipped, written.Undecided, r.skipped, r.undecided)
 	}
 	after := before.with(t, written.Edits)
 	if again, err := after.open(r.locked...).Write(r.keys, r.note, r.fields); err != nil || len(again.Edits) > 0 {
@@ -153,11 +155,15 @@ func TestWrite(t *testing.T) {
 			t.Fatal(err)
 		}
 		for files := archive.Files; len(files) > 0; {
-			end := 1 + slices.IndexFunc(append(files[1:len(files):len(files)], txtar.File{Name: "case "}), func(f txtar.File) bool { return strings.HasPrefix(f.Name, "case ") })
+			end := 1
+			for end < len(files) && !strings.HasPrefix(files[end].Name, "case ") {
+				end++
+			}
 			one := files[:end]
 			files = files[end:]
 			for form, save := range forms {
-				t.Run(path.Join(strings.TrimSuffix(filepath.Base(name), ".txtar"), strings.TrimPrefix(one[0].Name, "case "), form), func(t *testing.T) {
+				group := strings.TrimSuffix(filepath.Base(name), ".txtar")
+				t.Run(path.Join(group, strings.TrimPrefix(one[0].Name, "case "), form), func(t *testing.T) {
 					before, want := sides(one[1:], save)
 					parseRequest(string(one[0].Data)).run(t, before).mustBe(t, want)
 				})

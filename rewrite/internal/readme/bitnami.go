@@ -86,7 +86,8 @@ func isBitnami(tables []*paddedTable, source *values.File) bool {
 	for _, t := range tables {
 		titles[t.section.title] = true
 	}
-	return len(tables) > 0 && slices.ContainsFunc(source.BitnamiRows(), func(r values.Row) bool { return titles[r.Section] })
+	hasTable := func(r values.Row) bool { return titles[r.Section] }
+	return len(tables) > 0 && slices.ContainsFunc(source.BitnamiRows(), hasTable)
 }
 
 func (p *page) editBitnami(tables []*paddedTable, c Change) Edited {
@@ -118,7 +119,8 @@ func (p *page) editBitnami(tables []*paddedTable, c Change) Edited {
 			}
 			follows.added, follows.table.edited = append(follows.added, now), true
 		default:
-			done.Skipped = append(done.Skipped, fmt.Sprintf("%s has no row for %s, as it has no table for %q. Run readme-generator.", p.name, ch.now.Key, ch.now.Section))
+			const why = "%s has no row for %s, as it has no table for %q. Run readme-generator."
+			done.Skipped = append(done.Skipped, fmt.Sprintf(why, p.name, ch.now.Key, ch.now.Section))
 		}
 	}
 	for _, t := range tables {
@@ -172,7 +174,8 @@ func (p *page) repad(t *paddedTable) {
 	}
 }
 
-// noteBeforeParameters gives a note a section of its own, as the generator rewrites all of the one that holds the tables.
+// noteBeforeParameters gives a note a section of its own,
+// as the generator rewrites all of the one that holds the tables.
 func (p *page) noteBeforeParameters(first heading, title, note string) {
 	parameters, before := first, heading{}
 	for i, h := range p.headings {

@@ -36,7 +36,8 @@ type Edited struct {
 	Skipped []string      // what could not be written, a sentence each
 }
 
-var generatedMark = regexp.MustCompile(`(?i)<!--[^>]*(?:do not (?:edit|modify)|auto-?generated|generated (?:by|from|with))`)
+var generatedMark = regexp.MustCompile(
+	`(?i)<!--[^>]*(?:do not (?:edit|modify)|auto-?generated|generated (?:by|from|with))`)
 
 // Edit adds and updates the rows of some keys. It adds what the README does not say yet of a note,
 // where that documents values and no generator would drop it.
@@ -56,7 +57,7 @@ func (f *File) Edit(c Change) Edited {
 	default:
 		p.editByHand(c)
 		if len(p.edits) > 0 && generatedMark.MatchString(f.text[:min(len(f.text), 1000)]) {
-			return Edited{Skipped: []string{fmt.Sprintf("%s was not updated: it is marked as generated. Run its generator.", f.name)}}
+			return Edited{Skipped: []string{f.name + " was not updated: it is marked as generated. Run its generator."}}
 		}
 	}
 	done.Edits = slices.Concat(change.Sorted(p.edits), change.Sorted(done.Edits))
@@ -84,7 +85,8 @@ func (p *page) editWithTemplate(c Change) Edited {
 	})
 	if !alike {
 		p.edits = nil
-		return Edited{Skipped: []string{fmt.Sprintf("%s was not updated: the matching place in %s is not plain text.", p.name, template.name)}}
+		why := fmt.Sprintf("%s was not updated: the matching place in %s is not plain text.", p.name, template.name)
+		return Edited{Skipped: []string{why}}
 	}
 	return Edited{Edits: template.edits}
 }
@@ -118,7 +120,8 @@ func changedRows(before, after []values.Row, keys []change.Key, has func(key str
 	kept := map[string]bool{}
 	for i := range after {
 		now := &after[i]
-		if was := old[now.Key]; !kept[now.Key] && (was == nil || *was != *now || wanted[keysIn(now.Key)[0]] && !has(now.Key)) {
+		was, isMissing := old[now.Key], wanted[keysIn(now.Key)[0]] && !has(now.Key)
+		if !kept[now.Key] && (was == nil || *was != *now || isMissing) {
 			changes = append(changes, rowChange{was, now, i})
 		}
 		kept[now.Key] = true

@@ -56,16 +56,19 @@ func (f *File) findBlocks() {
 	start := f.lines[0].start
 	source := []byte(f.text[start:])
 	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-	_ = ast.Walk(blocks.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the walker returns no error
+	// Walk fails only where the function does.
+	_ = ast.Walk(blocks.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering || node.Type() != ast.TypeBlock || node.Lines().Len() == 0 {
 			return ast.WalkContinue, nil
 		}
 		first, last := node.Lines().At(0), node.Lines().At(node.Lines().Len()-1)
 		from, to := f.lineAt(start+first.Start), f.lineAt(start+last.Start)
 		html, isHTML := node.(*ast.HTMLBlock)
+		isComment := isHTML && html.HTMLBlockType == ast.HTMLBlockType2
 		if h, ok := node.(*ast.Heading); ok && node.Parent().Kind() == ast.KindDocument && from == to {
-			f.headings = append(f.headings, heading{from, h.Level, strings.TrimSpace(string(first.Value(source))), !strings.HasPrefix(strings.TrimSpace(f.textOf(from)), "#")})
-		} else if node.Kind() == ast.KindFencedCodeBlock || node.Kind() == ast.KindCodeBlock || isHTML && html.HTMLBlockType == ast.HTMLBlockType2 {
+			underlined := !strings.HasPrefix(strings.TrimSpace(f.textOf(from)), "#")
+			f.headings = append(f.headings, heading{from, h.Level, strings.TrimSpace(string(first.Value(source))), underlined})
+		} else if node.Kind() == ast.KindFencedCodeBlock || node.Kind() == ast.KindCodeBlock || isComment {
 			for n := from; n <= to; n++ {
 				f.lines[n].code = true
 			}

@@ -24,7 +24,8 @@ func (f *File) valueTables(defaults map[string]any) []*table {
 				known++
 			}
 		}
-		if 3*known > len(t.rows) || known > 0 && t.fallback >= 0 || len(f.tables) == 1 && t.fallback >= 0 && t.description >= 0 {
+		isOnlyReference := len(f.tables) == 1 && t.fallback >= 0 && t.description >= 0
+		if 3*known > len(t.rows) || known > 0 && t.fallback >= 0 || isOnlyReference {
 			tables = append(tables, t)
 		}
 	}
@@ -67,6 +68,10 @@ func shares(tables []*table) map[string][]*share {
 	return index
 }
 
+func bySize(a, b *share) int {
+	return cmp.Or(cmp.Compare(a.direct, b.direct), cmp.Compare(a.within, b.within))
+}
+
 // fittest returns the share that a new key of a section belongs to, or nil.
 func fittest(shares []*share, isRoot bool) *share {
 	if len(shares) == 0 {
@@ -78,7 +83,7 @@ func fittest(shares []*share, isRoot bool) *share {
 		if isRoot { // the first of several tables is usually the general one
 			return cmp.Or(cmp.Compare(scheduling(a), scheduling(b)), cmp.Compare(min(a.direct, 2), min(b.direct, 2)))
 		}
-		return cmp.Or(cmp.Compare(scheduling(a), scheduling(b)), cmp.Compare(a.direct, b.direct), cmp.Compare(a.within, b.within))
+		return cmp.Or(cmp.Compare(scheduling(a), scheduling(b)), bySize(a, b))
 	})
 }
 
@@ -171,7 +176,7 @@ func (h *handwritten) writeRows() {
 	for _, after := range slices.Sorted(maps.Keys(h.added)) {
 		rows := h.added[after]
 		if h.mannerOf(rows[0].table).sorted {
-			slices.SortFunc(rows, func(a, b *row) int { return compareFolded(a.keys[0], b.keys[0]) })
+			slices.SortFunc(rows, byFoldedKey)
 		}
 		for _, r := range rows {
 			h.insertAfter(after, r.String())
@@ -205,7 +210,8 @@ func (f *File) headingAfterParts(tables []*table, index map[string][]*share) (ne
 	}
 	next = own
 	next.line = len(f.lines)
-	if i := slices.IndexFunc(f.headings, func(h heading) bool { return h.line > own.line && h.level <= own.level }); i >= 0 {
+	endsOwn := func(h heading) bool { return h.line > own.line && h.level <= own.level }
+	if i := slices.IndexFunc(f.headings, endsOwn); i >= 0 {
 		next.line = f.headings[i].line
 	}
 	return next, true
@@ -225,6 +231,8 @@ func place(path change.Path, tables []*table, index map[string][]*share) (*table
 		}
 	}
 }
+
+func byFoldedKey(a, b *row) int { return compareFolded(a.keys[0], b.keys[0]) }
 
 func compareFolded(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
 

@@ -1,7 +1,6 @@
 package readme
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,7 +31,8 @@ func (f *File) IsHelmDocs(g Generator) bool {
 	if g.Template != nil && printsRows.MatchString(g.Template.text) {
 		return true
 	}
-	return g.Template == nil && strings.Contains(f.text, helmDocsFooter) || slices.ContainsFunc(f.tables, func(t *table) bool {
+	hasFooter := g.Template == nil && strings.Contains(f.text, helmDocsFooter)
+	return hasFooter || slices.ContainsFunc(f.tables, func(t *table) bool {
 		return f.hasHelmDocsHeader(t) && len(t.rows) > 0 && !strings.HasPrefix(t.rows[0].cell(0), "`")
 	})
 }
@@ -50,7 +50,10 @@ func (f *File) learnFormat(t *table, generated map[string]*values.Row) string {
 			return "", false
 		}
 		text := f.textOf(r.line)
-		for _, cell := range [][2]string{{model.Description, "\x00D"}, {model.Default, "\x00V"}, {model.Key, "\x00K"}, {model.Type, "\x00T"}} {
+		cells := [][2]string{
+			{model.Description, "\x00D"}, {model.Default, "\x00V"}, {model.Key, "\x00K"}, {model.Type, "\x00T"},
+		}
+		for _, cell := range cells {
 			text = strings.ReplaceAll(text, cell[0], cell[1])
 		}
 		return text, strings.Contains(text, "\x00K") && strings.Contains(text, "\x00D")
@@ -61,34 +64,46 @@ func (f *File) learnFormat(t *table, generated map[string]*values.Row) string {
 	return format
 }
 
-func (p *page) editHelmDocs(c Change) Edited {
-	var done Edited
-	before, after := c.Before.HelmDocsRows(), c.After.HelmDocsRows()
+// generatedTables returns the tables that hold rows of helm-docs, and the format of each.
+func (f *File) generatedTables(rows []values.Row) ([]*table, map[*table]string) {
 	generated := map[string]*values.Row{}
-	for i := range before {
-		generated[keysIn(before[i].Key)[0]] = &before[i]
+	for i := range rows {
+		generated[keysIn(rows[i].Key)[0]] = &rows[i]
 	}
-	formats, listed := map[*table]string{}, map[string]*row{}
 	var tables []*table
-	for _, t := range p.tables {
+	formats := map[*table]string{}
+	for _, t := range f.tables {
 		if len(t.rows) == 0 {
 			continue
 		}
-		if formats[t] = p.learnFormat(t, generated); formats[t] != "" {
+		if formats[t] = f.learnFormat(t, generated); formats[t] != "" {
 			tables = append(tables, t)
-			for _, r := range t.rows {
-				listed[strings.Trim(r.cell(t.key), "`")] = r
-			}
+		}
+	}
+	return tables, formats
+}
+
+func byKey(a, b values.Row) int { return strings.Compare(a.Key, b.Key) }
+
+func (p *page) editHelmDocs(c Change) Edited {
+	var done Edited
+	before, after := c.Before.HelmDocsRows(), c.After.HelmDocsRows()
+	tables, formats := p.generatedTables(before)
+	listed := map[string]*row{}
+	for _, t := range tables {
+		for _, r := range t.rows {
+			listed[strings.Trim(r.cell(t.key), "`")] = r
 		}
 	}
 	find := func(r values.Row) *row { return listed[r.Key] }
 	// With --ignore-non-descriptions, no row lacks a description.
 	undescribed := func(r values.Row) bool { return r.Description == "" }
-	if slices.ContainsFunc(before, undescribed) && !slices.ContainsFunc(before, func(r values.Row) bool { return undescribed(r) && find(r) != nil }) {
+	listedAnyway := func(r values.Row) bool { return undescribed(r) && find(r) != nil }
+	if slices.ContainsFunc(before, undescribed) && !slices.ContainsFunc(before, listedAnyway) {
 		after = slices.DeleteFunc(after, undescribed)
 	}
 	if !inFileOrder(before, find, c.Generator.FileOrder) {
-		slices.SortStableFunc(after, func(a, b values.Row) int { return strings.Compare(a.Key, b.Key) })
+		slices.SortStableFunc(after, byKey)
 	}
 	previous, next := nearestRows(after, find)
 	homes := homesOf(tables)
@@ -111,7 +126,8 @@ func (p *page) editHelmDocs(c Change) Edited {
 		p.deleteLine(line)
 	}
 	if len(missed) > 0 {
-		done.Skipped = append(done.Skipped, fmt.Sprintf("%s lacks the new text for %s, as no table of it can take the rows. Run helm-docs.", p.name, strings.Join(missed, ", ")))
+		const why = "%s lacks the new text for %s, as no table of it can take the rows. Run helm-docs."
+		done.Skipped = append(done.Skipped, fmt.Sprintf(why, p.name, strings.Join(missed, ", ")))
 	}
 	if note := p.unsaid(c.Note); note != "" && len(tables) > 0 && c.Generator.Template != nil {
 		template := &page{File: c.Generator.Template, template: true}
@@ -137,7 +153,7 @@ func inFileOrder(rows []values.Row, find func(values.Row) *row, hint bool) bool 
 		return count
 	}
 	byFile := against(rows)
-	byName := against(slices.SortedFunc(slices.Values(rows), func(a, b values.Row) int { return strings.Compare(a.Key, b.Key) }))
+	byName := against(slices.SortedFunc(slices.Values(rows), byKey))
 	return byFile < byName || byFile == byName && hint
 }
 
@@ -145,7 +161,7 @@ func inFileOrder(rows []values.Row, find func(values.Row) *row, hint bool) bool 
 func homesOf(tables []*table) map[string]*table {
 	homes := map[string]*table{}
 	for section, all := range shares(tables) {
-		homes[section] = slices.MaxFunc(all, func(a, b *share) int { return cmp.Or(cmp.Compare(a.direct, b.direct), cmp.Compare(a.within, b.within)) }).table
+		homes[section] = slices.MaxFunc(all, bySize).table
 	}
 	return homes
 }

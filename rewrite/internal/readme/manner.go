@@ -34,7 +34,8 @@ type column struct {
 
 // synonyms lists the words that tables have for each type, the usual one first.
 var synonyms = map[change.Type][]string{
-	change.Object: {"object", "map", "dict", "dictionary"}, change.Array: {"list", "array"}, change.String: {"string", "str", "text"},
+	change.Object: {"object", "map", "dict", "dictionary"}, change.Array: {"list", "array"},
+	change.String:  {"string", "str", "text"},
 	change.Boolean: {"boolean", "bool"}, change.Integer: {"integer", "int"}, change.Number: {"number", "float"},
 }
 
@@ -53,14 +54,15 @@ func usual[T comparable](rows []*row, of func(*row) (T, bool)) (best T, most int
 
 func learnManner(t *table) *manner {
 	// Rows such as | **Ingress** | | | are headings.
-	rows := slices.DeleteFunc(slices.Clone(t.rows), func(r *row) bool { return r.cell(t.description) == "" && r.cell(t.fallback) == "" })
+	isHeading := func(r *row) bool { return r.cell(t.description) == "" && r.cell(t.fallback) == "" }
+	rows := slices.DeleteFunc(slices.Clone(t.rows), isHeading)
 	if len(rows) == 0 {
 		rows = []*row{t.header}
 	}
 	m := &manner{table: t, typeWords: map[change.Type]string{}}
 	m.open, _ = usual(rows, func(r *row) (string, bool) { return r.open, true })
 	m.close, _ = usual(rows, func(r *row) (string, bool) { return strings.TrimSpace(r.close), true })
-	m.sorted = len(t.rows) > 5 && slices.IsSortedFunc(t.rows, func(a, b *row) int { return compareFolded(a.keys[0], b.keys[0]) })
+	m.sorted = len(t.rows) > 5 && slices.IsSortedFunc(t.rows, byFoldedKey)
 	m.unstopped, _ = usual(rows, func(r *row) (bool, bool) {
 		return !strings.HasSuffix(r.cell(t.description), "."), r.cell(t.description) != ""
 	})
@@ -75,7 +77,8 @@ func learnManner(t *table) *manner {
 		})
 	}
 	m.no, _ = usual(rows, func(r *row) (string, bool) {
-		return r.cell(t.required), slices.Contains([]string{"no", "n", "false", "optional", "-"}, strings.ToLower(strings.Trim(r.cell(t.required), "`")))
+		word := strings.ToLower(strings.Trim(r.cell(t.required), "`"))
+		return r.cell(t.required), slices.Contains([]string{"no", "n", "false", "optional", "-"}, word)
 	})
 	for i := range t.header.cells {
 		m.columns = append(m.columns, learnColumn(rows, i, width(t.header.cells[i])))
@@ -152,7 +155,8 @@ func (m *manner) row(key change.Key, fallback string, after int) *row {
 			}
 		}
 		// Widths often drift down a long table.
-		if n := after - t.header.line - 2; n >= 0 && c.width > 0 && i < len(t.rows[n].cells) && strings.HasSuffix(t.rows[n].cells[i], "  ") {
+		n := after - t.header.line - 2
+		if n >= 0 && c.width > 0 && i < len(t.rows[n].cells) && strings.HasSuffix(t.rows[n].cells[i], "  ") {
 			c.width = width(t.rows[n].cells[i])
 		}
 		if i == len(m.columns)-1 && m.close == "" {
@@ -186,7 +190,8 @@ func (m *manner) typeCell(cell string, types []change.Type) string {
 		parts = append(parts, cell)
 	}
 	for _, kind := range types {
-		if len(synonyms[kind]) == 0 || slices.ContainsFunc(named, func(name string) bool { return slices.Contains(synonyms[kind], name) }) {
+		isSynonym := func(name string) bool { return slices.Contains(synonyms[kind], name) }
+		if len(synonyms[kind]) == 0 || slices.ContainsFunc(named, isSynonym) {
 			continue
 		}
 		name := cmp.Or(m.typeWords[kind], synonyms[kind][0])

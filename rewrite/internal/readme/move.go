@@ -104,7 +104,8 @@ func (f *File) renamed(m change.Move, reword func(string) string, done map[int]b
 	return text
 }
 
-var historyTitle = regexp.MustCompile(`(?i)^\W*(?:upgrad(?:e|ing)|migrati|change ?log|release notes|(?:notable|breaking) changes)`)
+var historyTitle = regexp.MustCompile(
+	`(?i)^\W*(?:upgrad(?:e|ing)|migrati|change ?log|release notes|(?:notable|breaking) changes)`)
 
 // isHistory reports whether a line is in a part that tells of earlier versions, and so of their keys.
 func (f *File) isHistory(n int) bool {
@@ -121,7 +122,7 @@ func (f *File) isHistory(n int) bool {
 
 // renamedKey returns a generator's name for a value after a move, and whether it is another.
 func renamedKey(name string, m change.Move) (string, bool) {
-	if rest, ok := strings.CutPrefix(name, m.Old.String()); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+	if rest, ok := values.CutKey(name, m.Old.String()); ok {
 		return m.New.String() + rest, true
 	}
 	return name, false

@@ -47,7 +47,8 @@ func escape(text string) string {
 
 // paragraph returns a sentence as text that may start a line.
 func paragraph(text string) string {
-	return blockStart.ReplaceAllStringFunc(escapeAround(text, func(span string) string { return span }), func(mark string) string {
+	text = escapeAround(text, func(span string) string { return span })
+	return blockStart.ReplaceAllStringFunc(text, func(mark string) string {
 		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
 	})
 }
@@ -122,7 +123,8 @@ func (p *page) sectionBefore(next heading, title string, body ...string) {
 	if next.line == len(p.lines) {
 		after = p.beforeLinkTargets(after)
 	}
-	if after > 0 && next.line < len(p.lines) && p.textOf(after) == "---" && p.isBlank(after-1) { // rules stand between the sections
+	hasRules := after > 0 && next.line < len(p.lines) && p.textOf(after) == "---" && p.isBlank(after-1)
+	if hasRules {
 		lines = append(lines, "", "---")
 	}
 	p.paragraphAfter(after, lines...)

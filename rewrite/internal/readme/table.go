@@ -55,7 +55,8 @@ func splitRow(text string) *row {
 var (
 	delimiter = regexp.MustCompile(`^\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?\s*$`)
 
-	keyTitle         = regexp.MustCompile(`(?i)param|key|name|input|option|variable|setting|config|propert|field|value|attribute`)
+	keyTitle = regexp.MustCompile(
+		`(?i)param|key|name|input|option|variable|setting|config|propert|field|value|attribute`)
 	kindTitle        = regexp.MustCompile(`(?i)\btype`)
 	fallbackTitle    = regexp.MustCompile(`(?i)default`)
 	valueTitle       = regexp.MustCompile(`(?i)^\W*values?\W*$`)
@@ -67,7 +68,8 @@ var (
 // parser's extension refuses, and the rows' own bytes are needed anyway.
 func (f *File) findTables() {
 	isRow := func(n int) bool {
-		return n < len(f.lines) && !f.lines[n].code && strings.Contains(f.textOf(n), "|") && !strings.HasPrefix(f.textOf(n), "#")
+		isText := n < len(f.lines) && !f.lines[n].code
+		return isText && strings.Contains(f.textOf(n), "|") && !strings.HasPrefix(f.textOf(n), "#")
 	}
 	for n := 0; n+1 < len(f.lines); n++ {
 		if !isRow(n) || !isRow(n+1) || !delimiter.MatchString(f.textOf(n+1)) {
@@ -86,7 +88,8 @@ func (f *File) findTables() {
 		f.tables = append(f.tables, t)
 		for _, r := range t.rows {
 			// Pipes that their author did not escape are most likely in the description.
-			if extra, at := len(r.cells)-len(t.header.cells), t.description; extra > 0 && at >= 0 && r.cell(len(r.cells)-1) != "" {
+			extra, at := len(r.cells)-len(t.header.cells), t.description
+			if extra > 0 && at >= 0 && r.cell(len(r.cells)-1) != "" {
 				r.cells = slices.Replace(r.cells, at, at+extra+1, strings.Join(r.cells[at:at+extra+1], "|"))
 			}
 			r.keys = keysIn(r.cell(t.key))
@@ -109,7 +112,8 @@ func (t *table) findColumns() bool {
 		}
 		return -1
 	}
-	t.fallback, t.description, t.kind, t.required = find(fallbackTitle), find(descriptionTitle), find(kindTitle), find(requiredTitle)
+	t.fallback, t.description = find(fallbackTitle), find(descriptionTitle)
+	t.kind, t.required = find(kindTitle), find(requiredTitle)
 	if t.key = find(keyTitle); t.fallback < 0 {
 		t.fallback = find(valueTitle)
 	}

@@ -115,7 +115,8 @@ func (e *editor) admit(key change.Key) string {
 		}
 		named, general := below(possible, step)
 		if len(named) == 0 && step != change.Each && (len(general) == 0 || len(rest) == 1) {
-			if slices.Contains(rest, change.Each) || key.Widened && len(general) == 0 && !slices.ContainsFunc(possible, isClosed) {
+			isFree := len(general) == 0 && !slices.ContainsFunc(possible, isClosed)
+			if slices.Contains(rest, change.Each) || key.Widened && isFree {
 				return "" // nothing restricts it, and a new type could refuse what users have set
 			}
 			e.declare(key, rest, sure, possible)

@@ -29,7 +29,8 @@ func (e *editor) writeProperties(schema *node, added *values.Addition) {
 	}
 	form := e.layoutOf(schema)
 	if len(siblings) > 0 {
-		form = e.layoutOf(slices.MinFunc(siblings, func(a, b *node) int { return cmp.Compare(e.unlikeness(a), e.unlikeness(b)) }))
+		byUnlikeness := func(a, b *node) int { return cmp.Compare(e.unlikeness(a), e.unlikeness(b)) }
+		form = e.layoutOf(slices.MinFunc(siblings, byUnlikeness))
 	}
 	byName := func(a, b *node) int { return strings.Compare(a.name, b.name) }
 	switch {
@@ -77,11 +78,13 @@ type manner struct {
 }
 
 // keywords are those of JSON Schema. Any other is a house field.
-var keywords = strings.Fields(`$id $schema $ref $defs $comment $anchor $dynamicRef $dynamicAnchor id definitions title description default
-	examples deprecated readOnly writeOnly type enum const format pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum
-	multipleOf items prefixItems additionalItems unevaluatedItems contains minContains maxContains minItems maxItems uniqueItems properties
-	patternProperties additionalProperties unevaluatedProperties propertyNames minProperties maxProperties required dependencies
-	dependentRequired dependentSchemas allOf anyOf oneOf not if then else contentEncoding contentMediaType contentSchema`)
+var keywords = strings.Fields(`
+	$id $schema $ref $defs $comment $anchor $dynamicRef $dynamicAnchor id definitions title description default examples
+	deprecated readOnly writeOnly type enum const format pattern minLength maxLength minimum maximum exclusiveMinimum
+	exclusiveMaximum multipleOf items prefixItems additionalItems unevaluatedItems contains minContains maxContains
+	minItems maxItems uniqueItems properties patternProperties additionalProperties unevaluatedProperties propertyNames
+	minProperties maxProperties required dependencies dependentRequired dependentSchemas allOf anyOf oneOf not if then
+	else contentEncoding contentMediaType contentSchema`)
 
 func (e *editor) mannerOf(siblings []*node) manner {
 	m := manner{order: keywordOrder(siblings), house: slices.Clone(e.fields), titled: len(siblings) > 0}
@@ -100,7 +103,8 @@ func (e *editor) mannerOf(siblings []*node) manner {
 			plain++
 		}
 		for name, field := range sibling.byName {
-			if slices.Contains(keywords, name) || slices.ContainsFunc(e.fields, func(given Field) bool { return given.Name == name }) {
+			isGiven := func(given Field) bool { return given.Name == name }
+			if slices.Contains(keywords, name) || slices.ContainsFunc(e.fields, isGiven) {
 				continue
 			}
 			text := compact(e.source(field))
@@ -202,7 +206,9 @@ func (e *editor) keywordsOf(key change.Key) []piece {
 	value, declared := values.Get(e.defaults, key.Path)
 	if declared {
 		fallback = values.JSON(value)
-		if name := typeOf(value); len(types) > 0 && !slices.Contains(types, name) && (name != "integer" || !slices.Contains(types, "number")) {
+		name := typeOf(value)
+		isTaken := slices.Contains(types, name) || name == "integer" && slices.Contains(types, "number")
+		if len(types) > 0 && !isTaken {
 			types = append(types, name)
 		}
 	}

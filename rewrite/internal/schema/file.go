@@ -144,7 +144,8 @@ func (f *File) target(schema *node) *node {
 	}
 	file, fragment, _ := strings.Cut(ref.text, "#")
 	pointer, err := url.PathUnescape(fragment)
-	own := file == "" || file == Name || f.root.get("$id") != nil && file == strings.TrimSuffix(f.root.get("$id").text, "#")
+	id := f.root.get("$id")
+	own := file == "" || file == Name || id != nil && file == strings.TrimSuffix(id.text, "#")
 	if err != nil || !own || pointer != "" && pointer[0] != '/' {
 		return nil
 	}
@@ -170,7 +171,8 @@ func (f *File) applying(schemas []*node, branches bool) []*node {
 		visit(f.target(schema))
 		next := schema.get("allOf").items()
 		if branches {
-			next = slices.Concat(next, schema.get("anyOf").items(), schema.get("oneOf").items(), []*node{schema.get("then"), schema.get("else")})
+			conditional := []*node{schema.get("then"), schema.get("else")}
+			next = slices.Concat(next, schema.get("anyOf").items(), schema.get("oneOf").items(), conditional)
 		}
 		for _, part := range next {
 			visit(part)

@@ -45,7 +45,8 @@ func (f *File) layoutOf(model *node) layout {
 		return layout{colon: ": "}
 	}
 	first := model.children[0]
-	form := layout{inline: !strings.Contains(f.gap(first), "\n"), colon: f.text[first.nameEnd:first.start], pad: f.gap(first)}
+	pad := f.gap(first)
+	form := layout{inline: !strings.Contains(pad, "\n"), colon: f.text[first.nameEnd:first.start], pad: pad}
 	if strings.Contains(form.colon, "\n") || len(form.colon) > len(" : ") {
 		form.colon = ": "
 	}

@@ -29,7 +29,8 @@ func checkDepth(data []byte) error {
 			depth--
 		case c == '{' || c == '[':
 			if depth++; depth > maxDepth {
-				return &change.Fault{File: Name, Line: line, Cause: fmt.Sprintf("the schema nests deeper than the limit of %d", maxDepth)}
+				cause := fmt.Sprintf("the schema nests deeper than the limit of %d", maxDepth)
+				return &change.Fault{File: Name, Line: line, Cause: cause}
 			}
 		}
 	}
@@ -47,7 +48,8 @@ func (f *File) checkRefs() (err error) {
 		counts[schema] = 1 // the validator stops at a cycle
 		count := 1
 		parts := []*node{f.target(schema), schema.get("not"), schema.get("if"), schema.get("then"), schema.get("else")}
-		for _, part := range slices.Concat(parts, schema.get("allOf").items(), schema.get("anyOf").items(), schema.get("oneOf").items()) {
+		parts = slices.Concat(parts, schema.get("allOf").items(), schema.get("anyOf").items(), schema.get("oneOf").items())
+		for _, part := range parts {
 			count = min(count+applied(part), maxApplied+1)
 		}
 		counts[schema] = count

@@ -15,7 +15,9 @@ func (f *File) entries(path change.Path) (named, sections []*node, shared bool) 
 	schemas := []*node{f.root}
 	for _, step := range path {
 		sections = f.applying(schemas, true)
-		shared = shared || slices.ContainsFunc(sections, func(schema *node) bool { return schema.get("properties").get(step) != nil && e.isShared(schema, nil) })
+		shared = shared || slices.ContainsFunc(sections, func(schema *node) bool {
+			return schema.get("properties").get(step) != nil && e.isShared(schema, nil)
+		})
 		schemas, _ = below(sections, step)
 	}
 	return schemas, sections, shared
@@ -45,7 +47,8 @@ func (f *File) Move(m change.Move, defaults map[string]any, reword func(string) 
 		if inPlace {
 			e.replace(old[0].nameStart, old[0].nameEnd, values.JSON(m.New.Last()))
 			e.replace(old[0].start, old[0].end, text)
-			e.insert(old[0].parent, slices.Index(old[0].parent.children, old[0])+1, []piece{e.deprecated(old[0], m)}, e.layoutOf(old[0]))
+			next := slices.Index(old[0].parent.children, old[0]) + 1
+			e.insert(old[0].parent, next, []piece{e.deprecated(old[0], m)}, e.layoutOf(old[0]))
 		} else {
 			now, _, _ := f.entries(m.New)
 			for _, entry := range now {
@@ -122,11 +125,14 @@ func (e *editor) deprecated(entry *node, m change.Move) piece {
 	case len(types) == 0 || m.Strict:
 	case !slices.Contains(types, "object") && e.isPlain(m.Old) && e.isPlain(m.New.Parent()):
 		form := e.layoutOf(e.root)
-		p.members = []piece{{name: "anyOf", json: `[{"$ref"` + form.colon + values.JSON(pointer(m.New)) + "}" + form.comma + `{"type"` + form.colon + `"null"}]`}}
+		ref, null := `{"$ref"`+form.colon+values.JSON(pointer(m.New))+"}", `{"type"`+form.colon+`"null"}`
+		p.members = []piece{{name: "anyOf", json: "[" + ref + form.comma + null + "]"}}
 	default:
-		p.members = []piece{{name: "type", json: e.typeJSON(append(slices.DeleteFunc(types, func(name string) bool { return name == "null" }), "null"))}}
+		types = slices.DeleteFunc(types, func(name string) bool { return name == "null" })
+		p.members = []piece{{name: "type", json: e.typeJSON(append(types, "null"))}}
 	}
-	p.members = append(p.members, piece{name: "description", json: values.JSON("Renamed to " + m.New.String() + ".")}, piece{name: "deprecated", json: "true"})
+	description := piece{name: "description", json: values.JSON("Renamed to " + m.New.String() + ".")}
+	p.members = append(p.members, description, piece{name: "deprecated", json: "true"})
 	return p
 }
 
@@ -152,6 +158,11 @@ func (e *editor) delete(siblings []*node, i int) {
 	}
 }
 
+// namesSwitch reports whether a string is the path of the value by which a form shows or hides a field.
+func (n *node) namesSwitch() bool {
+	return n.name == "hidden" || n.name == "path" && n.parent.name == "hidden"
+}
+
 // reworded makes pointers and descriptions name the new key.
 func reworded(text string, m change.Move, reword func(string) string) (string, error) {
 	f, err := Parse(text)
@@ -167,8 +178,8 @@ func reworded(text string, m change.Move, reword func(string) string) (string, e
 		switch {
 		case (n.name == "$ref" || n.name == "$id") && strings.HasPrefix(n.text+"/", pointer(m.Old)+"/"):
 			now = values.JSON(pointer(m.New) + strings.TrimPrefix(n.text, pointer(m.Old)))
-		case (n.name == "hidden" || n.name == "path" && n.parent.name == "hidden") && strings.HasPrefix(n.text+"/", strings.Join(m.Old, "/")+"/"):
-			now = values.JSON(strings.Join(m.Path(strings.Split(n.text, "/")), "/")) // a form shows the field by that value
+		case n.namesSwitch() && strings.HasPrefix(n.text+"/", strings.Join(m.Old, "/")+"/"):
+			now = values.JSON(strings.Join(m.Path(strings.Split(n.text, "/")), "/"))
 		case n.name == "description":
 			if now = reword(now); strings.Count(now, `"`) != strings.Count(f.source(n), `"`) {
 				return

@@ -11,26 +11,34 @@ import (
 )
 
 func TestViolations(t *testing.T) {
-	v, err := Compile([]byte("\ufeff" + `{"additionalProperties": false, "required": ["b"], "properties": {"a": {"items": {"type": "integer"}}}}`))
+	v, err := Compile([]byte("\ufeff" + `{"additionalProperties": false, "required": ["b"],
+		"properties": {"a": {"items": {"type": "integer"}}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := v.Violations(map[string]any{"a": []any{1.0, "x"}, "y": 1, "z": 1})
-	want := []string{"(root): missing property 'b'", "a.1: got string, want integer", "y: the schema allows no such key", "z: the schema allows no such key"}
+	want := []string{
+		"(root): missing property 'b'", "a.1: got string, want integer",
+		"y: the schema allows no such key", "z: the schema allows no such key",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestRemotePartsAcceptAnything(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was fetched", r.URL) }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("%s was fetched", r.URL)
+	}))
 	defer server.Close()
 	v, err := Compile([]byte(strings.ReplaceAll(`{"$schema": "URL/draft", "properties": {
-		"a": {"$ref": "URL/kube.json#/definitions/Affinity"}, "b": {"$ref": "beside.json"}, "c": {"type": "string"}}}`, "URL", server.URL)))
+		"a": {"$ref": "URL/kube.json#/definitions/Affinity"}, "b": {"$ref": "beside.json"},
+		"c": {"type": "string"}}}`, "URL", server.URL)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := v.Violations(map[string]any{"a": 1, "b": 1, "c": 1}), []string{"c: got number, want string"}; !slices.Equal(got, want) {
+	got, want := v.Violations(map[string]any{"a": 1, "b": 1, "c": 1}), []string{"c: got number, want string"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -38,9 +46,12 @@ func TestRemotePartsAcceptAnything(t *testing.T) {
 // FuzzEdit checks that an edited schema is a schema, refuses nothing more, and is not edited twice.
 func FuzzEdit(f *testing.F) {
 	for _, text := range []string{
-		`{}`, `true`, "\ufeff{\r\n\t\"properties\": {}\r\n}", `{"properties":{"a":{"type":"null","x":1},"w":{"type":["string"],"description":"d"}}}`,
-		`{"$ref": "#/$defs/v", "$defs": {"t": {"type": "string"}, "v": {"additionalProperties": false, "properties": {"w": {"$ref": "#/$defs/t"}, "u": {"$ref": "#/$defs/t"}}}}}`,
-		`{"allOf": [{"properties": {"w": {"oneOf": [{"type": "string"}]}, "a": {"additionalProperties": {"items": {"$ref": "#"}}}}}]}`,
+		`{}`, `true`, "\ufeff{\r\n\t\"properties\": {}\r\n}",
+		`{"properties":{"a":{"type":"null","x":1},"w":{"type":["string"],"description":"d"}}}`,
+		`{"$ref": "#/$defs/v", "$defs": {"t": {"type": "string"}, "v": {"additionalProperties": false, ` +
+			`"properties": {"w": {"$ref": "#/$defs/t"}, "u": {"$ref": "#/$defs/t"}}}}}`,
+		`{"allOf": [{"properties": {"w": {"oneOf": [{"type": "string"}]}, ` +
+			`"a": {"additionalProperties": {"items": {"$ref": "#"}}}}}]}`,
 	} {
 		f.Add(text, "a.k", "Text.")
 	}
@@ -54,9 +65,15 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		keys := []change.Key{
-			{Path: change.ParsePath("n." + strings.ToValidUTF8(path, "")), Types: []change.Type{change.Array}, Description: description},
+			{
+				Path: change.ParsePath("n." + strings.ToValidUTF8(path, "")), Types: []change.Type{change.Array},
+				Description: description,
+			},
 			{Path: change.Path{"a", "k"}, Types: []change.Type{change.Object}, Description: description},
-			{Path: change.Path{"w"}, Types: []change.Type{change.String, change.Object}, Description: "A map works too.", Widened: true},
+			{
+				Path: change.Path{"w"}, Types: []change.Type{change.String, change.Object},
+				Description: "A map works too.", Widened: true,
+			},
 		}
 		file.About(change.ParsePath(path))
 		edited, err := file.Edit(keys, nil, []Field{{"mutable", "true"}})

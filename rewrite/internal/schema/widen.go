@@ -14,7 +14,8 @@ import (
 
 // refused returns those of some types that a schema does not take.
 func (e *editor) refused(schema *node, types []string) []string {
-	return slices.DeleteFunc(slices.Clone(types), func(name string) bool { return e.allows(schema, name, map[*node]bool{}) })
+	isAllowed := func(name string) bool { return e.allows(schema, name, map[*node]bool{}) }
+	return slices.DeleteFunc(slices.Clone(types), isAllowed)
 }
 
 // allows reports whether a schema takes a type. known holds the answers so far, and ends cycles.
@@ -133,7 +134,8 @@ func (e *editor) writeTypes(schema *node, types []string) {
 	if target := e.target(schema); target != nil && e.isShared(target, nil) {
 		if missing := e.refused(target, types); len(missing) > 0 {
 			ref := schema.get("$ref")
-			e.replace(ref.nameStart, ref.end, fmt.Sprintf(`"anyOf": [{"$ref": %s}, {"type": %s}]`, e.source(ref), e.typeJSON(missing)))
+			choices := fmt.Sprintf(`"anyOf": [{"$ref": %s}, {"type": %s}]`, e.source(ref), e.typeJSON(missing))
+			e.replace(ref.nameStart, ref.end, choices)
 		}
 	}
 }

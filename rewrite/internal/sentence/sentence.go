@@ -62,7 +62,8 @@ func Add(description, added string) string {
 	}
 	last := description[strings.LastIndexByte(description, ' ')+1:]
 	// A full stop would become part of a URL.
-	if !strings.ContainsAny(last[len(last)-1:], ".!?:;") && (!strings.Contains(last, "://") || strings.HasSuffix(last, ")")) {
+	endsInURL := strings.Contains(last, "://") && !strings.HasSuffix(last, ")")
+	if !strings.ContainsAny(last[len(last)-1:], ".!?:;") && !endsInURL {
 		description += "."
 	}
 	return description + " " + added

@@ -2,6 +2,7 @@ package values
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"chartmod/rewrite/change"
@@ -84,6 +85,15 @@ func (f *File) BitnamiRows() []Row {
 	return rows
 }
 
+// typeModifiers make the generator show an empty value of their type in place of the default.
+var typeModifiers = []string{"array", "object", "string"}
+
+// CutKey reports whether a generator's name, such as a.b[0].c, is a key's or lies below it. It returns the rest.
+func CutKey(name, key string) (rest string, isWithin bool) {
+	rest, ok := strings.CutPrefix(name, key)
+	return rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
 func (f *File) bitnamiDefault(p param) string {
 	text := "nil"
 	if e, rest := f.reach(strings.Split(p.name, ".")); len(rest) == 0 && !isNull(e.value) && len(e.children) == 0 {
@@ -97,7 +107,7 @@ func (f *File) bitnamiDefault(p param) string {
 		modifier = strings.TrimSpace(modifier)
 		if value, ok := strings.CutPrefix(modifier, "default:"); ok {
 			text = strings.TrimSpace(value)
-		} else if (modifier == "array" || modifier == "object" || modifier == "string") && !strings.HasSuffix(modifiers, "nullable") {
+		} else if slices.Contains(typeModifiers, modifier) && !strings.HasSuffix(modifiers, "nullable") {
 			text = Empty(change.Key{Types: []change.Type{change.Type(modifier)}})
 		}
 	}
@@ -109,7 +119,7 @@ func (f *File) strayParams(e *entry) []int {
 	own, name := f.own(e), strings.Join(e.path(), ".")
 	var lines []int
 	for _, p := range f.listParams() {
-		if rest, ok := strings.CutPrefix(p.name, name); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') && p.line < own.from {
+		if _, isWithin := CutKey(p.name, name); isWithin && p.line < own.from {
 			lines = append(lines, p.line)
 		}
 	}

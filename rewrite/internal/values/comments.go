@@ -15,9 +15,12 @@ type block struct{ from, to int }
 var (
 	keyLine = regexp.MustCompile(`^([\w./-]+|"[^"]+"|'[^']+') ?:(?:\s+(.*))?$`)
 	// leadIn matches a line that announces an example on the next.
-	leadIn = regexp.MustCompile(`(?i)^(?:e\.?g\.?|ex\.?|(?:for |an? )?examples?|sample|usage)\W*$|\b(?:e\.g\.?|examples?|for instance|like (?:this|so))(?: \w+){0,3}:$|\be\.g\.?,?$`)
+	leadIn = regexp.MustCompile(`(?i)^(?:e\.?g\.?|ex\.?|(?:for |an? )?examples?|sample|usage)\W*$|` +
+		`\b(?:e\.g\.?|examples?|for instance|like (?:this|so))(?: \w+){0,3}:$|\be\.g\.?,?$`)
 	// label matches the words that start prose with a colon.
-	label = regexp.MustCompile(`(?i)^(?:refs?|references?|see|notes?|nb|todo|fixme|warning|important|caution|hint|tip|docs?|documentation|info|link|defaults?|deprecated|e\.?g\.?|i\.e\.?|ex|examples?|usage|options|format|optional|required)$`)
+	label = regexp.MustCompile(`(?i)^(?:refs?|references?|see|notes?|nb|todo|fixme|warning|important|caution|hint|tip|` +
+		`docs?|documentation|info|link|defaults?|deprecated|e\.?g\.?|i\.e\.?|ex|examples?|usage|options|format|` +
+		`optional|required)$`)
 )
 
 // key returns the name and value of a comment that reads as `name: value`.
@@ -47,7 +50,9 @@ func (l line) isItem() bool { return l.body == "-" || strings.HasPrefix(l.body, 
 func (l line) isLeadIn() bool {
 	const longest = 60 // of the words that leadIn matches
 	short := len(l.body) <= len("for examples:")
-	return (short || strings.ContainsAny(l.body[len(l.body)-1:], ":,g") || strings.HasSuffix(l.body, "g.")) && leadIn.MatchString(l.body[max(len(l.body)-longest, 0):])
+	// Most comments are ruled out by their end, which is much faster than the regular expression.
+	mayMatch := short || strings.ContainsAny(l.body[len(l.body)-1:], ":,g") || strings.HasSuffix(l.body, "g.")
+	return mayMatch && leadIn.MatchString(l.body[max(len(l.body)-longest, 0):])
 }
 
 // isUnder reports whether a comment is indented as a part of the key at column.
@@ -169,7 +174,8 @@ func (f *File) below(e *entry) block {
 	return f.tail(e, false)
 }
 
-var fileHeader = regexp.MustCompile(`^(?:@section [^-]|(?i:default values for|this is a yaml-formatted|declare (?:name/value pairs|variables) to be|yaml-language-server:|copyright|spdx-))`)
+var fileHeader = regexp.MustCompile(`^(?:@section [^-]|(?i:default values for|this is a yaml-formatted|` +
+	`declare (?:name/value pairs|variables) to be|yaml-language-server:|copyright|spdx-))`)
 
 // own returns the lines of an entry with its comments, less those that head the file or a part of it.
 func (f *File) own(e *entry) block {
@@ -188,7 +194,8 @@ func (f *File) own(e *entry) block {
 		end++
 	}
 	isNeighbour := func(l line) bool { _, isKey := l.commentedKey(); return isKey }
-	if (e.value.Kind == yaml.ScalarNode && !isNull(e.value) || len(e.value.Content) > 0) && slices.ContainsFunc(f.lines[end:own.to], isNeighbour) {
+	hasValue := e.value.Kind == yaml.ScalarNode && !isNull(e.value) || len(e.value.Content) > 0
+	if hasValue && slices.ContainsFunc(f.lines[end:own.to], isNeighbour) {
 		for own.to = end; f.is(own.to-1, blank); {
 			own.to--
 		}

@@ -66,7 +66,8 @@ func (w *writer) declare(section *entry, added *Addition) {
 		}
 	}
 	// Keys that follow a paragraph of other matter make one of their own.
-	style.apart = nearness <= Nearness("resources") && len(section.children) > 0 && w.is(after+1, blank) && after+1 < w.endOf(section)
+	endsParagraph := len(section.children) > 0 && w.is(after+1, blank) && after+1 < w.endOf(section)
+	style.apart = nearness <= Nearness("resources") && endsParagraph
 	w.write(section, keys, after, column, style)
 }
 
@@ -91,10 +92,11 @@ func (w *writer) write(section *entry, additions []*Addition, after, column int,
 func (w *writer) endOf(section *entry) int { return w.tail(lastChild(section), true).to - 1 }
 
 // placeIn returns the line that new keys of a section follow, and the nearness of the key there.
-func (w *writer) placeIn(section *entry) (line, nearness int) {
+func (w *writer) placeIn(section *entry) (after, nearness int) {
 	if len(section.children) == 0 {
 		end, tail := section.last, w.tail(section, false)
-		for n := tail.from; n < tail.to && (!w.is(n, comment) || w.lines[n].isUnder(section.column) || w.lines[n].body == ""); n++ {
+		isOutside := func(l line) bool { return l.kind == comment && l.body != "" && !l.isUnder(section.column) }
+		for n := tail.from; n < tail.to && !isOutside(w.lines[n]); n++ {
 			if w.is(n, comment) {
 				end = n
 			}
@@ -240,7 +242,7 @@ func (w *writer) revive(section *entry, a *Addition, column int, style style) (e
 	for next < len(w.lines) && !w.is(next, content) {
 		next++
 	}
-	if next < section.limit && (w.lines[next].indent > column || strings.HasPrefix(w.textOf(next)[w.lines[next].indent:], "-")) {
+	if next < section.limit && w.holdsValue(next, column) {
 		return 0, false
 	}
 	head, example := w.ghostHead(g), w.extent(g.line)
@@ -251,7 +253,9 @@ func (w *writer) revive(section *entry, a *Addition, column int, style style) (e
 		lines = style.lines(&described)
 	}
 	lines = indented(column, lines)
-	if _, value, _ := w.lines[g.line].key(); !strings.Contains(w.lines[g.line].body, "#") && (value == Empty(a.Key) || value == "" && example.to == g.line+1) {
+	_, value, _ := w.lines[g.line].key()
+	isEmpty := value == Empty(a.Key) || value == "" && example.to == g.line+1
+	if isEmpty && !strings.Contains(w.lines[g.line].body, "#") {
 		w.replace(w.lines[g.line].span, strings.Join(lines, w.newline))
 		return example.to - 1, true
 	}
@@ -261,6 +265,11 @@ func (w *writer) revive(section *entry, a *Addition, column int, style style) (e
 	}
 	w.insertBefore(at, lines)
 	return example.to - 1, true
+}
+
+// holdsValue reports whether line n is a part of the value of a key at a column: deeper than that, or an item.
+func (f *File) holdsValue(n, column int) bool {
+	return f.lines[n].indent > column || strings.HasPrefix(f.textOf(n)[f.lines[n].indent:], "-")
 }
 
 // declareInFlow writes additions between the braces of a section.
@@ -278,8 +287,9 @@ func (w *writer) declareInFlow(section *entry, added *Addition, style style) {
 			comments = append(comments, style.describe(a.Key)...)
 		}
 	})
-	if from := w.head(outer).from; len(comments) > 0 && !slices.Contains(w.bodies(w.head(outer)), comments[0][2:]) && outer.key != nil {
-		w.insertBefore(from, indented(outer.column, comments))
+	head := w.head(outer)
+	if len(comments) > 0 && outer.key != nil && !slices.Contains(w.bodies(head), comments[0][2:]) {
+		w.insertBefore(head.from, indented(outer.column, comments))
 	}
 	if len(pairs) == 0 {
 		return

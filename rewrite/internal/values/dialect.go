@@ -80,7 +80,8 @@ func (f *File) learnHabits() habits {
 		head := f.head(e)
 		if kind, at := f.annotationOf(e, head); kind != unannotated {
 			annotations[kind]++
-			if text := f.text[at.start:at.end]; kind != schemaBlock && strings.Contains(text, "type:") && !strings.Contains(text, "type: ") {
+			text := f.text[at.start:at.end]
+			if kind != schemaBlock && strings.Contains(text, "type:") && !strings.Contains(text, "type: ") {
 				h.typeLabel = "type:"
 			}
 			if kind == schemaBeside && !strings.HasSuffix(f.text[:at.start], "  ") {

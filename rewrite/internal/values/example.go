@@ -22,7 +22,8 @@ func (f *File) About(path change.Path) change.About {
 	}
 	if g := f.ghostAt(e, rest); g != nil {
 		head := f.ghostHead(g)
-		about := change.About{Commented: true, Comment: unmarked(f.bodies(head, f.extent(g.line))), Example: f.namedExample(g.line)}
+		comment := unmarked(f.bodies(head, f.extent(g.line)))
+		about := change.About{Commented: true, Comment: comment, Example: f.namedExample(g.line)}
 		if about.Example == nil {
 			about.Example = inlineExample(f.bodies(head))
 		}
@@ -66,7 +67,8 @@ func (f *File) comment(e *entry) string {
 var generatorMark = regexp.MustCompile(`^(?:(?:\S+ )?-- |@(?:param|extra) +\S+ *)`)
 
 func unmarked(bodies []string) string {
-	return strings.Join(mapped(bodies, func(body string) string { return body[len(generatorMark.FindString(body)):] }), "\n")
+	unmark := func(body string) string { return body[len(generatorMark.FindString(body)):] }
+	return strings.Join(mapped(bodies, unmark), "\n")
 }
 
 // example returns the first value that the comments around an entry show for it.
@@ -118,7 +120,7 @@ func (f *File) namedExample(n int) any {
 		value, _ = Get(value, change.Path{change.Each})
 		// `# key: []` may have an example under it in turn.
 		if b != whole && isEmpty(node.Content[1]) {
-			if node, under := decode(f.uncomment(block{n + 1, whole.to})); node != nil && node.Kind != yaml.ScalarNode && !isProse(node) {
+			if node, under := decode(f.uncomment(block{n + 1, whole.to})); isCollection(node) {
 				return under
 			}
 		}
@@ -136,9 +138,7 @@ func (f *File) unnamedExample(e *entry, comments block, below bool) any {
 			continue
 		}
 		if l.body == "@schema" { // the block that it opens is YAML, but no example
-			for n++; n < comments.to && f.lines[n].body != "@schema"; {
-				n++
-			}
+			n = f.schemaEnd(n, comments.to)
 			continue
 		}
 		name, _, isKey := l.key()
@@ -149,18 +149,41 @@ func (f *File) unnamedExample(e *entry, comments block, below bool) any {
 		}
 		b := f.siblings(n, comments.to)
 		node, value := decode(f.uncomment(b))
-		if node != nil && node.Kind != yaml.ScalarNode && !isEmpty(node) && !isProse(node) {
-			itemised := e.value.Kind == yaml.SequenceNode && node.Kind == yaml.SequenceNode && node.Content[0].Kind == yaml.MappingNode
-			shown := itemised || announced && fits(e, node) || below && illustrates(e, node, l, afterProse)
-			if shown && e.value.Style&yaml.LiteralStyle != 0 { // under `key: |`, it is the text of a string
-				return f.uncomment(b)
-			} else if shown {
-				return value
+		if isCollection(node) && !isEmpty(node) {
+			if isItemised(e, node) || announced && fits(e, node) || below && illustrates(e, node, l, afterProse) {
+				return f.shown(e, b, value)
 			}
 		}
 		n, announced, afterProse = b.to-1, false, true
 	}
 	return nil
+}
+
+// schemaEnd returns the line that closes the @schema block which line n opens, or limit.
+func (f *File) schemaEnd(n, limit int) int {
+	for n++; n < limit && f.lines[n].body != "@schema"; {
+		n++
+	}
+	return n
+}
+
+// shown returns the value of an example for an entry. Under `key: |`, that is its text.
+func (f *File) shown(e *entry, example block, value any) any {
+	if e.value.Style&yaml.LiteralStyle != 0 {
+		return f.uncomment(example)
+	}
+	return value
+}
+
+// isCollection reports whether a comment that was decoded is a map or a list, and no prose.
+func isCollection(node *yaml.Node) bool {
+	return node != nil && node.Kind != yaml.ScalarNode && !isProse(node)
+}
+
+// isItemised reports whether an example is a list of maps, for an entry that holds a list.
+func isItemised(e *entry, example *yaml.Node) bool {
+	areLists := e.value.Kind == yaml.SequenceNode && example.Kind == yaml.SequenceNode
+	return areLists && example.Content[0].Kind == yaml.MappingNode
 }
 
 // fits refuses an example that was copied from another key with that key's
@@ -217,15 +240,19 @@ func (f *File) uncomment(b block) string {
 func decode(text string) (*yaml.Node, any) {
 	var document yaml.Node
 	var value any
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || helmyaml.Unmarshal([]byte(text), &value) != nil {
+	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
+		return nil, nil
+	}
+	if helmyaml.Unmarshal([]byte(text), &value) != nil {
 		return nil, nil
 	}
 	return document.Content[0], value
 }
 
 var (
-	smallWord = regexp.MustCompile(`(?i)(?:^| )(?:the|an?|to|of|is|are|for|if|be|will|in|on|and|or|with|when|this|that|uses?|used|not?|by|can|must|should|you|your|it|as|from|all|only|see)(?: |$)`)
-	words     = regexp.MustCompile(`^[\pL(][\pL\d'(),./-]*(?: +[\pL(][\pL\d'(),./-]*)+$`)
+	smallWord = regexp.MustCompile(`(?i)(?:^| )(?:the|an?|to|of|is|are|for|if|be|will|in|on|and|or|with|when|this|that|` +
+		`uses?|used|not?|by|can|must|should|you|your|it|as|from|all|only|see)(?: |$)`)
+	words = regexp.MustCompile(`^[\pL(][\pL\d'(),./-]*(?: +[\pL(][\pL\d'(),./-]*)+$`)
 )
 
 // readsAsProse reports whether what follows a colon or dash is a phrase, not a value.
@@ -235,7 +262,8 @@ func readsAsProse(text string) bool {
 	}
 	text, _, _ = strings.Cut(text, " #")
 	text = strings.TrimSpace(text)
-	return strings.Contains(text, " ") && (smallWord.MatchString(text) || strings.HasSuffix(text, ".") || words.MatchString(text))
+	isPhrase := smallWord.MatchString(text) || strings.HasSuffix(text, ".") || words.MatchString(text)
+	return strings.Contains(text, " ") && isPhrase
 }
 
 // isProse reports whether a node is prose that happens to parse, such as a list
@@ -279,7 +307,8 @@ func inlineExample(bodies []string) any {
 			start--
 			end = quoteEnd(body, start)
 		}
-		if end < 0 || strings.HasPrefix(body[end:], "(") || strings.HasPrefix(body[at[1]-1:], "{{") { // a Markdown link, a template
+		isLink, isTemplate := end >= 0 && strings.HasPrefix(body[end:], "("), strings.HasPrefix(body[at[1]-1:], "{{")
+		if end < 0 || isLink || isTemplate {
 			continue
 		}
 		if node, value := decode(body[start:end]); node != nil && !isProse(node) {

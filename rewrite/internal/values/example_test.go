@@ -21,7 +21,12 @@ func TestExamples(t *testing.T) {
 		{"indented below", "k: []\n  # - key: x\n  #   on: yes\n", "k", `[{"key":"x","true":true}]`},
 		{"level below", "k: []\n# - a\n# - b\nnext: 1\n", "k", `["a","b"]`},
 		{"marks at the margin", "a:\n  k: {}\n#    cpu: 1\n  next: 1\n", "a.k", `{"cpu":1}`},
-		{"after prose", "k: {}\n  # We suggest none. To set some,\n  # uncomment these.\n  # limits:\n  #   cpu: 1\n  # requests:\n  #   cpu: 2\n", "k", `{"limits":{"cpu":1},"requests":{"cpu":2}}`},
+		{
+			"after prose",
+			"k: {}\n  # We suggest none. To set some,\n  # uncomment these.\n" +
+				"  # limits:\n  #   cpu: 1\n  # requests:\n  #   cpu: 2\n",
+			"k", `{"limits":{"cpu":1},"requests":{"cpu":2}}`,
+		},
 		{"named above", "## Example:\n## k:\n##   - name: a\n##\nk: {}\n", "k", `[{"name":"a"}]`},
 		{"named with its section", "a:\n  # a:\n  #   k: [1]\n  k: []\n", "a.k", `[1]`},
 		{"announced above", "## Text\n## e.g:\n## - a\n##\nk: []\n", "k", `["a"]`},
@@ -67,8 +72,10 @@ func TestComments(t *testing.T) {
 		text, path string
 		want       change.About
 	}{
-		{"# -- Above\nk: 1 # beside\n  # and below\n", "k", change.About{Declared: true, Comment: "Above\nbeside\nand below"}},
-		{"## @param a.b Not this\n## @param a.k This\na:\n  b: 1\n  k: 2\n", "a.k", change.About{Declared: true, Comment: "This"}},
+		{"# -- Above\nk: 1 # beside\n  # and below\n", "k",
+			change.About{Declared: true, Comment: "Above\nbeside\nand below"}},
+		{"## @param a.b Not this\n## @param a.k This\na:\n  b: 1\n  k: 2\n", "a.k",
+			change.About{Declared: true, Comment: "This"}},
 		{"# JSON of the other\n# other: 1\n# Of this\nk: 1\n", "k", change.About{Declared: true, Comment: "Of this"}},
 		{"a: 1\n# Of this\n# k:\n", "k", change.About{Commented: true, Comment: "Of this\nk:"}},
 		{"# k: the key is described, not shown\na: 1\n", "k", change.About{}},

@@ -10,8 +10,10 @@ import (
 // FuzzEdit checks that edits keep every value, declare the key, and are not made twice.
 func FuzzEdit(f *testing.F) {
 	for _, text := range []string{
-		"", "{}", "# a:\n#   k: 1\n", "\ufeffa:\r\n  b: 1\r\n", "a: {b: 1, c: {}}\n...\n", "a: &x\n  b: |+\n    t\n\nc: *x\n---\nd: ~",
-		"## @section S\n## @param a A\na: {}\n## @param w W\nw: ''\n", "# @schema\n# type: string\n# @schema\n# -- W. e.g. '[\\\"a\\\"]'\nw: \"\"\n",
+		"", "{}", "# a:\n#   k: 1\n", "\ufeffa:\r\n  b: 1\r\n", "a: {b: 1, c: {}}\n...\n",
+		"a: &x\n  b: |+\n    t\n\nc: *x\n---\nd: ~",
+		"## @section S\n## @param a A\na: {}\n## @param w W\nw: ''\n",
+		"# @schema\n# type: string\n# @schema\n# -- W. e.g. '[\\\"a\\\"]'\nw: \"\"\n",
 		"a:\n  resources: {}\n  # e.g:\n  # - x: 1\n\n  # k: []\n  z: 'q\n# r'\nw: [] # @schema type:array\n",
 	} {
 		f.Add(text, "a.k", "Text.", false)
@@ -22,11 +24,16 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		old, err := file.Values()
-		key := change.Key{Path: change.ParsePath(path), Types: []change.Type{change.Array}, Description: description, Commented: commented}
+		key := change.Key{
+			Path: change.ParsePath(path), Types: []change.Type{change.Array}, Description: description, Commented: commented,
+		}
 		if err != nil || len(key.Path) == 0 {
 			return
 		}
-		keys := []change.Key{key, {Path: change.Path{"w"}, Types: []change.Type{change.String, change.Object}, Description: "A map works too.", Widened: true, PlainJSON: true}}
+		keys := []change.Key{key, {
+			Path: change.Path{"w"}, Types: []change.Type{change.String, change.Object},
+			Description: "A map works too.", Widened: true, PlainJSON: true,
+		}}
 		file.About(key.Path)
 		edited, err := file.Edit(keys, false)
 		if refused := (*KeyError)(nil); errors.As(err, &refused) {

@@ -21,16 +21,22 @@ func (g *ghost) adopt(name string, child *ghost) {
 	}
 }
 
+// A ghostReader gathers the commented-out keys of a file, line by line.
+type ghostReader struct {
+	sections map[*entry]*ghost
+	open     []frame
+}
+
+// A frame is a commented-out line that deeper ones belong to. It has no
+// ghost where they are not keys of a map: in a list item or a block string.
+type frame struct {
+	depth int
+	ghost *ghost
+}
+
 // findGhosts returns, for each section, a ghost that holds its commented-out keys.
 func (f *File) findGhosts() map[*entry]*ghost {
-	sections := map[*entry]*ghost{}
-	// A frame is a commented-out line that deeper ones belong to. It has no
-	// ghost where they are not keys of a map: in a list item or a block string.
-	type frame struct {
-		depth int
-		ghost *ghost
-	}
-	var open []frame
+	r := ghostReader{sections: map[*entry]*ghost{}}
 	var previous *entry // the last key before the line
 	roots, entries := f.roots, f.entries
 	exampleEnd := 0
@@ -41,47 +47,50 @@ func (f *File) findGhosts() map[*entry]*ghost {
 		for len(entries) > 0 && entries[0].line <= n {
 			previous, entries = entries[0], entries[1:]
 		}
-		if l.kind == content {
-			open = open[:0]
-		}
-		if l.kind != comment || n < exampleEnd {
-			continue
-		}
-		if l.isLeadIn() && len(open) == 0 {
-			// What follows illustrates the next key, whatever it is called.
-			if end := f.runEnd(n); f.heads(end) {
-				exampleEnd = end
-				continue
-			}
-		}
-		name, isKey := l.commentedKey()
-		if !isKey && !l.isItem() {
-			continue
-		}
-		for len(open) > 0 && open[len(open)-1].depth >= l.depth {
-			open = open[:len(open)-1]
-		}
-		found := &ghost{line: n}
 		switch {
-		case !isKey:
-		case len(open) > 0:
-			if parent := open[len(open)-1].ghost; parent != nil {
-				parent.adopt(name, found)
-			}
+		case l.kind == content:
+			r.open = r.open[:0]
+		case l.kind != comment || n < exampleEnd:
+		case l.isLeadIn() && len(r.open) == 0 && f.heads(f.runEnd(n)):
+			exampleEnd = f.runEnd(n) // what follows illustrates the next key, whatever it is called
 		default:
-			if section := sectionOf(previous, l); section != nil {
-				if sections[section] == nil {
-					sections[section] = &ghost{}
-				}
-				sections[section].adopt(name, found)
-			}
+			r.read(n, l, previous)
 		}
-		if _, value, _ := l.key(); !isKey || value != "" && !strings.HasPrefix(value, "{}") {
-			found = nil
-		}
-		open = append(open, frame{l.depth, found})
 	}
-	return sections
+	return r.sections
+}
+
+// read notes comment n, which follows a key, if it is a commented-out key or item.
+func (r *ghostReader) read(n int, l line, previous *entry) {
+	name, isKey := l.commentedKey()
+	if !isKey && !l.isItem() {
+		return
+	}
+	for len(r.open) > 0 && r.open[len(r.open)-1].depth >= l.depth {
+		r.open = r.open[:len(r.open)-1]
+	}
+	found := &ghost{line: n}
+	if isKey {
+		if parent := r.parentOf(l, previous); parent != nil {
+			parent.adopt(name, found)
+		}
+	}
+	if _, value, _ := l.key(); !isKey || value != "" && !strings.HasPrefix(value, "{}") {
+		found = nil
+	}
+	r.open = append(r.open, frame{l.depth, found})
+}
+
+// parentOf returns the ghost that holds a commented-out key, or nil.
+func (r *ghostReader) parentOf(l line, previous *entry) *ghost {
+	if len(r.open) > 0 {
+		return r.open[len(r.open)-1].ghost
+	}
+	section := sectionOf(previous, l)
+	if section != nil && r.sections[section] == nil {
+		r.sections[section] = &ghost{}
+	}
+	return r.sections[section]
 }
 
 // sectionOf returns the section that a commented-out key would be in, given the key before it.

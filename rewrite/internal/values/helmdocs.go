@@ -23,7 +23,9 @@ func helmDocsKey(path change.Path) string {
 var (
 	describedKey  = regexp.MustCompile(`^\s*#\s*(.*)\s+--\s*(.*)$`)
 	describedType = regexp.MustCompile(`^\((.+?)\)\s*(.*)$`)
-	helmDocsTypes = map[string]string{"!!map": "object", "!!seq": "list", "!!bool": "bool", "!!int": "int", "!!float": "float"}
+	helmDocsTypes = map[string]string{
+		"!!map": "object", "!!seq": "list", "!!bool": "bool", "!!int": "int", "!!float": "float",
+	}
 )
 
 // readHelmDocs reads comment lines as helm-docs 1.14 does. Key is set where they name one.
@@ -66,9 +68,17 @@ func readHelmDocs(lines []string) Row {
 // HelmDocsRows returns the rows of helm-docs, in the order of the file.
 // The file must load, so that its aliases are known to be finite.
 func (f *File) HelmDocsRows() []Row {
+	table := helmDocsTable{named: f.namedRows()}
+	root, _ := f.reach(nil)
+	table.walk("", &yaml.Node{}, root.value, true)
+	return table.rows
+}
+
+// namedRows reads the comments that name their key, as `# a.b -- Text` does.
+func (f *File) namedRows() map[string]Row {
 	named := map[string]Row{}
 	for n := 0; n < len(f.lines); n++ {
-		if !strings.Contains(f.lines[n].body, " --") {
+		if !f.is(n, comment) || !strings.Contains(f.lines[n].body, " --") {
 			continue
 		}
 		if match := describedKey.FindStringSubmatch(f.textOf(n)); match != nil && match[1] != "" {
@@ -76,50 +86,60 @@ func (f *File) HelmDocsRows() []Row {
 			for ; f.is(n, comment); n++ {
 				lines = append(lines, f.textOf(n))
 			}
-			if len(lines) > 0 {
-				row := readHelmDocs(lines)
-				named[row.Key] = row
-			}
+			row := readHelmDocs(lines)
+			named[row.Key] = row
 		}
 	}
-	var rows []Row
-	var walk func(name string, key, value *yaml.Node, leaves bool)
-	walk = func(name string, key, value *yaml.Node, leaves bool) {
-		if value.Kind == yaml.AliasNode {
-			value = value.Alias
-		}
-		if strings.Contains(key.HeadComment, "@ignore") {
-			return
-		}
-		var own Row
-		if strings.Contains(key.HeadComment, "# --") {
-			if own = readHelmDocs(strings.Split(key.HeadComment, "\n")); own.Key != "" {
-				own = Row{}
-			}
-		}
-		given, isNamed := named[name]
-		if name != "" && (isNamed || own.Description != "" || leaves && len(value.Content) == 0) {
-			row := Row{
-				Key: name, Type: cmp.Or(given.Type, own.Type, helmDocsTypes[value.Tag], "string"), Default: cmp.Or(given.Default, own.Default),
-				Description: cmp.Or(given.Description, own.Description), Section: cmp.Or(given.Section, own.Section),
-			}
-			if row.Default == "" && isNull(value) {
-				row.Default = "`nil`"
-			} else if row.Default == "" {
-				row.Default = "`" + JSON(asWritten(value)) + "`"
-			}
-			rows, leaves = append(rows, row), false
-		}
-		for i, child := range value.Content {
-			if value.Kind == yaml.SequenceNode {
-				walk(fmt.Sprintf("%s[%d]", name, i), child, child, leaves)
-			} else if i%2 == 1 {
-				key := value.Content[i-1]
-				walk(strings.TrimPrefix(name+"."+helmDocsKey(change.Path{key.Value}), "."), key, child, leaves)
-			}
+	return named
+}
+
+// A helmDocsTable gathers the rows of a file.
+type helmDocsTable struct {
+	named map[string]Row
+	rows  []Row
+}
+
+// walk adds the rows of a key and of those in it. Without leaves, only keys that have a description get one.
+func (t *helmDocsTable) walk(name string, key, value *yaml.Node, leaves bool) {
+	if value.Kind == yaml.AliasNode {
+		value = value.Alias
+	}
+	if strings.Contains(key.HeadComment, "@ignore") {
+		return
+	}
+	var own Row
+	if strings.Contains(key.HeadComment, "# --") {
+		if own = readHelmDocs(strings.Split(key.HeadComment, "\n")); own.Key != "" {
+			own = Row{}
 		}
 	}
-	root, _ := f.reach(nil)
-	walk("", &yaml.Node{}, root.value, true)
-	return rows
+	given, isNamed := t.named[name]
+	if name != "" && (isNamed || own.Description != "" || leaves && len(value.Content) == 0) {
+		t.rows, leaves = append(t.rows, helmDocsRow(name, value, given, own)), false
+	}
+	for i, child := range value.Content {
+		if value.Kind == yaml.SequenceNode {
+			t.walk(fmt.Sprintf("%s[%d]", name, i), child, child, leaves)
+		} else if i%2 == 1 {
+			key := value.Content[i-1]
+			t.walk(strings.TrimPrefix(name+"."+helmDocsKey(change.Path{key.Value}), "."), key, child, leaves)
+		}
+	}
+}
+
+// helmDocsRow fills each cell from the comment that names the key, or else from its own, or else from its value.
+func helmDocsRow(name string, value *yaml.Node, given, own Row) Row {
+	row := Row{
+		Key:         name,
+		Type:        cmp.Or(given.Type, own.Type, helmDocsTypes[value.Tag], "string"),
+		Default:     cmp.Or(given.Default, own.Default),
+		Description: cmp.Or(given.Description, own.Description),
+		Section:     cmp.Or(given.Section, own.Section),
+	}
+	if row.Default == "" && isNull(value) {
+		row.Default = "`nil`"
+	} else if row.Default == "" {
+		row.Default = "`" + JSON(asWritten(value)) + "`"
+	}
+	return row
 }

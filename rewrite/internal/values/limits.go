@@ -41,9 +41,11 @@ func (s *scale) weigh(node *yaml.Node) bulk {
 	switch {
 	case s.fault != nil:
 	case s.total > maxExpanded:
-		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: fmt.Sprintf("the values, with their aliases expanded, pass the limit of %d MB", maxExpanded>>20)}
+		cause := fmt.Sprintf("the values, with their aliases expanded, pass the limit of %d MB", maxExpanded>>20)
+		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: cause}
 	case b.depth > maxDepth:
-		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: fmt.Sprintf("values nest deeper than the limit of %d", maxDepth)}
+		cause := fmt.Sprintf("values nest deeper than the limit of %d", maxDepth)
+		s.fault = &change.Fault{File: Name, Line: node.Line, Cause: cause}
 	case node.Anchor != "":
 		s.anchored[node] = b
 	}

@@ -25,7 +25,8 @@ func documents(text string) ([]span, error) {
 	for line := range strings.Lines(text[start:]) {
 		if rest, ok := strings.CutPrefix(line, "---"); ok {
 			if rest = strings.TrimSpace(rest); rest != "" && rest[0] != '#' {
-				return nil, &change.Fault{File: Name, Line: strings.Count(text[:at], "\n") + 1, Cause: "only a comment may follow a document's ---"}
+				line := strings.Count(text[:at], "\n") + 1
+				return nil, &change.Fault{File: Name, Line: line, Cause: "only a comment may follow a document's ---"}
 			}
 			spans = append(spans, span{start, at})
 			start = at + len(line)

@@ -71,7 +71,8 @@ func (w *writer) renameKey(e *entry, name string) {
 
 // renamedExample returns a line, with the new name where it shows the key commented out.
 func (f *File) renamedExample(n int, e *entry, name string) string {
-	if shown, ok := f.lines[n].commentedKey(); ok && shown == e.name && (n < e.line || n > e.last) && f.lines[n].indent <= e.column {
+	shown, ok := f.lines[n].commentedKey()
+	if ok && shown == e.name && (n < e.line || n > e.last) && f.lines[n].indent <= e.column {
 		return strings.Replace(f.textOf(n), e.name, name, 1)
 	}
 	return f.textOf(n)
@@ -136,7 +137,9 @@ func (w *writer) copyTo(e *entry, m change.Move) error {
 	var lines []string
 	own := w.own(e)
 	// A comment over a run of keys may be about them all, so it stays on top.
-	if _, spoken := w.describes(w.head(e), e); d.section == e.parent && spoken == plain && w.heads(own.to) && w.lines[own.to].indent == e.column {
+	_, spoken := w.describes(w.head(e), e)
+	startsRun := w.heads(own.to) && w.lines[own.to].indent == e.column
+	if d.section == e.parent && spoken == plain && startsRun {
 		for ; own.from < e.line; own.from++ {
 			lines = append(lines, w.textOf(own.from))
 		}
@@ -213,7 +216,8 @@ func (f *File) moveGhost(m change.Move, section *entry, rest change.Path) (*File
 			if n == g.line {
 				l.body = strings.Replace(l.body, m.Old.Last(), m.New.Last(), 1)
 			}
-			lines = append(lines, strings.TrimSpace(marks+shifted(l.body, max(l.depth-first.depth, 0)+len(d.missing)*w.habits.step)))
+			depth := max(l.depth-first.depth, 0) + len(d.missing)*w.habits.step
+			lines = append(lines, strings.TrimSpace(marks+shifted(l.body, depth)))
 		}
 		if lines = indented(d.column, lines); own.from-1 <= d.after && d.after < own.to {
 			w.replace(span{w.lines[own.from].start, w.lines[own.to-1].end}, strings.Join(lines, w.newline))

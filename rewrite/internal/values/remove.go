@@ -8,7 +8,9 @@ import (
 )
 
 // remove takes a key out of the file, and the sections that this empties out of it and of want.
-func (f *File) remove(path change.Path, want map[string]any, keep func(change.Path) bool) (*File, map[string]any, error) {
+func (f *File) remove(
+	path change.Path, want map[string]any, keep func(change.Path) bool,
+) (*File, map[string]any, error) {
 	e, _ := f.reach(path)
 	gone, stray := f.own(e), f.strayParams(e)
 	for ; e.parent.key != nil && len(e.parent.children) == 1; e = e.parent {

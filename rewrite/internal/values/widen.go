@@ -140,7 +140,8 @@ func (r revision) unescape(blocks ...block) {
 // isSentence reports whether a comment is prose: no tag, reference, rule or example.
 func (l line) isSentence() bool {
 	name, value, isKey := l.key()
-	return l.kind == comment && strings.ContainsFunc(l.body, unicode.IsLetter) && !strings.ContainsAny(l.body[:1], "@[{") &&
+	hasWords := l.kind == comment && strings.ContainsFunc(l.body, unicode.IsLetter)
+	return hasWords && !strings.ContainsAny(l.body[:1], "@[{") &&
 		!l.isItem() && !strings.HasPrefix(l.body, "http") && (!isKey || !label.MatchString(name) && readsAsProse(value))
 }
 
@@ -156,7 +157,8 @@ func (f *File) firstProse(b block) int {
 // extend adds a sentence to the prose that starts a block, before any reference or example.
 func (r revision) extend(b block, text string) {
 	last := b.from
-	for last+1 < b.to && r.lines[last+1].isSentence() && !r.lines[last+1].isLeadIn() && !sentence.HasExample(r.lines[last].body) {
+	goesOn := func(next line) bool { return next.isSentence() && !next.isLeadIn() }
+	for last+1 < b.to && goesOn(r.lines[last+1]) && !sentence.HasExample(r.lines[last].body) {
 		last++
 	}
 	l := r.lines[last]
@@ -207,6 +209,7 @@ func (r revision) retype(e *entry, head block, types []change.Type) {
 	case kind == schemaBlock:
 		r.insertAfter(first, indented(e.column, []string{"# type: " + typeList(nil, types)}))
 	default:
-		r.revised[first] = strings.Replace(r.get(first), "@schema ", "@schema "+r.habits.typeLabel+typeList(nil, types)+"; ", 1)
+		typed := "@schema " + r.habits.typeLabel + typeList(nil, types) + "; "
+		r.revised[first] = strings.Replace(r.get(first), "@schema ", typed, 1)
 	}
 }
