@@ -89,11 +89,15 @@ func planJSON(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 	if len(types) == 0 {
 		types = []change.Type{change.Array, change.Object}
 	}
+	meant := types
+	if len(types) > 1 && extension(site) == ".json" {
+		meant = []change.Type{change.Object} // few files are a list, and the docs should not suggest that this one is
+	}
 	w := widening{
 		message: path.String() + " holds JSON, but a " + typeWords(types) + " is not encoded",
 		key: change.Key{
-			Path: path, Widened: true, Types: []change.Type{change.String, change.Array, change.Object},
-			PlainJSON: quote == `"`, Description: "A YAML " + typeWords(types) + " works too.",
+			Path: path, Widened: true, Types: append([]change.Type{change.String}, types...),
+			PlainJSON: quote == `"`, Description: "A YAML " + typeWords(meant) + " works too.",
 		},
 	}
 	witness := landing(site, types[0], change.JSON)

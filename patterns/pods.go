@@ -89,6 +89,9 @@ func (s spec) isFed(key, site *outline.Site) bool {
 		}
 	}
 	path := site.Print.Path()
+	if site == soleAction(key) && path == nil && site.Print.Helper == nil && site.Print.Dumps() {
+		return true // it is some value, though the outline has lost track of which
+	}
 	for i := range path {
 		if placement.Named(path[:i+1], key.Key) || s.isSlip(path[:i+1], key.Key) {
 			return true
@@ -158,7 +161,8 @@ type opening struct {
 	insert func(text string) change.Edit
 }
 
-// openings returns where new keys may go, the best first: beside a field's neighbours, or before the containers.
+// openings returns where new keys may go, the best first: beside a field's neighbours,
+// at the end where the chart's other pods have them there, or before the containers.
 func (s spec) openings(field string) []opening {
 	var all []opening
 	add := func(keys []*outline.Site, after bool) {
@@ -180,6 +184,9 @@ func (s spec) openings(field string) []opening {
 	}
 	for _, other := range fields[at+1:] {
 		add(s.keys(other), false)
+	}
+	if last := s.Spec.Children[len(s.Spec.Children)-1]; last.Kind == outline.Key && s.planner.SchedulesLast() {
+		add(s.keys(last.Key), true)
 	}
 	all = all[:min(len(all), 1)]
 	if i := slices.Index(s.Spec.Children, s.Site); i > 0 && s.Spec.Children[i-1].Key == "initContainers" {

@@ -52,6 +52,9 @@ func findScheduling(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	reached, unreached := specs(pass)
 	for _, pod := range unreached {
+		if looksWired(pod, pass.Fields()) {
+			continue // the report's count of pods says that it was not checked
+		}
 		proposals = append(proposals, change.Proposal{
 			File: pod.Site.File.Name, Offset: pod.Site.Offset,
 			Message: kindWord(pod) + " could not be checked for " + orList(pass.Fields()),
@@ -63,6 +66,16 @@ func findScheduling(pass *rewrite.Pass) []change.Proposal {
 		proposals = append(proposals, s.schedule()...)
 	}
 	return append(proposals, findIgnored(reached, proposals)...)
+}
+
+// looksWired reports whether a pod's template prints a value of each field's name under that field.
+func looksWired(pod *rewrite.Pod, fields []string) bool {
+	return pod.Spec != nil && !slices.ContainsFunc(fields, func(field string) bool {
+		return !slices.ContainsFunc(pod.Spec.Keys(field), func(key *outline.Site) bool {
+			action := soleAction(key)
+			return action != nil && placement.Named(action.Print.Path(), field)
+		})
+	})
 }
 
 func (s spec) schedule() []change.Proposal {

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -99,6 +100,17 @@ func keysToDocument(pass *rewrite.Pass, w widening, plans map[*outline.Site]wide
 	if documented(pass, w) {
 		return nil
 	}
+	if path := w.key.Path; slices.Contains(path, change.Each) && w.key.Description != "" {
+		// The sentence goes to the collection, so it must say which part of that it is about.
+		part := "An entry"
+		if path.Last() != change.Each {
+			part = "The " + path.Last() + " of an entry"
+		}
+		w.key.Description = part + " takes a " + typeWords(collections(w.key.Types)) + ", or a string."
+		if w.isShown(pass) {
+			w.key.Description = ""
+		}
+	}
 	staysGarbled := func(other *outline.Site) bool { return garbles(other) && plans[other].ways == nil }
 	if slices.ContainsFunc(pass.PrintsOf(w.key.Path), staysGarbled) {
 		w.key.Description, w.key.PlainJSON = "", false // the docs must not promise what another slot breaks
@@ -106,17 +118,22 @@ func keysToDocument(pass *rewrite.Pass, w widening, plans map[*outline.Site]wide
 	return []change.Key{w.key}
 }
 
-// documented reports whether the chart shows the form that is mended already.
+// mends returns the type that the value gains.
+func (w widening) mends() change.Type {
+	types := map[change.Form]change.Type{change.Map: change.Object, change.List: change.Array}
+	return cmp.Or(types[w.witnesses[0].Form], change.String)
+}
+
+// isShown reports whether the chart shows the value in the form that is mended already.
+func (w widening) isShown(pass *rewrite.Pass) bool {
+	return slices.Contains(pass.Shown(w.key.Path), w.mends())
+}
+
+// documented reports whether the chart shows the form that is mended, and its schema admits that.
 func documented(pass *rewrite.Pass, w widening) bool {
-	path, witness := w.key.Path, w.witnesses[0]
-	want := map[change.Form]change.Type{change.Map: change.Object, change.List: change.Array}[witness.Form]
-	if want == "" {
-		want = change.String
-	}
-	schema := pass.About(path).SchemaTypes
-	isAdmitted := len(schema) == 0 || slices.Contains(schema, want)
-	isShown := slices.Contains(pass.Shown(path), want) && !slices.Contains(path, change.Each)
-	return isAdmitted && isShown && !w.key.PlainJSON
+	schema := pass.About(w.key.Path).SchemaTypes
+	isAdmitted := len(schema) == 0 || slices.Contains(schema, w.mends())
+	return isAdmitted && w.isShown(pass) && !w.key.PlainJSON
 }
 
 // landing returns the witness that a collection takes the place of what an action prints.

@@ -32,9 +32,8 @@ func (t *try) note(subcharts []subchart) change.Note {
 		keys := codeList(replacing, "or")
 		note.Sentences = append(note.Sentences, "Setting "+keys+" replaces the default affinity; the two are not merged.")
 	}
-	// Nobody expects the key of one component to move a subchart.
-	if len(subcharts) > 0 && slices.ContainsFunc(gained, func(key change.Path) bool { return len(key) == 1 }) {
-		note.Sentences = append(note.Sentences, uncovered(subcharts...))
+	if len(subcharts) > 0 {
+		note.Sentences = append(note.Sentences, t.uncovered(subcharts))
 	}
 	return note
 }
@@ -51,6 +50,18 @@ func (t *try) gainedKeys() []change.Path {
 		}
 	}
 	return gained
+}
+
+// gainedAtTop returns those of gainedKeys that are for the whole chart, each once and in the order of the fields.
+func (t *try) gainedAtTop() []change.Path {
+	var keys []change.Path
+	gained := t.gainedKeys()
+	for _, field := range kube.SchedulingFields() {
+		if key := (change.Path{field}); slices.ContainsFunc(gained, key.Equal) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // replacingKeys returns the affinity keys, beside those gained, that replace a pod's whole default.

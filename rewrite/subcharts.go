@@ -14,14 +14,13 @@ import (
 
 // A subchart is a dependency whose pods the chart's own keys do not place.
 type subchart struct {
-	section  string
-	hasKeys  bool   // its own keys place them
-	needs    string // or else the version of it that has such keys, if that is known
-	sentence string // says all that, with `code spans`
+	section string
+	hasKeys bool   // its own keys place them
+	needs   string // or else the version of it that has such keys, if that is known
 }
 
-// uncovered returns the sentence that the pods of some subcharts are not covered.
-func uncovered(subcharts ...subchart) string {
+// uncovered returns the sentence that the pods of some subcharts are not covered, with `code spans`.
+func (t *try) uncovered(subcharts []subchart) string {
 	var names, sections, versions []string
 	for _, sub := range subcharts {
 		if names = append(names, code(sub.section)); sub.hasKeys {
@@ -34,7 +33,8 @@ func uncovered(subcharts ...subchart) string {
 	if len(names) > 1 {
 		noun += "s"
 	}
-	text := "The pods of the " + sentence.List(names, "and") + noun + " are not covered by the scheduling keys"
+	text := "The pods of the " + sentence.List(names, "and") + noun + " are not covered by " +
+		codeList(t.gainedAtTop(), "or")
 	if len(sections) > 0 {
 		text += "; set the same keys under " + sentence.List(sections, "and")
 	}
@@ -47,8 +47,8 @@ func uncovered(subcharts ...subchart) string {
 // subcharts describes the dependencies that have, or may have, pods. It advises
 // setting their keys only where a render shows that this works.
 func (t *try) subcharts() []subchart {
-	if !slices.ContainsFunc(t.fixed, (*outcome).wires) {
-		return nil
+	if len(t.gainedAtTop()) == 0 {
+		return nil // nobody expects the key of one component to move a subchart
 	}
 	var all []subchart
 	for _, d := range t.chart.Dependencies {
@@ -66,7 +66,6 @@ func (t *try) subcharts() []subchart {
 		if !sub.hasKeys {
 			sub.needs = t.mustReach(d)
 		}
-		sub.sentence = uncovered(sub)
 		all = append(all, sub)
 	}
 	return all

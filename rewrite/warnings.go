@@ -29,8 +29,8 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 				"No pod has a checksum of this ConfigMap, so its new content takes effect only after a restart.")
 		}
 	}
-	for _, sub := range subcharts {
-		warn(change.SubchartPods, "", strings.ReplaceAll(sub.sentence, "`", ""))
+	if len(subcharts) > 0 {
+		warn(change.SubchartPods, "", strings.ReplaceAll(t.uncovered(subcharts), "`", ""))
 	}
 	addsKeys := slices.ContainsFunc(t.fixed, func(o *outcome) bool { return len(o.Candidate.Keys) > 0 })
 	if readme := t.docs.UTF16Readme(); readme != "" && addsKeys {

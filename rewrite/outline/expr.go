@@ -145,6 +145,8 @@ func (e *Expr) fieldWithin(name string, fuel *int) *Expr {
 		}
 	case e.Is("list", "tuple") && name == change.Each && len(e.Args) > 0:
 		return e.Args[0]
+	case e.Is("prepend", "append") && name == change.Each && len(e.Args) == 2:
+		return e.Args[1]
 	case e.Is("set") && len(e.Args) == 3:
 		if key, _ := e.Args[1].Text(); key == name {
 			return e.Args[2]

@@ -51,15 +51,15 @@ func (g guess) level(parent *outline.Site) Level {
 	isList := parent.Type().Shape() == change.Array || g.shape == change.Array
 	mayBeLevel := isList && parent.Kind == outline.Key && !beside(g.site)
 	isBelow := func(column int) bool { return column > parent.Column && column <= parent.Column+4 }
-	switch rest, first := g.site.Column, g.site.Print.First(g.site.Shift); {
+	switch rest, written := g.site.Column, g.site.Print.Lead; {
 	case parent.Kind == outline.Root:
 		return Level{parent, 0}
 	case slices.ContainsFunc(others, func(s *outline.Site) bool { return s.Print == nil || s.Column > parent.Column }):
 		return Level{parent, g.majority(parent, others)}
 	case isBelow(rest) || rest == parent.Column && mayBeLevel:
 		return Level{parent, rest}
-	case isBelow(first):
-		return Level{parent, first}
+	case isBelow(written) && g.site.Print.Position == outline.Alone:
+		return Level{parent, written}
 	default:
 		return Level{parent, parent.Column + 2}
 	}

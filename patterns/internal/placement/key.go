@@ -26,6 +26,8 @@ type Planner struct {
 	models    func() []model
 	workloads func() []*rewrite.Pod // the main one first
 	habit     func() habit
+	// SchedulesLast reports whether most of the chart's pods have their scheduling keys after their containers.
+	SchedulesLast func() bool
 }
 
 type podField struct {
@@ -50,6 +52,7 @@ func New(pass *rewrite.Pass) *Planner {
 	p.models = sync.OnceValue(p.findModels)
 	p.workloads = sync.OnceValue(p.rankWorkloads)
 	p.habit = sync.OnceValue(p.learnHabit)
+	p.SchedulesLast = sync.OnceValue(p.schedulesLast)
 	for _, pod := range p.pods {
 		p.byDoc[pod.Site.Doc] = append(p.byDoc[pod.Site.Doc], pod)
 		p.byPlace[pod.Site.Place()] = append(p.byPlace[pod.Site.Place()], pod)
@@ -187,12 +190,20 @@ func (p *Planner) keepsApart(pod *rewrite.Pod) bool {
 	return p.pass.PerComponent() || h.apart > h.sharing
 }
 
-// commonStem returns the stem of the main workload's keys, if that is the top level or `global`.
+// commonStem returns the stem of most of the main workload's keys, if that is for the whole chart.
 func (p *Planner) commonStem() (stem, bool) {
-	if main := p.main(); main != nil {
-		if stems := p.oldStems(main); len(stems) > 0 && stems[0].isCommon() {
-			return stems[0], true
-		}
+	main := p.main()
+	if main == nil {
+		return stem{}, false
+	}
+	stems := p.oldStems(main)
+	if len(stems) > 0 && stems[0].isCommon() {
+		return stems[0], true
+	}
+	// A global key beside a section's own is only its fallback.
+	common := slices.DeleteFunc(slices.Clone(stems), func(s stem) bool { return !s.isCommon() || isGlobal(s.section) })
+	if 2*len(common) > len(stems) {
+		return common[0], true
 	}
 	return stem{}, false
 }

@@ -17,9 +17,18 @@ type model struct {
 }
 
 func (p *Planner) findModels() []model {
+	breaking := 0 // how many more actions use nindent than indent
+	for _, site := range p.pass.Sites {
+		if site.Print != nil && site.Print.Breaks() {
+			breaking++
+		} else if site.Print != nil && site.Print.Indent != nil {
+			breaking--
+		}
+	}
 	var models []model
 	for _, site := range p.pass.Sites {
-		if !isModel(site) {
+		// An `indent` that the chart has mostly left behind is copied only from the scheduling keys themselves.
+		if !isModel(site) || breaking >= 0 && !site.Print.Breaks() && !isScheduling(site.Parent.Key) {
 			continue
 		}
 		key := site.Parent
@@ -111,4 +120,19 @@ func (p *Planner) loopFor(path change.Path, field string) (loop, bool) {
 		}
 	}
 	return loop{}, false
+}
+
+func (p *Planner) schedulesLast() bool {
+	lead := 0
+	for _, pod := range p.pods {
+		containers, keys := specKeys(pod, "containers"), specKeys(pod, "nodeSelector")
+		switch {
+		case len(containers) == 0 || len(keys) == 0:
+		case keys[0].ID > containers[0].ID:
+			lead++
+		default:
+			lead--
+		}
+	}
+	return lead > 0
 }

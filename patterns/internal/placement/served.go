@@ -191,10 +191,13 @@ func (p *Planner) kinship(pod, workload *rewrite.Pod) int {
 			score += runs
 		}
 	}
-	if len(section) > 0 && slices.ContainsFunc(printedIn(pod), func(value change.Path) bool {
+	// Where the chart has keys for all its pods, a mere call is no reason to prefer those of one component.
+	_, hasCommon := p.commonStem()
+	isAddress := func(value change.Path) bool {
 		name := strings.ToLower(value.String())
 		return value.Within(section) && (strings.Contains(name, "service.") || strings.HasSuffix(name, "port"))
-	}) {
+	}
+	if !hasCommon && len(section) > 0 && slices.ContainsFunc(printedIn(pod), isAddress) {
 		score += calls
 	}
 	return score

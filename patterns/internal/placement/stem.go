@@ -20,8 +20,10 @@ type stem struct {
 
 func (s stem) key(field string) change.Path { return s.section.Child(join(s.prefix, field)) }
 
-// isCommon reports whether keys with this stem are for the whole chart.
-func (s stem) isCommon() bool { return s.prefix == "" && len(s.section) == 0 || isGlobal(s.section) }
+// isCommon reports whether keys with this stem are for the whole chart, as commonTolerations is.
+func (s stem) isCommon() bool {
+	return len(s.section) == 0 && slices.Contains([]string{"", "common", "global"}, s.prefix) || isGlobal(s.section)
+}
 
 func stemOf(path change.Path, field string) stem {
 	prefix, named := strings.CutSuffix(path.Last(), join("x", field)[1:])

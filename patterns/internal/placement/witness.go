@@ -22,7 +22,16 @@ func (p *Planner) Witnesses(w *Writer, pods []*rewrite.Pod, replaces bool) ([]ch
 		witness := p.Witness(pod, w.Field, path, replaces)
 		witness.Fallback = w.Fallback
 		witnesses = append(witnesses, witness)
-		if !slices.Contains(path, change.Each) && !p.pass.WasRead(path) {
+		if slices.Contains(path, change.Each) || p.pass.WasRead(path) {
+			continue
+		}
+		paths := []change.Path{path}
+		for _, section := range listedSections(pod, path) {
+			if !section.Equal(path.Parent()) {
+				paths = append(paths, section.Child(path.Last()))
+			}
+		}
+		for _, path := range paths {
 			key := p.describe(pod, w.Field, path, replaces)
 			if w.model.action != nil && takesText(w.model.action) {
 				key.Types = withString(key.Types)
@@ -87,7 +96,7 @@ func (p *Planner) describe(pod *rewrite.Pod, field string, path change.Path, rep
 	description := what + " for " + p.whose(pod, field, path) + "."
 	switch {
 	case replaces && field == "affinity" && len(pod.NodeRules()) > 0:
-		description += " The default required node affinity stays unless this has one."
+		description += " The chart's own required node affinity is kept, unless you set another."
 	case replaces:
 		description += " Replaces the default " + field + "."
 	case field == "tolerations" && len(specKeys(pod, field)) > 0 && len(pod.Fields[field].Takes) == 0:

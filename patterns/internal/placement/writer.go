@@ -47,12 +47,26 @@ func (p *Planner) Writer(pod *rewrite.Pod, at Place, field string, path, fallbac
 		return other != pod && !p.Key(other, field).Equal(path)
 	})
 	var ok bool
-	w.ref, ok = at.Scope.Ref(path, near)
+	w.ref, ok = at.Scope.Ref(path, near || len(listedSections(pod, path)) > 0)
 	w.Operand = w.ref.Operand(p.optionalSections(pod, path))
 	if ref, reachable := at.Scope.Ref(fallback, false); fallback != nil && reachable {
 		w.Fallback, w.fallback = fallback, ref.Operand(p.optionalSections(pod, fallback))
 	}
 	return w, ok
+}
+
+// listedSections returns the sections for each of which a template writes a pod, if a value is a key of the first:
+//
+//	{{- range list .Values.web .Values.worker }}
+func listedSections(pod *rewrite.Pod, path change.Path) []change.Path {
+	for _, g := range pod.Site.Guards.All() {
+		if g.Branch.Kind == tmpl.Range && g.Expr.Is("list", "tuple") {
+			if sections := pathsOf(g.Expr); len(path) > 1 && len(sections) > 0 && sections[0].Equal(path.Parent()) {
+				return sections
+			}
+		}
+	}
+	return nil
 }
 
 // marginAt returns the indentation that the chart gives to the tags around a key at a column.

@@ -120,6 +120,7 @@ func (p *page) editTables(tables []*table, c Change) {
 	next, divided := p.headingAfterParts(tables, h.index)
 	written := map[string]bool{}
 	for _, key := range voiceOf(tables).Describe(c.Keys) {
+		key.Description = sentence.Unlinked(key.Description) // a row would show the link's markup as text
 		if name := rowKey(key.Path); !key.Widened && !written[name] {
 			written[name] = true
 			h.add(key, c.defaults(), divided)

@@ -56,7 +56,7 @@ func (p *page) editList(c Change) {
 		if key.Widened || strings.Contains(p.text, name) {
 			continue
 		}
-		model, text := nearestItem(items, key.Path), paragraph(key.Description)
+		model, text := nearestItem(items, key.Path), paragraph(sentence.Unlinked(key.Description))
 		if !strings.HasSuffix(model.described, ".") {
 			text = sentence.Unstopped(text)
 		}

@@ -23,6 +23,7 @@ func (e *editor) writeProperties(schema *node, added *values.Addition) {
 		models = []*node{schema}
 	}
 	manner := e.mannerOf(models)
+	manner.learnWords(models)
 	var entries []piece
 	for _, a := range added.Children {
 		entries = append(entries, e.entry(a, manner))
@@ -32,12 +33,11 @@ func (e *editor) writeProperties(schema *node, added *values.Addition) {
 		byUnlikeness := func(a, b *node) int { return cmp.Compare(e.unlikeness(a), e.unlikeness(b)) }
 		form = e.layoutOf(slices.MinFunc(siblings, byUnlikeness))
 	}
-	byName := func(a, b *node) int { return strings.Compare(a.name, b.name) }
 	switch {
 	case properties == nil:
 		e.insert(schema, len(schema.children), []piece{{name: "properties", members: entries}}, form)
 	case !properties.is('{'): // no valid schema
-	case len(siblings) > 3 && slices.IsSortedFunc(siblings, byName):
+	case isSorted(siblings):
 		slices.SortFunc(entries, func(a, b piece) int { return strings.Compare(a.name, b.name) })
 		for _, entry := range entries {
 			at, _ := slices.BinarySearchFunc(siblings, &node{name: entry.name}, byName)
@@ -57,6 +57,11 @@ func (e *editor) writeProperties(schema *node, added *values.Addition) {
 	}
 }
 
+func byName(a, b *node) int { return strings.Compare(a.name, b.name) }
+
+// isSorted reports whether entries are in the order of their names, and too many for that to be chance.
+func isSorted(entries []*node) bool { return len(entries) > 3 && slices.IsSortedFunc(entries, byName) }
+
 // unlikeness ranks a sibling as the model for a new entry's layout, lowest first.
 func (e *editor) unlikeness(sibling *node) int {
 	switch {
@@ -75,6 +80,9 @@ type manner struct {
 	order  []string // of keywords
 	house  []Field
 	titled bool // each has its name as its title
+	// absent are keywords that the generator of the entries does not write, and would take out again.
+	absent    []string
+	unstopped bool // descriptions end without a full stop
 }
 
 // keywords are those of JSON Schema. Any other is a house field.
@@ -129,6 +137,25 @@ func (e *editor) mannerOf(siblings []*node) manner {
 	return m
 }
 
+// learnWords notes how entries are described. Those that are titled by their names, or sorted, come from a generator.
+func (m *manner) learnWords(siblings []*node) {
+	for _, keyword := range []string{"description", "default"} {
+		has := func(sibling *node) bool { return sibling.get(keyword) != nil }
+		if (m.titled || isSorted(siblings)) && !slices.ContainsFunc(siblings, has) {
+			m.absent = append(m.absent, keyword)
+		}
+	}
+	stopped := 0
+	for _, sibling := range siblings {
+		if description := sibling.get("description"); description != nil && strings.HasSuffix(description.text, ".") {
+			stopped++
+		} else if description != nil {
+			stopped--
+		}
+	}
+	m.unstopped = stopped < 0
+}
+
 func compact(text string) string {
 	var out bytes.Buffer
 	if json.Compact(&out, []byte(text)) != nil {
@@ -178,7 +205,11 @@ func (e *editor) entry(a *values.Addition, m manner) piece {
 		}
 		members = []piece{{name: "type", json: `"object"`}, {name: "properties", members: entries}}
 	} else {
-		members = e.keywordsOf(a.Key)
+		key := a.Key
+		if m.unstopped {
+			key.Description = sentence.Unstopped(key.Description)
+		}
+		members = slices.DeleteFunc(e.keywordsOf(key), func(p piece) bool { return slices.Contains(m.absent, p.name) })
 	}
 	if m.titled {
 		members = append(members, piece{name: "title", json: values.JSON(a.Name)})

@@ -38,6 +38,11 @@ func First(text string) (first, rest string) {
 	return strings.TrimSuffix(first, "."), rest
 }
 
+var link = regexp.MustCompile(`\[([^\]]+)\]\([^)]*\)`)
+
+// Unlinked returns Markdown with the text of each link in its place.
+func Unlinked(text string) string { return link.ReplaceAllString(text, "$1") }
+
 // Says reports whether text holds the sentence, however it is wrapped or stopped.
 func Says(text, sentence string) bool {
 	return strings.Contains(OneLine(text), strings.TrimSuffix(OneLine(sentence), "."))

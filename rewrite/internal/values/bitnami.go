@@ -18,16 +18,20 @@ type param struct {
 
 var paramLine = regexp.MustCompile(`^@(param|extra|skip)\s*(\S+)\s*(\[.*?\])?\s*(.*)$`)
 
-func (f *File) listParams() []param {
-	var params []param
-	// The generator reads tags after ## only, or after # only where it is configured so.
+// paramMarks returns how many # the generator's tags follow: two, or one where it is configured so.
+func (f *File) paramMarks() int {
 	doubled := 0
 	for _, l := range f.lines {
 		if l.kind == comment && strings.HasPrefix(l.body, "@param") {
 			doubled += count(l.marks == 2) - count(l.marks == 1)
 		}
 	}
-	section, marks := "", 1+count(doubled >= 0)
+	return 1 + count(doubled >= 0)
+}
+
+func (f *File) listParams() []param {
+	var params []param
+	section, marks := "", f.paramMarks()
 	for n, l := range f.lines {
 		if l.kind != comment || l.marks != marks || !strings.HasPrefix(l.body, "@") {
 			continue
@@ -56,6 +60,61 @@ func (f *File) paramsByName() map[string]param {
 		}
 	}
 	return byName
+}
+
+// lastParam returns the last @param or @skip of a key, or of those in it.
+func (f *File) lastParam(e *entry) (last param, found bool) {
+	if last, found = f.params()[strings.Join(e.path(), ".")]; last.extra {
+		last, found = param{}, false
+	}
+	for _, child := range e.children {
+		if p, ok := f.lastParam(child); ok && (!found || p.line > last.line) {
+			last, found = p, true
+		}
+	}
+	return last, found
+}
+
+// blockParam returns the @param that those of a section's new keys follow, where they are kept in one block:
+//
+//	# @param job.nodeSelector Node selector
+//	# @param job.tolerations Tolerations
+//
+//	job:
+//	  nodeSelector: {}
+func (f *File) blockParam(section *entry) (param, bool) {
+	neighbour := neighbourIn(section)
+	last, found := f.lastParam(neighbour)
+	if !found {
+		last, found = f.lastParam(section)
+		return last, found && last.line < section.line
+	}
+	head, name := f.head(neighbour), strings.Join(neighbour.path(), ".")
+	isShared := slices.ContainsFunc(f.bodies(head), func(body string) bool {
+		match := paramLine.FindStringSubmatch(body)
+		if match == nil {
+			return false
+		}
+		_, isOwn := CutKey(match[2], name)
+		return !isOwn
+	})
+	return last, last.line < head.from || isShared && last.line < neighbour.line
+}
+
+// describeInBlock writes the tags of new keys after a section's own. Beside a key that is skipped, they are too.
+func (w *writer) describeInBlock(after param, additions []*Addition, h habits) {
+	var lines []string
+	h.unstopped = !strings.HasSuffix(after.description, ".")
+	for _, a := range additions {
+		if after.skip && a.real {
+			lines = append(lines, h.marks+" @skip "+strings.Join(a.Key.Path, "."))
+		} else if !after.skip {
+			lines = append(lines, h.describe(a.Key)...)
+		}
+	}
+	if len(lines) > 0 {
+		w.insertAfter(after.line, indented(w.lines[after.line].indent, lines))
+	}
 }
 
 // isCovered reports whether Bitnami's generator would refuse an @param under a section.

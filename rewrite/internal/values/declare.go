@@ -47,6 +47,13 @@ func (w *writer) declare(section *entry, added *Addition) {
 		w.open(section)
 	}
 	after, nearness := w.placeIn(section)
+	isSection := func(a *Addition) bool { return len(a.Children) > 0 }
+	if style.dialect == bitnami && len(section.children) > 0 && !slices.ContainsFunc(added.Children, isSection) {
+		if last, inBlock := w.blockParam(section); inBlock {
+			w.describeInBlock(last, added.Children, style.habits)
+			style.described, style.spaced = true, false
+		}
+	}
 	var keys, sections []*Addition
 	for _, a := range added.Children {
 		if len(a.Children) > 0 && nearness > 0 {

@@ -98,12 +98,20 @@ func (f *File) learnHabits() habits {
 	// A generator's dialect wins from a few keys on: it fails on a key without
 	// it, or leaves the description empty.
 	dialects[plain] /= 10
+	tags := 0 // these name their keys, and may stand far from them
+	for _, p := range f.params() {
+		_, rest := f.reach(strings.Split(p.name, "."))
+		tags += count(len(rest) == 0 && !typedParam.MatchString(f.lines[p.line].body))
+	}
+	dialects[bitnami] = max(dialects[bitnami], tags)
 	h.dialect = dialect(commonest(dialects[:]))
 	h.annotation = annotation(commonest(annotations[:]))
 	h.step = cmp.Or(commonest(steps[:]), 2)
 	h.marks, h.trailer, h.unstopped = f.plainHabits(heads)
 	if h.dialect == helmDocs || h.dialect == helmDocsPath {
 		h.marks, h.trailer = "#", false
+	} else if h.dialect == bitnami {
+		h.marks = strings.Repeat("#", f.paramMarks())
 	}
 	return h
 }

@@ -12,11 +12,12 @@ import (
 // A style is how the keys of one section are written.
 type style struct {
 	habits
-	spaced  bool   // a blank line stands between keys
-	apart   bool   // one stands before the first, at least
-	silent  bool   // keys have no comments
-	beside  bool   // their comments stand at the end of their lines
-	section string // the `# @section -- Name` of helm-docs
+	spaced    bool   // a blank line stands between keys
+	apart     bool   // one stands before the first, at least
+	silent    bool   // keys have no comments
+	described bool   // the comments of the new keys are written elsewhere
+	beside    bool   // their comments stand at the end of their lines
+	section   string // the `# @section -- Name` of helm-docs
 }
 
 func (w *writer) styleOf(section *entry) style {
@@ -145,7 +146,7 @@ func (s style) lines(a *Addition) []string {
 	}
 	pair += " " + Empty(a.Key)
 	var lines []string
-	if !s.silent {
+	if !s.silent && !s.described {
 		lines = s.describe(a.Key)
 	}
 	if s.beside && a.real && len(lines) > 0 {

@@ -142,13 +142,14 @@ func (v *Voice) afterNamesake(key change.Key) (string, bool) {
 	path := key.Path
 	for _, model := range v.byName[path.Last()] {
 		text, bare := model.Text, model.Text
-		if name := nameOf(model.Path); name != nil && name.MatchString(text) {
+		if name := nameOf(model.Path); name != nil && name.MatchString(sentence.Unlinked(text)) {
 			if len(path) == 1 {
 				continue
 			}
 			text, bare = replaceFirst(name, text, v.noun(path)), replaceFirst(name, text, "")
 		}
-		words := strings.FieldsFunc(strings.ToLower(bare), func(r rune) bool { return strings.ContainsRune(" '/-,", r) })
+		bare = strings.ToLower(sentence.Unlinked(bare))
+		words := strings.FieldsFunc(bare, func(r rune) bool { return strings.ContainsRune(" '/-,", r) })
 		if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(general, word) }) {
 			return text, true
 		}

@@ -25,9 +25,13 @@ func TestDescribe(t *testing.T) {
 			"Pod affinity for Oven-Manager pods",
 		},
 		"namesake that starts with its noun": {"server.affinity=Server affinity", "Oven manager affinity"},
-		"general namesake":                   {"affinity=Affinity for pod assignment", "Affinity for pod assignment"},
-		"namesake about another thing":       {"db.affinity=Affinity for Postgres", "Rules for the oven manager pods"},
-		"the noun alone":                     {"ovenManager.port=Port of OvenManager", "Rules for the OvenManager pods"},
+		"namesake with a link": {
+			"api.affinity=Kubernetes pod [affinity settings](https://example.com/api).",
+			"Kubernetes pod [affinity settings](https://example.com/api)",
+		},
+		"general namesake":             {"affinity=Affinity for pod assignment", "Affinity for pod assignment"},
+		"namesake about another thing": {"db.affinity=Affinity for Postgres", "Rules for the oven manager pods"},
+		"the noun alone":               {"ovenManager.port=Port of OvenManager", "Rules for the OvenManager pods"},
 	} {
 		var entries []Entry
 		for line := range strings.Lines(c.entries) {
