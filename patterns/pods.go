@@ -63,6 +63,16 @@ func (s spec) keys(field string) []*outline.Site {
 	})
 }
 
+// callers returns the sites that a line is for each caller of its helper, less those that are only hashed or parsed.
+func (s spec) callers(line *outline.Site) []*outline.Site {
+	if line.Caller == nil {
+		return []*outline.Site{line}
+	}
+	return slices.DeleteFunc(slices.Clone(s.pass.Sites), func(site *outline.Site) bool {
+		return site.Place() != line.Place() || site.Kind != line.Kind || site.Doc.Detached && site != line
+	})
+}
+
 // isHardcoded reports whether the spec has a field, and reads no value of that name into it.
 func (s spec) isHardcoded(field string) bool {
 	for _, key := range s.keys(field) {

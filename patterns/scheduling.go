@@ -7,6 +7,7 @@ import (
 	"chartmod/patterns/internal/splice"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 )
 
@@ -27,10 +28,10 @@ well-known custom resources. ´--field´ wires other fields of the pod spec in t
        containers:
 ´´´
 
-New lines copy the form that the chart uses elsewhere. The pattern also wires a key that is declared but never read,
-mends a condition and a body that disagree, a misspelt value and a key that is written twice, and moves a block that
-sits where Kubernetes, or the operator of a custom resource, ignores it. Such a block that is hardcoded is only
-reported. A pod reads the first of these:
+New lines copy the form that the chart uses elsewhere, and go beside the pod's other scheduling keys, in a shared
+helper too. The pattern also wires a key that is declared but never read, mends a condition and a body that disagree,
+a misspelt value and a key that is written twice, and moves a block that sits where Kubernetes, or the operator of a
+custom resource, ignores it. Such a block that is hardcoded is only reported. A pod reads the first of these:
 
 1. the key beside those that it reads already, or that its section declares. Where it reads another section's key by
    mistake, its own wins and the other stays as the fallback;
@@ -52,8 +53,9 @@ func findScheduling(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	reached, unreached := specs(pass)
 	for _, pod := range unreached {
-		if looksWired(pod, pass.Fields()) {
-			continue // the report's count of pods says that it was not checked
+		isUnknownKind := pod.Kind != "" && len(kube.PodsOf(pod.Kind)) == 0
+		if isUnknownKind || looksWired(pod, pass.Fields()) {
+			continue // nobody can act on it, and the report's count of pods names it
 		}
 		proposals = append(proposals, change.Proposal{
 			File: pod.Site.File.Name, Offset: pod.Site.Offset,
@@ -62,9 +64,14 @@ func findScheduling(pass *rewrite.Pass) []change.Proposal {
 			Remedy:  "Give values with which it renders (--values), vendor the chart's dependencies, or check it by hand.",
 		})
 	}
+	var gaps []gap
 	for _, s := range reached {
-		proposals = append(proposals, s.schedule()...)
+		own, plain := s.schedule()
+		if proposals = append(proposals, own...); len(plain) > 0 {
+			gaps = append(gaps, gap{s, plain})
+		}
 	}
+	proposals = append(proposals, fill(gaps)...)
 	return append(proposals, findIgnored(reached, proposals)...)
 }
 
@@ -78,18 +85,17 @@ func looksWired(pod *rewrite.Pod, fields []string) bool {
 	})
 }
 
-func (s spec) schedule() []change.Proposal {
+// schedule returns what is wrong with the spec, less the fields that only need a new block.
+func (s spec) schedule() (proposals []change.Proposal, plain []string) {
 	if s.Spec == nil {
 		if len(s.missing()) == 0 {
-			return nil
+			return nil, nil
 		}
 		proposal := s.propose(s.Site, kindWord(s.Pod)+" takes no "+orList(s.missing()))
 		proposal.Reason = "a value or a subchart's helper writes its spec, or it is in flow style"
 		proposal.Remedy = "Add the fields there."
-		return []change.Proposal{proposal}
+		return []change.Proposal{proposal}, nil
 	}
-	var proposals []change.Proposal
-	var plain []string
 	for _, field := range s.pass.Fields() {
 		if repair, ok := s.repair(field); ok {
 			proposals = append(proposals, repair)
@@ -115,10 +121,7 @@ func (s spec) schedule() []change.Proposal {
 			plain = append(plain, field)
 		}
 	}
-	if len(plain) > 0 {
-		proposals = append(proposals, s.add(plain...))
-	}
-	return proposals
+	return proposals, plain
 }
 
 // add proposes new blocks for fields that the spec lacks.

@@ -107,6 +107,11 @@ func (s spec) borrowed(field string, action *outline.Site) (change.Proposal, boo
 		return change.Proposal{}, false
 	}
 	proposal := s.propose(action, kindWord(s.Pod)+" reads "+other.String()+message+own.String())
+	if len(s.callers(action)) > 1 {
+		proposal.Pods, proposal.Reason = nil, "other pods share this helper, and that key would move them too"
+		proposal.Remedy = "Hand the helper each pod's section, or remove the key."
+		return proposal, true
+	}
 	w, ok := s.writer(field, own)
 	if !ok {
 		return change.Proposal{}, false

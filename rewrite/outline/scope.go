@@ -188,6 +188,8 @@ func (r Ref) Operand(absent int) string {
 			text = "(index . " + strconv.Quote(field) + ")"
 		case optional:
 			text = "(index (" + text + " | default dict) " + strconv.Quote(field) + ")"
+		case strings.HasPrefix(text, "(index ") && strings.HasSuffix(text, ")"):
+			text = strings.TrimSuffix(text, ")") + " " + strconv.Quote(field) + ")"
 		default:
 			text = "(index " + text + " " + strconv.Quote(field) + ")"
 		}

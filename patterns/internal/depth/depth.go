@@ -35,6 +35,8 @@ func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 	switch {
 	case isText, beside(site), parent.Kind == outline.Root:
 		return level, ""
+	case g.continuesItem():
+		return Level{parent, first}, ""
 	case first == parent.Column && level.Column != first && g.needsDepth(others):
 		return level, "is printed as deep as " + title(parent) + ", and so lands beside it and not in it"
 	case g.isContinued(others):
@@ -69,6 +71,9 @@ func (g guess) fault() string {
 	if site.Block != nil && !InDocument(site) || beside(site) {
 		return ""
 	}
+	if g.continuesItem() {
+		return ""
+	}
 	inline := strings.TrimSpace(parent.Inline)
 	opensFlow := strings.HasSuffix(inline, "[") || strings.HasSuffix(inline, "{")
 	if !parent.Opens() && parent != site.Block && !opensFlow {
@@ -89,6 +94,16 @@ func (g guess) fault() string {
 	default:
 		return ""
 	}
+}
+
+// continuesItem reports whether the action prints fields of an item, level with its others, where only a condition
+// around that item keeps the outline from making it the parent.
+func (g guess) continuesItem() bool {
+	first := g.site.Print.First(g.site.Shift)
+	return slices.ContainsFunc(g.site.Parent.Children, func(item *outline.Site) bool {
+		isBefore := item.Kind == outline.Item && item.ID < g.site.ID && !Exclusive(item, g.site)
+		return isBefore && first == item.Column+len("- ") && g.fit(item.Type()) == fits
+	})
 }
 
 // misses reports whether the action's lines are meant for a key or an item that is not their parent.

@@ -133,7 +133,10 @@ func (g guess) best() (Level, bool) {
 	for _, parent := range g.open() {
 		level := g.level(parent)
 		canHold := (g.fit(parent.Type()) != misfits || parent.OpensBlock()) && !g.adds(parent) && !g.isListIn(parent)
-		if score := g.score(level); score > top && canHold {
+		// A custom resource may have more fields than are known, but nothing is moved there on that chance.
+		lacksKeys := len(g.keys) > 0 && len(parent.Type().Fields()) > 0 && !slices.ContainsFunc(g.keys, parent.Type().Has)
+		isGuess := lacksKeys && !awaits(parent, g.site) && !g.named(parent)
+		if score := g.score(level); score > top && canHold && !isGuess {
 			best, top = level, score
 		}
 	}

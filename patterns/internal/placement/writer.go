@@ -148,8 +148,12 @@ func (w *Writer) key(operand string, inWith bool) (string, bool) {
 		return key + "\n" + lines, true
 	}
 	step, m := 2, w.model
-	if m.action != nil && m.action.Column > m.key.Column && m.action.Column <= m.key.Column+4 {
-		step = m.action.Column - m.key.Column
+	if m.action != nil {
+		// Another step than the usual one is copied where it is no slip: the model's own key is as deep in its parent.
+		own := m.action.Column - m.key.Column
+		if own > 0 && own <= 4 && (isScheduling(m.key.Key) || own == m.key.Column-m.key.Parent.Column) {
+			step = own
+		}
 	}
 	action, ok := w.action(operand, inWith, w.column+step)
 	if m.action != nil && !m.action.File.StartsLine(m.action.Offset) {
@@ -195,12 +199,14 @@ func (w *Writer) action(operand string, inWith bool, column int) (string, bool) 
 		return plain, true
 	}
 	pipeline, ok := splice.Recast(model, model.Node.Tag.Inner, operand, w.root(inWith), splice.Width(model, column))
-	switch margin := len(model.File.Margin(model.Offset)); {
+	margin := len(model.File.Margin(model.Offset))
+	isBelowKey := margin > w.model.key.Column-w.model.key.Shift || margin == model.Print.Indent.Width
+	switch {
 	case !ok:
 		return plain, !inWith || model.Print.Only("toYaml", "indent", "nindent")
 	case !model.Print.Breaks():
 		return "{{ " + pipeline + " }}", true
-	case margin == model.Print.Indent.Width, !model.File.StartsLine(model.Offset):
+	case isBelowKey, !model.File.StartsLine(model.Offset):
 		return splice.Spaces(column) + "{{- " + pipeline + " }}", true
 	case margin == 0:
 		return "{{- " + pipeline + " }}", true

@@ -74,8 +74,16 @@ func (w *writer) declare(section *entry, added *Addition) {
 	}
 	// Keys that follow a paragraph of other matter make one of their own.
 	endsParagraph := len(section.children) > 0 && w.is(after+1, blank) && after+1 < w.endOf(section)
-	style.apart = nearness <= Nearness("resources") && endsParagraph
+	startsPart := section.key == nil && slices.ContainsFunc(keys, isSection) && w.hasParagraphs()
+	style.apart = nearness <= Nearness("resources") && endsParagraph || startsPart
 	w.write(section, keys, after, column, style)
+}
+
+// hasParagraphs reports whether a blank line stands above some top-level key, or above its comment.
+func (f *File) hasParagraphs() bool {
+	return slices.ContainsFunc(f.entries, func(e *entry) bool {
+		return e.parent.key == nil && f.is(f.head(e).from-1, blank)
+	})
 }
 
 // write puts additions after a line.

@@ -37,6 +37,7 @@ type habits struct {
 	trailer    bool   // a comment ends with a line of marks
 	unstopped  bool   // descriptions end without a full stop
 	annotation annotation
+	inlined    bool   // descriptions are a part of one-line annotations: # @schema description: Text
 	typeLabel  string // "type:" or "type: ", in a one-line annotation
 	gap        string // between a value and the comment beside it
 	step       int    // of indentation
@@ -73,7 +74,11 @@ func (f *File) learnHabits() habits {
 	var annotations [schemaBeside + 1]int
 	var steps [9]int
 	var heads []block
+	var inlined []string
 	for _, e := range f.entries {
+		if text := f.annotatedText(e); text != "" {
+			inlined = append(inlined, text)
+		}
 		if step := e.column - e.parent.column; e.parent.key != nil && !e.inFlow && step > 0 && step < len(steps) {
 			steps[step]++
 		}
@@ -108,6 +113,9 @@ func (f *File) learnHabits() habits {
 	h.annotation = annotation(commonest(annotations[:]))
 	h.step = cmp.Or(commonest(steps[:]), 2)
 	h.marks, h.trailer, h.unstopped = f.plainHabits(heads)
+	if h.inlined = h.annotation != schemaBlock && 2*len(inlined) > slices.Max(annotations[:]); h.inlined {
+		h.unstopped = !slices.ContainsFunc(inlined, func(text string) bool { return strings.HasSuffix(text, ".") })
+	}
 	if h.dialect == helmDocs || h.dialect == helmDocsPath {
 		h.marks, h.trailer = "#", false
 	} else if h.dialect == bitnami {
@@ -155,6 +163,33 @@ func (f *File) annotationOf(e *entry, head block) (annotation, span) {
 		return schemaBeside, span{end - len(beside), end}
 	}
 	return unannotated, span{}
+}
+
+var annotatedDescription = regexp.MustCompile(`(?:@schema |; *)description: *([^;]+)`)
+
+// annotatedText returns the description in an entry's one-line annotation, or "".
+func (f *File) annotatedText(e *entry) string {
+	_, at := f.annotationOf(e, f.head(e))
+	if match := annotatedDescription.FindStringSubmatch(f.text[at.start:at.end]); match != nil {
+		return strings.TrimSpace(match[1])
+	}
+	return ""
+}
+
+// annotateKey is annotate for a new key. Its description goes there too, where the generator takes it from there.
+func (h habits) annotateKey(key change.Key) (above []string, beside string) {
+	above, beside = h.annotate(key.Types)
+	text := strings.ReplaceAll(sentence.OneLine(key.Description), ";", ",")
+	if h.unstopped {
+		text = sentence.Unstopped(text)
+	}
+	if !h.inlined || text == "" {
+		return above, beside
+	}
+	withText := func(comment string) string {
+		return strings.Replace(comment, "@schema ", "@schema description: "+text+"; ", 1)
+	}
+	return mapped(above, withText), withText(beside)
 }
 
 // describe returns the comment lines that describe a key.

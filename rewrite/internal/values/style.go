@@ -161,7 +161,7 @@ func (s style) lines(a *Addition) []string {
 	if !a.real {
 		return append(lines, pair)
 	}
-	above, beside := s.annotate(a.Key.Types)
+	above, beside := s.annotateKey(a.Key)
 	return slices.Concat(above, lines, []string{pair + beside})
 }
 

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"strings"
 
 	"chartmod/rewrite/change"
@@ -33,7 +34,7 @@ func (f *File) remark(e *entry) string {
 func (f *File) Worded(keys []change.Key) []change.Key {
 	var entries []wording.Entry
 	for _, e := range f.entries {
-		text := f.remark(e)
+		text := cmp.Or(f.remark(e), f.annotatedText(e))
 		if n, _ := f.description(e); n >= 0 {
 			text = f.firstSentence(n, e.line)
 		}
