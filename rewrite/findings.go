@@ -91,7 +91,7 @@ func (t *try) pods() []change.Pod {
 		}
 	}
 	var pods []change.Pod
-	for _, pod := range t.prover.Pods() {
+	for _, pod := range t.survey.Pods() {
 		file := pod.Site.File.Name
 		if !t.wanted(change.Proposal{File: file}) {
 			continue

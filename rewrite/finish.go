@@ -11,7 +11,6 @@ import (
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
 	"chartmod/rewrite/internal/prove"
-	"chartmod/rewrite/internal/schema"
 )
 
 // A refusal is a failure of the last proof, with the edits that may have caused it.
@@ -47,9 +46,9 @@ func (t *try) finish(result *change.Result) error {
 		err = t.write(result, keys, note)
 	}
 	if difference, ok := errors.AsType[*prove.Difference](err); ok {
-		sources := t.prover.Sources(difference.Template)
+		sources := t.prover.Source.Includes(difference.Template)
 		return t.refuse(difference.Reason, func(o *outcome) bool {
-			return slices.ContainsFunc(o.templates, func(name string) bool { return slices.Contains(sources, name) })
+			return slices.ContainsFunc(o.Proof.Templates, func(name string) bool { return slices.Contains(sources, name) })
 		})
 	}
 	if err == nil {
@@ -67,7 +66,6 @@ func (t *try) keys() []change.Key {
 	var keys []change.Key
 	for _, o := range t.fixed {
 		for _, key := range o.Candidate.Keys {
-			key.Commented = t.undeclared(key) && t.prover.Outline.Exposed(key.Path)
 			i := slices.IndexFunc(keys, func(other change.Key) bool { return other.Path.Equal(key.Path) })
 			if i < 0 {
 				keys = append(keys, key)
@@ -77,6 +75,14 @@ func (t *try) keys() []change.Key {
 				if !slices.Contains(keys[i].Types, added) {
 					keys[i].Types = append(slices.Clip(keys[i].Types), added)
 				}
+			}
+		}
+	}
+	for i, key := range keys {
+		keys[i].Commented = t.undeclared(key) && (t.prover.Outline.Exposed(key.Path) || t.prover.Shows(key))
+		for _, taken := range t.prover.Takes(key.Path) {
+			if !key.Widened && !slices.Contains(keys[i].Types, taken) {
+				keys[i].Types = append(slices.Clip(keys[i].Types), taken)
 			}
 		}
 	}
@@ -108,16 +114,23 @@ func (t *try) write(result *change.Result, keys []change.Key, note change.Note) 
 	if err != nil {
 		return err
 	}
-	var defaults map[string]any
+	w := prove.Written{Texts: texts}
 	if text, changed := texts[chart.ValuesFile]; changed {
-		if defaults, err = t.prover.NewDefaults(text, keys); err != nil {
+		if w.Defaults, err = t.prover.NewDefaults(text, keys); err != nil {
 			return t.refuseKey(nil, err.Error())
 		}
 	}
-	if err := t.admitted(texts, defaults); err != nil {
-		return err
+	var evidence []change.Evidence
+	for _, o := range t.fixed {
+		w.ChangesDefaults = w.ChangesDefaults || o.Proof.Effect == change.Defaults
+		if len(o.Candidate.Keys) > 0 {
+			evidence = append(evidence, o.Proof.Evidence...)
+		}
 	}
-	coverage, err := t.prover.Whole(texts, defaults, slices.ContainsFunc(t.fixed, func(o *outcome) bool { return o.Proof.Effect == change.Defaults }))
+	if path, err := t.prover.Admits(w, keys, evidence); err != nil {
+		return t.refuseKey(path, err.Error())
+	}
+	coverage, err := t.prover.Whole(w)
 	if err != nil {
 		return err
 	}
@@ -161,39 +174,4 @@ func (t *try) texts(edits []change.Edit) (map[string]string, error) {
 		texts[name] = text
 	}
 	return texts, nil
-}
-
-// admitted checks that the schema, as it will be written, takes each key in the form of its witnesses.
-func (t *try) admitted(texts map[string]string, defaults map[string]any) error {
-	data, exists := t.chart.Read(chart.SchemaFile)
-	if !exists || t.chart.Hidden(chart.SchemaFile) {
-		return nil
-	}
-	if text, changed := texts[chart.SchemaFile]; changed {
-		data = []byte(text)
-	}
-	if defaults == nil {
-		defaults = t.chart.Defaults()
-	}
-	validator, err := schema.Compile(data)
-	if err != nil {
-		return t.refuseKey(nil, err.Error())
-	}
-	old := validator.Violations(defaults)
-	for _, o := range t.fixed {
-		for _, evidence := range o.Proof.Evidence {
-			for _, violation := range validator.Violations(prove.Merged(defaults, evidence.Values)) {
-				at, message, _ := strings.Cut(violation, ": ")
-				for _, key := range o.Candidate.Keys {
-					section := change.ParsePath(at)
-					// What the schema asks of a value's insides is for real values to meet, not for samples.
-					concerns := key.Path.Equal(section) && strings.HasPrefix(message, "got ") || key.Path.Within(section) && strings.HasSuffix(message, "no such key")
-					if concerns && !slices.Contains(old, violation) {
-						return t.refuseKey(key.Path, chart.SchemaFile+" would refuse the value: "+violation)
-					}
-				}
-			}
-		}
-	}
-	return nil
 }

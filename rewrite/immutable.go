@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/reach"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
 )
 
 // outlivesAnUpgrade reports whether the object in which some evidence was seen is still there, under the
@@ -48,20 +48,20 @@ func (r *renderer) later(template string) *render.Source {
 
 func objectsOfKind(out *render.Output, kind string) []map[string]any {
 	var objects []map[string]any
-	for _, manifest := range out.Manifests() {
-		if manifest.Object["kind"] == kind {
-			objects = append(objects, manifest.Object)
+	for _, object := range out.Objects() {
+		if object.Kind() == kind {
+			objects = append(objects, object.Body)
 		}
 	}
 	return objects
 }
 
 func nameOf(object map[string]any) string {
-	name, _ := reach.Get(object, change.Path{"metadata", "name"}).(string)
+	name, _ := states.Get(object, change.Path{"metadata", "name"}).(string)
 	return name
 }
 
 // isCleanedUp reports whether an object goes by itself once it has run, or has a name that the cluster makes up.
 func isCleanedUp(object map[string]any) bool {
-	return nameOf(object) == "" || reach.Get(object, change.Path{"spec", "ttlSecondsAfterFinished"}) != nil
+	return nameOf(object) == "" || states.Get(object, change.Path{"spec", "ttlSecondsAfterFinished"}) != nil
 }

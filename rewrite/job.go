@@ -6,6 +6,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
+	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/prove"
 )
 
@@ -47,14 +48,13 @@ type outcome struct {
 	remedy string
 	pods   []int
 	edits  []change.Edit // against the files as they were read, where that is possible
-	// templates are those whose render the witnesses were seen in.
-	templates []string
 }
 
 // A try is one run of the patterns, from the chart as it was read.
 type try struct {
 	*job
 	prover    *prove.Prover
+	survey    *pods.Survey // of the templates as edited so far
 	history   history
 	muted     []*outcome // faults that nobody asked for
 	fixed     []*outcome
@@ -107,12 +107,13 @@ func (j *job) run(result *change.Result) error {
 }
 
 func (j *job) try(result *change.Result) error {
-	prover, err := prove.New(j.chart, j.options.proving(j.docs.About))
+	prover, err := j.newProver()
 	if err != nil {
 		return err
 	}
 	defer prover.Close()
 	t := &try{job: j, prover: prover, history: history{}, left: make([][]*outcome, len(j.patterns))}
+	t.survey = &pods.Survey{Chart: prover.Chart, Fields: j.options.podFields()}
 	// Every pattern has its say after the last edit, the one that made it too.
 	for step, quiet := 0, 0; quiet < len(j.patterns) && step < maxRounds*len(j.patterns); step++ {
 		wrote, err := t.round(step % len(j.patterns))

@@ -3,14 +3,12 @@ package rewrite
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/prove"
-	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/internal/values"
 )
 
@@ -84,20 +82,13 @@ func CompareValues(dir string, files []change.File, options Options) (findings [
 	if err := j.load(&change.Result{}); err != nil {
 		return nil, err
 	}
-	config := options.proving(j.docs.About)
-	prover, err := prove.New(j.chart, config)
+	prover, err := j.newProver()
 	if err != nil {
 		return nil, err
 	}
 	defer prover.Close()
-	engine, err := render.New(j.chart, prover.Outline.Missing, config.Beat)
-	if err != nil {
-		return nil, err
-	}
-	defer engine.Close()
-	comparer := valuesComparer{engine, render.NewSource(j.original), config.Cluster}
 	for _, file := range files {
-		template, err := comparer.firstDifference(file)
+		template, err := firstDifference(prover, file)
 		if err != nil {
 			return nil, err
 		}
@@ -111,36 +102,19 @@ func CompareValues(dir string, files []change.File, options Options) (findings [
 	return findings, nil
 }
 
-type valuesComparer struct {
-	engine  *render.Engine
-	source  *render.Source
-	cluster render.Cluster
-}
-
-func (c valuesComparer) input(text []byte) (render.Input, error) {
-	user, err := values.Load(string(text))
-	if err != nil {
-		return render.Input{}, err
-	}
-	merged, err := c.engine.Values(user)
-	return render.Input{Cluster: c.cluster, Values: merged, Key: string(text)}, err
-}
-
-// firstDifference returns a template that worked with the file as it was and now renders otherwise, or "".
-func (c valuesComparer) firstDifference(file change.File) (string, error) {
-	before, beforeErr := c.input(file.Before)
-	after, afterErr := c.input(file.After)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+// firstDifference returns a template that worked with a values file as it was and now renders otherwise, or "".
+func firstDifference(p *prove.Prover, file change.File) (string, error) {
+	old, oldErr := values.Load(string(file.Before))
+	now, nowErr := values.Load(string(file.After))
+	if err := errors.Join(oldErr, nowErr); err != nil {
 		return "", err
 	}
-	for _, name := range c.source.Names() {
-		if holdsNoManifest := strings.HasPrefix(path.Base(name), "_") || path.Base(name) == "NOTES.txt"; holdsNoManifest {
-			continue
-		}
-		old, now := c.engine.Template(c.source, name, before), c.engine.Template(c.source, name, after)
-		// A strict rename refuses the old key with `fail`, which a render passes over and counts.
-		worked := old.Err == nil && len(old.Bypassed) <= len(now.Bypassed)
-		if same := now.Err == nil && now.Text == old.Text && len(now.Bypassed) == len(old.Bypassed); worked && !same {
+	before := p.Of(&states.Set{Name: string(file.Before), Values: old})
+	after := p.Of(&states.Set{Name: string(file.After), Values: now})
+	for _, name := range p.Templates() {
+		// A chart whose move is strict refuses the old key, so the file has not worked with it.
+		run := p.In(p.Source, name)
+		if states.Stopped(run(after), run(before)) == "" && prove.Differs(run(before), run(after)) != "" {
 			return name, nil
 		}
 	}

@@ -70,13 +70,13 @@ func (t *try) replacingKeys(gained []change.Path) []change.Path {
 	if len(gained) == 0 {
 		return nil
 	}
-	for _, pod := range t.prover.Pods() {
+	for _, pod := range t.survey.Pods() {
 		takes := pod.Fields["affinity"].Takes
 		if len(takes) == 0 || len(pod.NodeRules()) > 0 || slices.ContainsFunc(keys, takes[0].Equal) {
 			continue
 		}
 		isBeside := func(key change.Path) bool { return key.Parent().Equal(takes[0].Parent()) }
-		if slices.ContainsFunc(gained, isBeside) && t.prover.Replaces(pod, "affinity") {
+		if slices.ContainsFunc(gained, isBeside) && t.survey.Replaces(pod, "affinity") {
 			keys = append(keys, takes[0])
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/kube"
 )
 
@@ -87,16 +87,22 @@ func (o Options) podFields() []string {
 	return fields
 }
 
-func (o Options) proving(about func(change.Path) change.About) prove.Config {
-	config := prove.Config{
-		Cluster: render.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions},
-		Fields:  o.podFields(), AllowDefaultChanges: o.AllowDefaultChanges, About: about, Beat: Beat,
-	}
+func (o Options) states(about func(change.Path) change.About) states.Config {
+	cluster := render.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions}
+	config := states.Config{Cluster: cluster, About: about, Beat: Beat}
 	if Beat == nil {
 		config.Beat = func(string) {}
 	}
 	for _, set := range o.Values {
-		config.Values = append(config.Values, prove.ValueSet{Name: set.Name, Values: set.Values})
+		config.Values = append(config.Values, states.Set{Name: set.Name, Values: set.Values})
 	}
 	return config
+}
+
+// accepts reports whether an edit with an effect may be written.
+func (o Options) accepts(effect change.Effect) bool {
+	if o.MechanicalOnly {
+		return effect == change.None
+	}
+	return effect != change.Defaults || o.AllowDefaultChanges
 }

@@ -2,8 +2,8 @@ package rewrite
 
 import (
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/prove"
-	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/pods"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 )
 
@@ -15,12 +15,12 @@ type Pass struct {
 }
 
 // A Pod is a pod template, with the values that renders have shown it to take.
-type Pod = prove.Pod
+type Pod = pods.Pod
 
 // Pods returns the chart's pod templates.
 func (p *Pass) Pods() []*Pod {
 	p.try.surveyed = true
-	return p.try.prover.Pods()
+	return p.try.survey.Pods()
 }
 
 // Fields returns the pod spec fields that every pod should take.
@@ -45,7 +45,7 @@ func (p *Pass) Asked(path change.Path) (depth int, asked bool) {
 func (p *Pass) About(path change.Path) change.About { return p.try.docs.About(path) }
 
 // Default returns a value's default, or nil. The caller must not change it.
-func (p *Pass) Default(path change.Path) any { return reach.Get(p.try.prover.Defaults.Values, path) }
+func (p *Pass) Default(path change.Path) any { return states.Get(p.try.prover.Defaults.Values, path) }
 
 // Shown returns the types in which the chart shows a value, the surest first.
 func (p *Pass) Shown(path change.Path) []change.Type { return p.try.prover.Shown(path) }
@@ -60,10 +60,10 @@ func (p *Pass) InUse(path change.Path) bool {
 func (p *Pass) WasRead(path change.Path) bool { return p.try.prover.WasRead(path) }
 
 // TextOnly reports whether the templates print a value only as the text that it is.
-func (p *Pass) TextOnly(path change.Path) bool { return p.try.prover.TextOnly(path) }
+func (p *Pass) TextOnly(path change.Path) bool { return p.try.prover.Outline.TextOnly(path) }
 
 // NamesOnly reports whether the templates take a value as a list of names.
-func (p *Pass) NamesOnly(path change.Path) bool { return p.try.prover.NamesOnly(path) }
+func (p *Pass) NamesOnly(path change.Path) bool { return p.try.prover.Outline.NamesOnly(path) }
 
 // InSubchart reports whether Helm hands a value to a subchart.
 func (p *Pass) InSubchart(path change.Path) bool {

@@ -89,7 +89,7 @@ func TestWrongEditsAreRefused(t *testing.T) {
 		"reached: it breaks the other way of a condition": {claim{
 			files:   map[string]string{page: strings.Replace(barePod, "  containers", "  {{- if .Values.linux }}\n  nodeSelector: {os: linux}\n  {{- end }}\n  containers", 1)},
 			witness: selectorLand, old: "containers:", new: selector,
-		}, "with linux="},
+		}, "linux="},
 		"reached: it breaks an upgrade": {claim{
 			files:   map[string]string{page: barePod + "# {{ .Release.IsUpgrade }}\n"},
 			witness: selectorLand, old: "containers:", new: "{{- if .Release.IsUpgrade }}\n  hostPID: true\n  {{- end }}\n  " + selector,
@@ -97,7 +97,7 @@ func TestWrongEditsAreRefused(t *testing.T) {
 		"mended: it parses, but lands beside its key": {claim{
 			files: map[string]string{page: ragged}, witness: labelsLand,
 			old: "{{ toYaml .Values.labels | indent 4", new: "{{- toYaml .Values.labels | nindent 2",
-		}, "does not reach metadata.labels"},
+		}, "does not reach ConfigMap metadata.labels"},
 		"mended: something else moves": {claim{
 			files: map[string]string{page: barePod}, witness: selectorLand,
 			old: "containers:", new: strings.Replace(selector, "\n  nodeSelector", "\n  hostPID: true\n  nodeSelector", 1),

@@ -6,7 +6,6 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/internal/rename"
 )
 
@@ -31,7 +30,7 @@ func (j *job) rename(result *change.Result, move change.Move) error {
 	if err := j.load(result); err != nil {
 		return err
 	}
-	prover, err := prove.New(j.chart, j.options.proving(j.docs.About))
+	prover, err := j.newProver()
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,9 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/tmpl"
 )
 
@@ -29,7 +30,7 @@ type renderer struct {
 }
 
 func (t *try) newRenderer() (*renderer, error) {
-	config := t.options.proving(nil)
+	config := t.options.states(nil)
 	r := &renderer{try: t, cluster: config.Cluster, texts: maps.Clone(t.original)}
 	for name := range t.history {
 		r.texts[name] = t.prover.Text(name)
@@ -47,7 +48,7 @@ func (t *try) newRenderer() (*renderer, error) {
 // merged returns the input for a user's values.
 func (r *renderer) merged(user map[string]any) render.Input {
 	values, _ := r.Values(user) // Where Helm cannot merge them, the whole chart fails and says why.
-	return render.Input{Cluster: r.cluster, Values: values, Key: reach.YAML(user)}
+	return render.Input{Cluster: r.cluster, Values: values, Key: states.YAML(user)}
 }
 
 // blame returns a template's failure with its line in the edited text.
@@ -139,7 +140,7 @@ func firstBroken(lines []string) int {
 			continue
 		}
 		fails := func(last int) bool {
-			_, err := render.Decode(strings.Join(lines[start:start+last+1], ""))
+			_, err := manifest.Decode(strings.Join(lines[start:start+last+1], ""))
 			return err != nil
 		}
 		if fails(end - start - 1) {

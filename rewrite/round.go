@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/pods"
 )
 
 // round proves what one pattern proposes, and applies what holds.
@@ -28,7 +29,7 @@ func (t *try) round(index int) (wrote bool, err error) {
 	if len(proposals) == 0 {
 		return false, nil
 	}
-	verdicts, edits := t.prover.Prove(proposals, t.options.MechanicalOnly)
+	verdicts, edits := t.prover.Prove(proposals)
 	for i, o := range outcomes {
 		switch o.Verdict = verdicts[i]; {
 		case o.Sound:
@@ -58,6 +59,7 @@ func (t *try) edit(edits map[string][]change.Edit) (err error) {
 		}
 		t.history[name] = append(t.history[name], change.Sorted(list))
 	}
+	t.survey = &pods.Survey{Chart: t.prover.Chart, Fields: t.survey.Fields}
 	return t.prover.Edit(texts)
 }
 
@@ -93,11 +95,8 @@ func (t *try) prepare(proposal change.Proposal, o *outcome) change.Proposal {
 	return proposal
 }
 
-// locate notes where an outcome's edits and witnesses are, while the outline is the one that they were made for.
+// locate notes where an outcome's edits are in the files as they were read.
 func (t *try) locate(o *outcome) *outcome {
-	for _, w := range o.Candidate.Witnesses {
-		o.templates = append(o.templates, t.prover.Outline.Sites[w.Site].Doc.Template)
-	}
 	for _, edit := range o.Candidate.Edits {
 		start, startKept := t.history.origin(edit.File, edit.Start)
 		end, endKept := t.history.origin(edit.File, edit.End)

@@ -6,9 +6,9 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/document"
-	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/sentence"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/kube"
 )
 
@@ -57,7 +57,7 @@ func (t *try) subcharts() []subchart {
 		}
 		sub := subchart{section: d.Section}
 		if d.Origin == chart.Vendored || d.Origin == chart.Local {
-			pods, pinned, rendered := t.prover.SubchartPods(d.Section, kube.SchedulingFields())
+			pods, pinned, rendered := t.survey.SubchartPods(d.Section, kube.SchedulingFields())
 			if rendered && pods == 0 {
 				continue
 			}
@@ -106,16 +106,17 @@ func (t *try) placeable(dir string) bool {
 		return known
 	}
 	t.placeables[dir] = false
-	c := chart.Open(dir)
-	if document.Open(document.Source{Read: c.Read}).Check() != nil || c.Load(t.options.folders()) != nil {
-		return false // that chart's own run reports it
+	loaded := t.neighbour(dir)
+	if loaded == nil {
+		return false
 	}
-	prover, err := prove.New(c, Options{}.proving(func(change.Path) change.About { return change.About{} }))
+	c, err := states.New(loaded, Options{}.states(func(change.Path) change.About { return change.About{} }))
 	if err != nil {
 		return false
 	}
-	defer prover.Close()
-	t.placeables[dir] = !slices.ContainsFunc(prover.Pods(), func(pod *Pod) bool {
+	defer c.Close()
+	survey := pods.Survey{Chart: c, Fields: kube.SchedulingFields()}
+	t.placeables[dir] = !slices.ContainsFunc(survey.Pods(), func(pod *Pod) bool {
 		lacks := func(field string) bool { return len(pod.Fields[field].Takes) == 0 }
 		return slices.ContainsFunc(kube.SchedulingFields(), lacks)
 	})

@@ -59,7 +59,7 @@ func Unread(dir string, files []ValuesFile, options Options) ([]change.Finding, 
 	if err != nil || used.Blind() {
 		return nil, nil // of a subchart that does not parse, nothing is known
 	}
-	config := options.proving(nil)
+	config := options.states(nil)
 	engine, err := render.New(c, nil, config.Beat)
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func Unread(dir string, files []ValuesFile, options Options) ([]change.Finding, 
 	read, seen := used.Paths(), map[string]bool{}
 	for _, file := range files {
 		written, err := values.Parse(file.Text)
-		for i, key := range idle(engine, config.Cluster, file.Values, used.Unread(file.Values)) {
+		for i, key := range idle(engine, c, config.Cluster, file.Values, used.Unread(file.Values)) {
 			finding := change.Finding{
 				Pattern: UnreadValue.Name, Message: "no template reads " + key.Path.String(),
 				Reason: "Helm accepts the key and ignores it", Remedy: "Correct the key, or remove it.",
@@ -107,12 +107,12 @@ func fromChart(dir, file string) string {
 
 // idle leaves out the keys that matter although nothing reads them, as the only
 // key of a section that an `if` asks for does.
-func idle(engine *render.Engine, cluster render.Cluster, user map[string]any, keys []usage.Key) []usage.Key {
+func idle(e *render.Engine, c *chart.Chart, cluster render.Cluster, user map[string]any, keys []usage.Key) []usage.Key {
 	if len(keys) == 0 {
 		return nil
 	}
-	with, refusals, err := engine.Whole(nil, nil, user, cluster)
-	if err != nil {
+	with := e.Whole(c, user, cluster)
+	if with.Err != nil {
 		return keys
 	}
 	matter := func(keys ...usage.Key) bool {
@@ -120,8 +120,8 @@ func idle(engine *render.Engine, cluster render.Cluster, user map[string]any, ke
 		for _, key := range keys {
 			remove(rest, key.Steps)
 		}
-		without, others, err := engine.Whole(nil, nil, rest, cluster)
-		return err != nil || !slices.Equal(refusals, others) || !maps.EqualFunc(with, without, func(a, b *render.Output) bool { return a.Text == b.Text })
+		without := e.Whole(c, rest, cluster)
+		return !with.Same(&without.Output) || !maps.EqualFunc(with.Outputs, without.Outputs, (*render.Output).Same)
 	}
 	if !matter(keys...) {
 		return keys

@@ -10,6 +10,7 @@ import (
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/schema"
+	"chartmod/rewrite/internal/states"
 )
 
 // checkRenders reports the templates that fail with the chart's defaults, and the user's values with which the
@@ -25,8 +26,8 @@ func (t *try) checkRenders(result *change.Result) error {
 	}
 	defer r.Close()
 	var findings []change.Finding
-	for _, fault := range broken {
-		findings = append(findings, r.defaultsFinding(fault.File))
+	for _, template := range broken {
+		findings = append(findings, r.defaultsFinding(template))
 	}
 	for _, set := range t.options.Values {
 		findings = append(findings, r.checkValues(set, result)...)
@@ -63,10 +64,10 @@ func (r *renderer) unrendered(fault change.Fault, values string) change.Finding 
 }
 
 func (r *renderer) defaultsFinding(template string) change.Finding {
-	state, out := r.prover.Repair(r.prover.Defaults, template, func(state render.Input) *render.Output {
-		return r.Template(r.source, template, state)
+	state, out := r.prover.Repair(r.prover.Defaults, template, func(state states.State) *render.Output {
+		return r.Template(r.source, template, state.Input)
 	})
-	return r.unrendered(r.blame(template, state, out.Failure()), "the chart's defaults")
+	return r.unrendered(r.blame(template, state.Input, out.Failure()), "the chart's defaults")
 }
 
 // checkValues returns a finding where the edited chart refuses a set of the user's. It takes a set that fails
@@ -98,7 +99,8 @@ func (r *renderer) failsForWantOfADependency() bool {
 
 // refusal returns why Helm would not render the chart with some texts and a user's values, or nil.
 func (r *renderer) refusal(texts map[string]string, user map[string]any) *change.Fault {
-	outputs, demands, err := r.Whole(texts, nil, user, r.cluster)
+	release := r.Whole(r.chart.With(texts, nil), user, r.cluster)
+	outputs, demands, err := release.Outputs, release.Bypassed, release.Err
 	if failure, ok := errors.AsType[*render.Failure](err); ok && len(failure.Trail) > 0 {
 		return new(r.blame(failure.Trail[0].File, render.Input{}, err))
 	} else if err != nil {

@@ -21,7 +21,7 @@ func Verify(dir, base string, options Options) (change.Result, error) {
 		if old, err = loadVersion(base, Options{}); err != nil {
 			err = &verify.BaseError{Err: err}
 		} else {
-			err = verify.Compare(old, now, options.proving(nil), &result)
+			err = verify.Compare(old, now, options.states(nil), &result)
 		}
 	}
 	if broken, ok := errors.AsType[*verify.BaseError](err); ok {

@@ -134,8 +134,9 @@ func TestVerify(t *testing.T) {
 		{name: "a secret", then: []swap{{"templates/secret.yaml", "admin", "root"}}, want: []string{`manifest-changed|stringData.user "(hidden)" "(hidden)"`}},
 		{name: "a renamed value", then: []swap{{web, "enableHook", "hook.enable"}, {"values.yaml", "enableHook: false", "hook: {enable: false}"}}, want: []string{
 			"value-dropped|enableHook is no longer read; its new name is likely hook.enable",
+			"reuse-values|nil pointer",
 		}},
-		{name: "a value with an unlike name", then: []swap{{web, ".tag", ".release"}, {"values.yaml", "tag:", "release:"}}, want: []string{"value-dropped|likely release"}},
+		{name: "a value with an unlike name", then: []swap{{web, ".tag", ".release"}, {"values.yaml", "tag:", "release:"}}, want: []string{"value-dropped|likely release", "reuse-values"}},
 		{name: "a value that is read and does nothing", then: []swap{{web, "- --hook", "# hook"}}, want: []string{"pod-restart|with enableHook=true|--hook"}},
 		{name: "a branch that no set reaches", then: []swap{{config, "443", "8443"}}, want: []string{`manifest-changed templates/config.yaml:12|with mode="tls"|data.port`}},
 		{name: "a pre-escaped string", then: []swap{{config, `"{{ .Values.rules }}"`, "{{ .Values.rules | quote }}"}}, want: []string{

@@ -16,7 +16,7 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 			all = append(all, warning)
 		}
 	}
-	if restarted := t.prover.RestartedByBump(); len(restarted) > 0 {
+	if restarted := t.survey.RestartedByBump(); len(restarted) > 0 {
 		warn(change.BumpRestarts, "", "The chart's version is in the pod template of "+sentence.List(restarted, "and")+
 			", so a new version restarts those pods, although the edits themselves restart none.")
 	}
@@ -46,7 +46,7 @@ func (t *try) immutablePods(o *outcome) []change.Evidence {
 		return nil
 	}
 	var all []change.Evidence
-	for _, pod := range t.prover.Pods() {
+	for _, pod := range t.survey.Pods() {
 		i := slices.IndexFunc(o.Proof.Evidence, func(e change.Evidence) bool {
 			return e.Template == pod.Site.Doc.Template && e.Kind == pod.Kind
 		})
@@ -70,7 +70,7 @@ func (t *try) changesAnUnwatchedConfigMap(o *outcome) bool {
 	}
 	evidence := o.Proof.Evidence[0]
 	isData := evidence.Kind == "ConfigMap" && len(evidence.Path) > 0 && evidence.Path[0].Key == "data"
-	return isData && t.prover.Unwatched(evidence, paths)
+	return isData && t.survey.Unwatched(evidence, paths)
 }
 
 func immutable(kind string, effect change.Effect) string {

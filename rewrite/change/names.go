@@ -60,6 +60,7 @@ func Names() []Name {
 		warning(VersionOnly, "A difference comes only from the chart's version.", fromVerify),
 		warning(NewChart, "The base does not have the chart.", fromVerify),
 		warning(NewlyRead, "A value that was declared and ignored now takes effect.", fromVerify),
+		warning(ReuseValues, "The new templates fail with the old values.yaml, as under `--reuse-values`.", fromVerify),
 		warning(NotCompared, "Something has changed whose effect is not known.", fromVerify),
 	}
 }

@@ -26,6 +26,10 @@ type Candidate struct {
 	Edits     []Edit
 	Witnesses []Witness
 	Keys      []Key
+	Claims    []Claim // beside those that the witnesses stand for
+	// Tied says that the chart gives as much evidence for this candidate as for the one before it.
+	// Where both are proved and render differently, neither is written.
+	Tied bool
 }
 
 // A Witness shows a fault: a form of a value, and where it must land.
@@ -80,4 +84,6 @@ const (
 	Base64                     // the field is its text in base64
 	Base64JSON                 // the field is its JSON in base64
 	Base64YAML                 // the field is its YAML in base64
+	Named                      // its words are the names of the field's items
+	Word                       // the field is a string that spells it
 )

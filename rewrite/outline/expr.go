@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,8 @@ type Expr struct {
 	// Borrowed is set where Node is a variable or the dot, so that the nodes of
 	// Args are in some other tag.
 	Borrowed bool
+
+	expansion *Expansion // of an include, once it has been asked for
 }
 
 // An Option is an expression that counts only under some conditions.
@@ -55,11 +58,17 @@ func (e *Expr) Text() (string, bool) {
 // Is reports whether the expression calls one of the functions.
 func (e *Expr) Is(funcs ...string) bool { return e.Op == Call && slices.Contains(funcs, e.Func) }
 
+// Calls reports whether the expression, or one that it is made of, calls one of the functions.
+func (e *Expr) Calls(funcs ...string) (found bool) {
+	e.Visit(func(e *Expr) { found = found || e.Is(funcs...) })
+	return found
+}
+
 // IsRoot reports whether the expression is the top context.
 func (e *Expr) IsRoot() bool { return e.Op == Context && len(e.Path) == 0 }
 
-// included returns the name of the template that the expression includes, if it is a literal.
-func (e *Expr) included() (string, bool) {
+// Included returns the name of the template that the expression includes, if it is a literal.
+func (e *Expr) Included() (string, bool) {
 	if !e.Is("include") || len(e.Args) != 2 {
 		return "", false
 	}
@@ -103,7 +112,10 @@ func (e *Expr) Values() []*Expr {
 func (e *Expr) identity() string {
 	var out strings.Builder
 	e.Visit(func(e *Expr) {
-		text, _ := e.Text()
+		text, isText := e.Text()
+		if !isText && e.Literal != nil {
+			text = fmt.Sprint(e.Literal)
+		}
 		out.WriteString(strconv.Itoa(int(e.Op)) + e.Func + text + strings.Join(e.Path, ".") + ";")
 	})
 	return out.String()

@@ -1,6 +1,8 @@
 package outline
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +20,7 @@ type Helper struct {
 
 	outline *Outline
 	traits  *traits
+	text    string
 }
 
 type traits struct {
@@ -30,6 +33,23 @@ type traits struct {
 var keyLine = regexp.MustCompile(`(?m)^[ \t]*(?:- |([\w./-]*)["']?:(?:\s|$))`)
 
 func (h *Helper) body() []*tmpl.Node { return h.Node.Branches[0].Body }
+
+// Text returns the helper as it is written, with hashes of those that it calls. One that is not there has none.
+func (h *Helper) Text() string {
+	if h == nil {
+		return ""
+	}
+	if h.text == "" {
+		h.text = h.File.Source(h.Node.Span) // It is set first, as helpers may include each other.
+		_, quoted := tmpl.Definitions(h.text)
+		for _, name := range quoted {
+			if other := h.outline.Helper(name); other != h {
+				h.text += fmt.Sprintf("%x", sha256.Sum256([]byte(other.Text())))
+			}
+		}
+	}
+	return h.text
+}
 
 // Uses reports whether the helper, or one that it includes, calls one of the functions.
 func (h *Helper) Uses(funcs ...string) bool {
@@ -141,25 +161,33 @@ func mostPrints(nodes []*tmpl.Node) int {
 type Expansion struct {
 	Outputs []Option // each piece of text or action, with its conditions inside the helper
 	Reads   []*Read
+	Steps   []*Step
 }
 
 // Expand returns the expansion of an include, or nil where its helper is not known.
 // Unlike the outline itself, it also follows the helpers of subcharts.
 func (o *Outline) Expand(include *Expr) *Expansion {
-	name, _ := include.included()
+	name, _ := include.Included()
 	helper := o.Helper(name)
 	if helper == nil {
 		return nil
 	}
-	key := name + " " + include.Args[1].identity()
+	if include.expansion == nil {
+		include.expansion = o.expand(helper, include.Args[1])
+	}
+	return include.expansion
+}
+
+func (o *Outline) expand(helper *Helper, dot *Expr) *Expansion {
+	key := helper.Name + " " + dot.identity()
 	if known, ok := o.expansions[key]; ok {
 		return known
 	}
 	aside := &Outline{helpers: o.helpers, Demands: map[string][]Demand{}}
 	w := newWalker(aside, "")
 	w.expansion, w.foreign = &Expansion{}, true
-	w.detach(helper, include.Args[1], frame{})
-	w.expansion.Reads = aside.Reads
+	w.detach(helper, dot, frame{})
+	w.expansion.Reads, w.expansion.Steps = aside.Reads, aside.Steps
 	o.expansions[key] = w.expansion
 	return w.expansion
 }

@@ -19,6 +19,7 @@ type Outline struct {
 	Sites          []*Site
 	Documents      []*Document
 	Reads          []*Read
+	Steps          []*Step
 	Missing        []string            // helpers that are called, and that nothing defines
 	AsksForUpgrade bool                // some template reads .Release.IsUpgrade or IsInstall
 	Demands        map[string][]Demand // by template
@@ -32,6 +33,9 @@ type Outline struct {
 	printsOf   map[string][]*Site
 	merged     []change.Path // sections that are merged with others
 	sought     []change.Path // values that get a default only while they are absent
+	stepsIn    map[string][]*Step
+	hashes     map[string][]*Step // by template
+	counted    []change.Path
 }
 
 // A Read is one use of a value.
@@ -151,6 +155,22 @@ func (o *Outline) ReadsBelow(path change.Path) []*Read { return o.readsBelow[pat
 
 // PrintsOf returns the actions that print that value.
 func (o *Outline) PrintsOf(path change.Path) []*Site { return o.printsOf[pathKey(path)] }
+
+// Counted reports whether a template counts up to a value, so that a large one would take a render for ever.
+func (o *Outline) Counted(path change.Path) bool { return slices.ContainsFunc(o.counted, path.Equal) }
+
+// TextOnly reports whether the templates print a value only as the text that it is.
+func (o *Outline) TextOnly(path change.Path) bool {
+	encodes := func(s *Site) bool { return s.Print.Dumps() || s.Print.Uses("toJson") }
+	return len(o.PrintsOf(path)) > 0 && !slices.ContainsFunc(o.PrintsOf(path), encodes)
+}
+
+// NamesOnly reports whether the templates take a value as a list of words, and print each as `- name: WORD`.
+func (o *Outline) NamesOnly(path change.Path) bool {
+	items := o.PrintsOf(path.Child(change.Each))
+	isOther := func(s *Site) bool { return s.Print.Dumps() || s.Parent.Key != "name" }
+	return len(items) > 0 && !slices.ContainsFunc(items, isOther)
+}
 
 // Used reports whether a template puts the value to one of those uses.
 func (o *Outline) Used(path change.Path, uses ...Use) bool {

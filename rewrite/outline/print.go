@@ -124,7 +124,7 @@ func (o *Outline) describe(e *Expr) *Print {
 				p.Indent = &Indent{e.Node.(*parse.CommandNode), int(width), e.Func == "nindent", trimmed}
 			}
 		}
-		if name, ok := e.included(); ok {
+		if name, ok := e.Included(); ok {
 			p.Helper = o.Helper(name)
 		}
 		e = p.subject(e)

@@ -52,7 +52,10 @@ func (w *walker) nodes(nodes []*tmpl.Node, f frame) {
 			if text := strings.TrimSpace(f.file.Source(node.Kept)); text != "" && w.expansion != nil {
 				w.output(&Expr{Op: Literal, Literal: text}, f)
 			}
+			w.step(node.Span, node.In, nil, f)
 			w.text(node, f)
+		case tmpl.Comment, tmpl.Jump:
+			w.step(node.Span, node.In, nil, f)
 		case tmpl.Template, tmpl.Block:
 			name := &Expr{Op: Literal, Literal: node.Name}
 			w.action(node, &Expr{Op: Call, Func: "include", Args: []*Expr{name, f.scope.pipe(node.Tag.Pipe)}}, rest, f)
@@ -62,7 +65,9 @@ func (w *walker) nodes(nodes []*tmpl.Node, f frame) {
 				w.action(node, e, rest, f)
 				continue
 			}
+			step := w.step(node.Span, node.In, e, f)
 			w.read(e, Passed, nil, f)
+			w.end(step)
 			f.scope = bind(node.Tag.Pipe, e, f)
 		case tmpl.If, tmpl.With, tmpl.Range:
 			w.branches(node, f)
@@ -94,12 +99,16 @@ func (w *walker) branches(node *tmpl.Node, f frame) {
 	w.settle(false)
 	start := w.cursor
 	var ends []cursor
+	outer, last := f, f.guards
 	for _, branch := range node.Branches {
 		inner := f
 		if pipe := branch.Tag.Pipe; pipe != nil {
 			e := f.scope.pipe(pipe)
+			step := w.step(branch.Tag.Span, node.In, e, f)
 			w.read(e, conditionUse(branch), nil, f)
+			w.end(step)
 			inner.guards = &Guard{e, true, f.file, branch, f.guards}
+			step.Opens, last = inner.guards, inner.guards
 			f.guards = &Guard{e, false, f.file, branch, f.guards}
 			if branch.Kind == tmpl.Range {
 				e = e.field("*")
@@ -111,6 +120,8 @@ func (w *walker) branches(node *tmpl.Node, f frame) {
 			if inner.scope = f.scope; branch.Kind != tmpl.If {
 				inner.scope.dot = e
 			}
+		} else {
+			w.step(branch.Tag.Span, node.In, nil, outer).Opens = last
 		}
 		w.cursor = start
 		w.nodes(branch.Body, inner)
@@ -121,6 +132,7 @@ func (w *walker) branches(node *tmpl.Node, f frame) {
 		ends = append(ends, start)
 	}
 	w.join(start, ends)
+	w.step(node.Close.Span, node.In, nil, outer).Opens = last
 }
 
 func conditionUse(branch *tmpl.Branch) Use {
@@ -139,6 +151,7 @@ func isIndex(name string) bool {
 }
 
 func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
+	defer w.end(w.step(node.Tag.Span, node.In, e, f))
 	w.output(e, f)
 	p := w.describe(e)
 	p.Rest = rest
@@ -165,9 +178,7 @@ func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
 	if p.Indent != nil {
 		inner.shift += p.Indent.Width
 	}
-	w.calls = append(w.calls, p.Helper)
-	w.nodes(p.Helper.body(), inner)
-	w.calls = w.calls[:len(w.calls)-1]
+	w.enter(p.Helper, inner)
 	w.settle(false)
 }
 
@@ -184,10 +195,9 @@ func (w *walker) detach(h *Helper, dot *Expr, f frame) {
 	outside := w.cursor
 	w.startDocument(h.File, true)
 	w.seen[key] = true
-	w.calls = append(w.calls, h)
-	w.nodes(h.body(), frame{file: h.File, scope: newScope(dot), guards: f.guards})
+	w.enter(h, frame{file: h.File, scope: newScope(dot), guards: f.guards})
 	w.endLine()
-	w.calls, w.cursor = w.calls[:len(w.calls)-1], outside
+	w.cursor = outside
 }
 
 func (w *walker) note(value *Expr, use Use, f frame) {
@@ -222,12 +232,16 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 		if probed := e.Args[0].index(e.Args[1]); probed.Op == Value {
 			w.note(probed, Probed, f)
 		}
+	case e.Is("until", "untilStep", "seq", "repeat", "randAlphaNum", "randAlpha", "randNumeric", "randAscii"):
+		for _, value := range e.Values() {
+			w.counted = append(w.counted, value.Path)
+		}
 	case e.Is("fail"):
 		w.Demands[w.template] = append(w.Demands[w.template], Demand{f.guards, nil})
 	case e.Is("required") && len(e.Args) == 2:
 		w.Demands[w.template] = append(w.Demands[w.template], Demand{f.guards, e.Args[1]})
 	case e != inlined:
-		name, ok := e.included()
+		name, ok := e.Included()
 		if h := w.Helper(name); ok && h != nil && w.follows(h) {
 			w.detach(h, e.Args[1], f)
 		} else if ok && h == nil && !strings.Contains(name, "/templates/") && !slices.Contains(w.Missing, name) {

@@ -185,12 +185,18 @@ func LoadValues(name, text string) (map[string]any, error) {
 	return values, nil
 }
 
-// Helm returns a copy of the chart that Helm may change, with other texts for
-// some of its files and, unless nil, other defaults.
-func (c *Chart) Helm(texts map[string]string, defaults map[string]any) *helm.Chart {
-	out := Clone(c.loaded)
-	if defaults != nil {
+// Helm returns a copy of the chart that Helm may change.
+func (c *Chart) Helm() *helm.Chart { return Clone(c.loaded) }
+
+// With returns the chart with other texts for some of its files and, unless nil, other defaults.
+// Read and Templates still give the files as they are saved.
+func (c *Chart) With(texts map[string]string, defaults map[string]any) *Chart {
+	edited, out := *c, Clone(c.loaded)
+	if edited.loaded = out; defaults != nil {
 		out.Values = defaults
+	}
+	if text, ok := texts[SchemaFile]; ok && out.Schema != nil {
+		out.Schema = File(SchemaFile, text).Data
 	}
 	left := maps.Clone(texts)
 	overlay := func(files []*common.File) []*common.File {
@@ -209,8 +215,21 @@ func (c *Chart) Helm(texts map[string]string, defaults map[string]any) *helm.Cha
 			out.Templates = append(out.Templates, File(name, left[name]))
 		}
 	}
-	return out
+	return &edited
 }
+
+// Schema returns the schema as Helm has it, or nil.
+func (c *Chart) Schema() []byte { return c.loaded.Schema }
+
+// HasSchema reports whether the chart or a subchart has a schema.
+func (c *Chart) HasSchema() bool { return hasSchema(c.loaded) }
+
+func hasSchema(c *helm.Chart) bool {
+	return c.Schema != nil || slices.ContainsFunc(c.Dependencies(), hasSchema)
+}
+
+// KubeVersions returns the constraint that Chart.yaml puts on Kubernetes, or "".
+func (c *Chart) KubeVersions() string { return c.loaded.Metadata.KubeVersion }
 
 // File returns a saved text as Helm's loader would have read it.
 func File(name, text string) *common.File {

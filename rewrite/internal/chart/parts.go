@@ -21,6 +21,8 @@ type Part struct {
 	Unknown          bool
 	Templates, Files map[string]string
 	Defaults         map[string]any
+	Name             string
+	Schema           []byte
 	// HelmReads are the values that Helm reads for its dependencies, below Section.
 	HelmReads []change.Path
 }
@@ -38,6 +40,7 @@ func (c *Chart) Parts() []Part {
 
 func parts(c *helm.Chart, section change.Path, unknown bool) []Part {
 	all := []Part{{Section: section, Unknown: unknown, Templates: texts(c.Templates), Files: texts(c.Files), Defaults: c.Values}}
+	all[0].Name, all[0].Schema = c.Name(), c.Schema
 	for _, d := range c.Metadata.Dependencies {
 		name := cmp.Or(d.Alias, d.Name)
 		all[0].HelmReads = append(all[0].HelmReads, helmReads(d, name)...)

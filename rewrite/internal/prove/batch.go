@@ -1,282 +1,253 @@
 package prove
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
-	"chartmod/rewrite/tmpl"
 )
 
 // A batch is the proposals of one pattern, which are proved together and split only on failure.
 type batch struct {
 	*Prover
-	marks    *render.Source
-	suspects map[string][]string // the marks of actions, by template
-	users    map[string][]*outline.Site
+	marked   *render.Source      // the templates before the edits, with the marks of all candidates
+	suspects map[string][]string // the marks of the claims' actions, by template
+	own      map[[2]string]states.State
 }
 
-// An attempt is a candidate with its trials.
-type attempt struct {
-	verdict   *Verdict
-	candidate change.Candidate
-	trials    []trial
-	err       error    // why it has no trials
-	proved    *version // in which it last held
+// A candidate is one way to mend a proposal, with what its proof needs.
+type candidate struct {
+	change.Candidate
+	verdict *Verdict
+	claims  []*claim
+	touched []*outline.Step // the steps that it edits
+	deleted []*outline.Step // those of which it takes text away
+	// suspicious are probes of other candidates that have shown harm which may be this one's doing.
+	suspicious []probe
+	proved     *version // in which it last held
 }
 
-// Prove answers each proposal, and returns the templates that the accepted
-// candidates change. Those hold together, as well as one by one.
-func (p *Prover) Prove(proposals []change.Proposal, mechanicalOnly bool) ([]Verdict, map[string][]change.Edit) {
-	b := p.newBatch(proposals)
+// Prove answers each proposal, and returns the edits of the accepted candidates by file.
+// Those hold together, as well as one by one.
+func (p *Prover) Prove(proposals []change.Proposal) ([]Verdict, map[string][]change.Edit) {
 	verdicts := make([]Verdict, len(proposals))
-	var open [][]*attempt
+	b, all := p.newBatch(proposals, verdicts)
+	var open [][]*candidate
 	for i, proposal := range proposals {
-		if attempts := b.stage(proposal, &verdicts[i]); len(attempts) > 0 {
-			open = append(open, attempts)
+		if ranked := b.stage(proposal, all[i], &verdicts[i]); len(ranked) > 0 {
+			open = append(open, ranked)
 		}
 	}
 	accepted := b.together(open)
 	for again := true; again; {
 		count := len(accepted)
-		for _, attempts := range open {
-			if !attempts[0].verdict.Accepted {
-				accepted = b.oneByOne(attempts, accepted)
+		for _, ranked := range open {
+			if !ranked[0].verdict.Accepted {
+				accepted = b.oneByOne(ranked, accepted)
 			}
 		}
-		again = len(accepted) > count && len(accepted) < len(open) // one mend may clear the way for another
+		again = len(accepted) > count && len(accepted) < len(open) // One mend may clear the way for another.
 	}
-	if mechanicalOnly {
-		for _, a := range accepted {
-			a.verdict.Accepted = a.verdict.Proof.Effect == change.None
-		}
+	for _, ranked := range open {
+		b.breakTie(ranked, accepted)
 	}
-	v := b.settle(accepted)
+	edits := b.settle(accepted)
 	for i, proposal := range proposals {
-		verdicts[i].Sound = verdicts[i].Sound || proposal.Suspect && verdicts[i].Proof == nil && verdicts[i].Reason == ""
+		v := &verdicts[i]
+		v.Sound = v.Sound || proposal.Suspect && v.Proof == nil && v.Reason == ""
 	}
-	return verdicts, v.edits
+	return verdicts, edits
 }
 
-func (p *Prover) newBatch(proposals []change.Proposal) *batch {
-	b := &batch{Prover: p, suspects: map[string][]string{}}
-	var actions []*outline.Site
-	seen := map[int]bool{}
-	for _, proposal := range proposals {
-		for _, candidate := range proposal.Candidates {
-			for _, w := range candidate.Witnesses {
-				site := p.Outline.Sites[w.Site]
-				if !seen[w.Site] && w.Field == "" {
-					actions = append(actions, site)
-					b.suspects[site.Doc.Template] = append(b.suspects[site.Doc.Template], mark(site))
+func (p *Prover) newBatch(proposals []change.Proposal, verdicts []Verdict) (*batch, [][]*candidate) {
+	b := &batch{Prover: p, suspects: map[string][]string{}, own: map[[2]string]states.State{}}
+	all := make([][]*candidate, len(proposals))
+	var marks states.Marks
+	var templates []string
+	for i, proposal := range proposals {
+		for _, proposed := range proposal.Candidates {
+			c := &candidate{Candidate: proposed, verdict: &verdicts[i], claims: b.claimsOf(proposed)}
+			c.touched, c.deleted = b.stepsOf(proposed.Edits)
+			marks.Steps(c.touched)
+			for _, claim := range c.claims {
+				marks.Site(claim.site)
+				if name := states.Mark(claim.site); claim.mutes() && !slices.Contains(b.suspects[claim.template()], name) {
+					b.suspects[claim.template()] = append(b.suspects[claim.template()], name)
 				}
-				seen[w.Site] = true
-				p.source.Expect(site.Doc.Template)
 			}
+			all[i], templates = append(all[i], c), append(templates, c.templates()...)
 		}
 	}
-	b.marks = p.marked(actions)
-	return b
+	b.marked = marks.On(p.Source, templates...)
+	return b, all
 }
 
-// stage finds the values for a proposal's witnesses. A suspect is sound where
-// those of any candidate land already.
-func (b *batch) stage(proposal change.Proposal, verdict *Verdict) []*attempt {
+// stage finds the states that show a proposal's fault, and returns the candidates that are worth a proof.
+// The proposal is sound where all that one of them wants holds already.
+func (b *batch) stage(proposal change.Proposal, ranked []*candidate, verdict *Verdict) (staged []*candidate) {
 	verdict.Reason = proposal.Reason
-	var attempts []*attempt
-	for _, candidate := range proposal.Candidates {
-		a := &attempt{verdict: verdict, candidate: candidate}
-		for _, group := range groupWitnesses(candidate.Witnesses) {
-			var t trial
-			var err error
-			if group[0].Field != "" {
-				t, err = b.stagePod(group, candidate.Edits)
-			} else {
-				t, err = b.stagePrint(group[0], candidate)
-			}
-			if err == nil {
-				a.trials = append(a.trials, t)
-			} else if !errors.Is(err, errSound) {
-				a.err = err
-			}
-		}
-		switch {
-		case a.err != nil:
-			verdict.refuse(a.err)
-		case len(a.trials) == 0:
+	for _, c := range ranked {
+		switch err := b.stageAll(c); {
+		case errors.Is(err, errSound):
 			*verdict = Verdict{Sound: true}
 			return nil
+		case err != nil:
+			verdict.Reason = cmp.Or(verdict.Reason, err.Error())
 		default:
-			attempts = append(attempts, a)
+			staged = append(staged, c)
 		}
 	}
-	if proposal.Withheld != "" && len(attempts) > 0 {
+	if proposal.Withheld != "" && len(staged) > 0 {
 		verdict.Reason = proposal.Withheld
 		return nil
 	}
-	return attempts
+	return staged
 }
 
-// groupWitnesses puts the witnesses of one pod together.
-func groupWitnesses(witnesses []change.Witness) [][]change.Witness {
-	var groups [][]change.Witness
-	for _, w := range witnesses {
-		if i := slices.IndexFunc(groups, func(g []change.Witness) bool { return w.Field != "" && g[0].Site == w.Site }); i >= 0 {
-			groups[i] = append(groups[i], w)
-		} else {
-			groups = append(groups, []change.Witness{w})
-		}
+// answer gives a candidate's proposal a proof, and reports whether its effect may be written.
+func (b *batch) answer(c *candidate, proof *Proof) bool {
+	accepted := b.Accepts(proof.Effect)
+	if accepted || c.verdict.Proof == nil {
+		*c.verdict = Verdict{Accepted: accepted, Candidate: c.Candidate, Proof: proof}
 	}
-	return groups
-}
-
-func (a *attempt) accept(proof *Proof) {
-	*a.verdict = Verdict{Accepted: true, Candidate: a.candidate, Proof: proof}
+	return accepted
 }
 
 // together tries the first candidates of all proposals at once, and returns those that hold.
-func (b *batch) together(open [][]*attempt) []*attempt {
-	var firsts []*attempt
-	for _, attempts := range open {
-		firsts = append(firsts, attempts[0])
+func (b *batch) together(open [][]*candidate) []*candidate {
+	var firsts []*candidate
+	for _, ranked := range open {
+		firsts = append(firsts, ranked[0])
 	}
 	v, err := b.apply(firsts)
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(firsts, func(a *attempt) bool {
-		proof, err := b.check(a, v, b.source)
-		if err == nil && proof.Effect != change.Defaults { // else it may be another edit's doing
-			a.accept(proof)
-		}
-		return !a.verdict.Accepted
+	return slices.DeleteFunc(firsts, func(c *candidate) bool {
+		proof, err := v.prove(c, nil)
+		return err != nil || !b.answer(c, proof)
 	})
 }
 
-// oneByOne tries a proposal's candidates on top of those of the accepted ones that share a template with it.
-func (b *batch) oneByOne(attempts, accepted []*attempt) []*attempt {
-	for _, a := range attempts {
-		near := slices.DeleteFunc(slices.Clone(accepted), func(other *attempt) bool { return !a.meets(other) })
-		base, _ := b.apply(near) // they have been applied together before
-		v, err := b.apply(append(near, a))
-		var proof *Proof
-		if err == nil {
-			proof, err = b.check(a, v, base.source)
+// oneByOne tries a proposal's candidates on top of the accepted ones that share a template with it.
+func (b *batch) oneByOne(ranked, accepted []*candidate) []*candidate {
+	for _, c := range ranked {
+		proof, err := b.proveBeside(c, accepted)
+		if err == nil && b.answer(c, proof) {
+			return append(accepted, c)
 		}
-		switch {
-		case err == nil && (proof.Effect != change.Defaults || b.config.AllowDefaultChanges):
-			a.accept(proof)
-			return append(accepted, a)
-		case err == nil && a.verdict.Proof == nil:
-			*a.verdict = Verdict{Candidate: a.candidate, Proof: proof}
-		case err != nil && a.verdict.Proof == nil && a.blatant():
-			a.verdict.refuse(err)
+		if err != nil && c.verdict.Proof == nil && c.blatant() {
+			c.verdict.Reason = cmp.Or(c.verdict.Reason, err.Error())
 		}
 	}
 	return accepted
 }
 
-func (a *attempt) meets(other *attempt) bool {
-	return slices.ContainsFunc(a.trials, func(t trial) bool {
-		return slices.ContainsFunc(other.trials, func(o trial) bool { return o.template() == t.template() })
-	}) || slices.ContainsFunc(a.candidate.Edits, func(e change.Edit) bool {
-		return slices.ContainsFunc(other.candidate.Edits, func(o change.Edit) bool { return o.File == e.File })
+func (b *batch) proveBeside(c *candidate, accepted []*candidate) (*Proof, error) {
+	near := c.near(accepted)
+	v, err := b.apply(append(near, c))
+	if err != nil {
+		return nil, err
+	}
+	return v.prove(c, near)
+}
+
+// near returns the other accepted candidates that share a template or a file with one.
+func (c *candidate) near(accepted []*candidate) []*candidate {
+	names := c.templates()
+	for _, edit := range c.Edits {
+		names = append(names, edit.File)
+	}
+	return slices.DeleteFunc(slices.Clone(accepted), func(other *candidate) bool {
+		isShared := func(name string) bool { return slices.Contains(names, name) }
+		editsTheSame := slices.ContainsFunc(other.Edits, func(edit change.Edit) bool { return isShared(edit.File) })
+		meets := editsTheSame || slices.ContainsFunc(other.templates(), isShared)
+		return other.verdict == c.verdict || !other.verdict.Accepted || !meets
 	})
 }
 
-// blatant reports whether the fault is sure even if no edit is proved. That an
-// action's lines do not land where a pattern guessed is not enough.
-func (a *attempt) blatant() bool {
-	return slices.ContainsFunc(a.trials, func(t trial) bool {
-		action, ok := t.(*printTrial)
-		return !ok || action.As != change.Printed || action.blatant
-	})
+// breakTie takes back a proved candidate where one with as much evidence is proved too, and renders otherwise.
+func (b *batch) breakTie(ranked, accepted []*candidate) {
+	i := slices.IndexFunc(ranked, func(c *candidate) bool { return c.verdict.Accepted && slices.Contains(accepted, c) })
+	for k := i + 1; i >= 0 && k < len(ranked) && ranked[k].Tied; k++ {
+		chosen, rival := ranked[i], ranked[k]
+		proof, err := b.proveBeside(rival, accepted)
+		if err != nil || !chosen.proved.differsFrom(rival.proved, chosen) {
+			continue
+		}
+		const format = "two edits are proved, and the chart does not say which was meant: one %s, the other %s"
+		if err := b.refuse(checkTie, format, chosen.verdict.Proof.After, proof.After); err != nil {
+			*chosen.verdict = Verdict{Reason: err.Error()}
+			return
+		}
+	}
 }
 
-// settle checks the accepted candidates together, dropping those that fail, until all hold.
-func (b *batch) settle(accepted []*attempt) *version {
+// settle proves the accepted candidates together, and drops those that fail until all hold. It returns their edits.
+func (b *batch) settle(accepted []*candidate) map[string][]change.Edit {
 	for {
-		accepted = slices.DeleteFunc(accepted, func(a *attempt) bool { return !a.verdict.Accepted })
+		accepted = slices.DeleteFunc(accepted, func(c *candidate) bool { return !c.verdict.Accepted })
 		v, clash := b.apply(accepted)
 		holds := true
-		for _, a := range accepted {
+		for _, c := range accepted {
 			err := clash
-			if err == nil && !a.provedWith(v) {
-				_, err = b.check(a, v, nil)
+			if err == nil && (len(c.suspicious) > 0 || !c.proved.plain.Same(v.plain, c.templates())) {
+				_, err = v.prove(c, nil)
+			}
+			if err == nil {
+				err = b.needed(c, accepted)
 			}
 			if err != nil {
-				*a.verdict, holds = Verdict{Reason: "together with the chart's other edits: " + err.Error()}, false
+				*c.verdict, holds = Verdict{Reason: "together with the chart's other edits: " + err.Error()}, false
 			}
 		}
 		if holds {
-			return v
+			return v.edits
 		}
 	}
 }
 
-// apply makes the candidates' edits. Several may bring the same helper.
-func (b *batch) apply(attempts []*attempt) (*version, error) {
-	v := &version{edits: map[string][]change.Edit{}, trials: map[string][]trial{}}
-	seen := map[change.Edit]bool{}
-	for _, a := range attempts {
-		for _, edit := range a.candidate.Edits {
-			if !seen[edit] {
-				seen[edit], v.edits[edit.File] = true, append(v.edits[edit.File], edit)
-			}
-		}
-		for _, t := range a.trials {
-			v.trials[t.template()] = append(v.trials[t.template()], t)
-		}
+// needed refuses a candidate that takes the credit for a failure which the edits around it have mended.
+func (b *batch) needed(c *candidate, accepted []*candidate) error {
+	if slices.ContainsFunc(c.shown(), func(claim *claim) bool { return claim.Want.Gone != change.Fails }) {
+		return nil
 	}
-	texts := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(v.edits)) {
-		text, err := change.Apply(b.source.Text(name), v.edits[name])
-		if err != nil {
-			return nil, errors.New("the edit overlaps another")
-		}
-		if _, err := tmpl.Parse(name, text); err != nil {
-			return nil, fmt.Errorf("the edit is no valid template: %w", err)
-		}
-		texts[name] = text
+	near := c.near(accepted)
+	if len(near) == 0 || len(c.shown()) == 0 {
+		return nil
 	}
-	v.source = b.source.With(texts)
-	v.source.Expect(slices.Collect(maps.Keys(v.trials))...)
-	return v, nil
+	without, err := b.apply(near)
+	stillFails := func(claim *claim) bool { return without.run(claim.template())(claim.start).Failure() != nil }
+	if err != nil || slices.ContainsFunc(c.shown(), stillFails) {
+		return err
+	}
+	return b.refuse(checkNeeded, "the template renders without this edit")
 }
 
-// check proves one candidate in a version. The chart's own values are compared with base, unless that is nil.
-func (b *batch) check(a *attempt, v *version, base *render.Source) (*Proof, error) {
-	proof := &Proof{Effect: change.None, same: map[string]bool{}}
-	for _, t := range a.trials {
-		if err := t.mended(v, proof); err != nil {
-			return nil, err
-		}
-	}
-	for _, t := range a.trials {
-		if err := t.kept(v, proof); err != nil {
-			return nil, err
-		}
-	}
-	a.proved = v
-	if base == nil {
-		return proof, nil
-	}
-	return proof, b.unchanged(b.affected(a), base, v.source, proof)
+// shown returns the claims whose fault some state shows.
+func (c *candidate) shown() []*claim {
+	return slices.DeleteFunc(slices.Clone(c.claims), func(claim *claim) bool { return !claim.shown })
 }
 
-// provedWith reports whether the candidate was proved in a version with the same edits.
-func (a *attempt) provedWith(v *version) bool {
-	return a.proved.source.Same(v.source, a.templates())
+// blatant reports whether the fault is sure even if no edit is proved.
+// That an action's lines do not land where a pattern guessed is not enough.
+func (c *candidate) blatant() bool {
+	isGuess := func(claim *claim) bool { return claim.Want.As == change.Printed && !claim.blatant }
+	return len(c.shown()) == 0 || slices.ContainsFunc(c.shown(), func(claim *claim) bool { return !isGuess(claim) })
 }
 
-func (a *attempt) templates() []string {
+// templates returns those whose render takes an edited step, or holds a claim.
+func (c *candidate) templates() []string {
 	var names []string
-	for _, t := range a.trials {
-		names = append(names, t.template())
+	for _, claim := range c.claims {
+		names = append(names, claim.template())
 	}
-	return names
+	for _, step := range c.touched {
+		names = append(names, step.Template)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

@@ -1,190 +1,264 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/reach"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/schema"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
 
-// A Difference is a template that one of the chart's or the user's sets of values renders otherwise.
-type Difference struct { //nolint:errname // it is what a comparison finds
+// A Difference is a template that some state renders otherwise, once the chart is as it will be written.
+type Difference struct { //nolint:errname // It is what a comparison finds.
 	Template string // "" where the render itself fails
 	Reason   string
 }
 
 func (d *Difference) Error() string { return d.Reason }
 
+func (p *Prover) difference(by check, template, format string, args ...any) error {
+	if err := p.refuse(by, format, args...); err != nil {
+		return &Difference{template, err.Error()}
+	}
+	return nil
+}
+
 // A Coverage says what the last proof has and has not seen.
 type Coverage struct{ Sets, Untested []string }
 
-// Whole is the last proof: plain renders of the whole chart as it was read, and
-// with its files as they will be written. Where some edit is meant to change the
-// defaults, the new templates with the old values.yaml take the place of the former.
-func (p *Prover) Whole(texts map[string]string, defaults map[string]any, changesDefaults bool) (Coverage, error) {
-	var coverage Coverage
-	var old map[string]string
-	oldSource := p.original
-	if changesDefaults {
-		old, oldSource = maps.Clone(texts), p.source
+// Written is a chart's files as they will be written.
+type Written struct {
+	Texts    map[string]string // those that change
+	Defaults map[string]any    // nil where values.yaml holds the same
+	// ChangesDefaults is set where some edit is meant to change own states.
+	// The new templates with the old values.yaml then take the place of the old chart.
+	ChangesDefaults bool
+
+	completed map[*states.Set]bool // the sets that render only with more values
+}
+
+// Whole is the last proof: plain renders of the whole chart as it was read and as it will be written,
+// with each own set and through each parent.
+func (p *Prover) Whole(w Written) (Coverage, error) {
+	old, now, oldSource := p.Loaded, p.Loaded.With(w.Texts, w.Defaults), p.Original
+	if w.ChangesDefaults {
+		templates := maps.Clone(w.Texts)
+		delete(templates, chart.SchemaFile)
+		old, oldSource = p.Loaded.With(templates, nil), p.Source
 	}
-	demanding := map[string]bool{} // the sets for which placeholders stood in
-	for _, set := range p.sets {
-		user := set.Values
-		if defaults == nil && p.byteForByte(set.Name, texts) {
-			// No other template can tell the edits from the old text, so the old chart need not be rendered.
-			if after, refusals, err := p.engine.Whole(texts, nil, user, p.config.Cluster); err == nil {
-				p.note(set.Name, after)
-				coverage.Sets, demanding[set.Name] = append(coverage.Sets, set.Name), len(refusals) > 0
-				continue
-			}
-		}
-		before, refusals, err := p.engine.Whole(old, nil, user, p.config.Cluster)
-		if err != nil {
-			user = p.repairWhole(set.Name)
-			before, refusals, err = p.engine.Whole(old, nil, user, p.config.Cluster)
-			demanding[set.Name] = true
-		}
-		if err != nil {
-			coverage.Untested = append(coverage.Untested, fmt.Sprintf("With %s the whole chart does not render (%v), so its templates were compared one by one.", set.Name, err))
-			if err := p.piecemeal(set.Name, oldSource, defaults); err != nil {
-				return coverage, err
-			}
+	var coverage Coverage
+	w.completed = map[*states.Set]bool{}
+	demanding := "" // the first set for which placeholders stood in
+	for _, set := range p.Sets() {
+		if set.Origin == states.FromParent {
 			continue
 		}
-		after, newRefusals, err := p.engine.Whole(texts, defaults, user, p.config.Cluster)
-		if err != nil {
-			return coverage, &Difference{Reason: fmt.Sprintf("with %s, the chart no longer renders: %v", set.Name, err)}
+		before, err := p.compareSet(set, w, old, now)
+		if before.Err != nil {
+			const format = "With %s the whole chart does not render (%v), so its templates were compared one by one."
+			coverage.Untested = append(coverage.Untested, fmt.Sprintf(format, set.Name, before.Err))
+			err = p.piecemeal(set, oldSource, w.Defaults)
+		} else if err == nil {
+			coverage.Sets = append(coverage.Sets, set.Name)
 		}
-		if !slices.Equal(refusals, newRefusals) {
-			return coverage, &Difference{Reason: fmt.Sprintf("with %s, the chart's own checks refuse the values in another way", set.Name)}
-		}
-		if err := compareWhole(set.Name, before, after); err != nil {
+		if err != nil && !p.Refused(set) {
 			return coverage, err
 		}
-		p.note(set.Name, after)
-		coverage.Sets, demanding[set.Name] = append(coverage.Sets, set.Name), demanding[set.Name] || len(refusals) > 0
+		if demanding == "" && (len(before.Bypassed) > 0 || w.completed[set]) {
+			demanding = set.Name
+		}
 	}
-	if i := slices.IndexFunc(p.sets, func(set valueSet) bool { return demanding[set.Name] }); i >= 0 {
-		coverage.Untested = append(coverage.Untested,
-			"With "+p.sets[i].Name+", the chart asks for more values; placeholders stood in for them on both sides.")
+	if demanding != "" {
+		const rest = ", the chart asks for more values; placeholders stood in for them on both sides."
+		coverage.Untested = append(coverage.Untested, "With "+demanding+rest)
 	}
-	coverage.Untested = append(coverage.Untested, p.standIns()...)
-	return coverage, nil
+	through, err := p.ThroughParents(old, now)
+	coverage.Sets, coverage.Untested = append(coverage.Sets, through...), append(coverage.Untested, p.StandIns()...)
+	return coverage, err
 }
 
-// note keeps the last render of the defaults.
-func (p *Prover) note(set string, outputs map[string]*render.Output) {
-	if set == p.sets[0].Name {
-		p.rendered = outputs
+// compareSet returns the old render of a set, where it has to make one, and how the new one differs.
+func (p *Prover) compareSet(set *states.Set, w Written, old, now *chart.Chart) (*render.Release, error) {
+	if w.Defaults == nil && w.Texts[chart.SchemaFile] == "" && p.byteForByte(set, w.Texts) {
+		// No other template can tell the edits from the old text, so the old chart need not be rendered.
+		if after := p.Engine.Whole(now, set.Values, p.Cluster); after.Err == nil {
+			p.NoteRender(set, after)
+			return after, nil
+		}
 	}
+	user := set.Values
+	before := p.Engine.Whole(old, user, p.Cluster)
+	if w.completed[set] = before.Err != nil; before.Err != nil {
+		user = p.Completed(set)
+		if before = p.Engine.Whole(old, user, p.Cluster); before.Err != nil {
+			return before, nil
+		}
+	}
+	after := p.Engine.Whole(now, user, p.Cluster)
+	p.NoteRender(set, after)
+	if template, why := ReleaseDiffers(before, after); why != "" && p.off != checkWhole {
+		return before, p.difference(checkWhole, template, "with %s, the whole chart %s", set.Name, why)
+	}
+	if why := SchemaRefuses(old, now, before, after); why != "" {
+		return before, p.difference(checkSchema, "", "with %s, %s", set.Name, why)
+	}
+	return before, nil
 }
 
-// byteForByte reports whether only templates change, each of which prints the very same
-// bytes for a set as before, and helpers are only added.
-func (p *Prover) byteForByte(set string, texts map[string]string) bool {
-	state := p.setNamed(set).state
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		switch old := p.original.Text(name); {
-		case p.trees[name] == nil:
-			if p.readsFiles() {
-				return false
+// ThroughParents compares two versions of the chart inside each parent, with that parent's own sets, and returns
+// their names.
+func (p *Prover) ThroughParents(old, now *chart.Chart) (sets []string, err error) {
+	if p.Parents == nil {
+		return nil, nil
+	}
+	for _, parent := range p.Parents() {
+		oldParent, nowParent := parent.Holding(old), parent.Holding(now)
+		for _, set := range states.SetsOf(parent) {
+			before := p.Engine.Whole(oldParent, set.Values, p.Cluster)
+			if before.Err != nil {
+				continue // The parent's own run reports it, and what it passes down has been compared.
 			}
-		case outline.IsPartial(name):
-			if !strings.HasPrefix(texts[name], old) {
-				return false
+			after := p.Engine.Whole(nowParent, set.Values, p.Cluster)
+			_, why := ReleaseDiffers(before, after)
+			if why != "" {
+				why = "it " + why
+			} else {
+				why = SchemaRefuses(oldParent, nowParent, before, after)
 			}
-		case len(p.trees[name].Defines) > 0:
-			return false
-		default:
-			before, after := p.in(p.original, name)(state), p.in(p.source, name)(state)
-			if before.Err != nil || after.Err != nil || before.Text != after.Text {
-				return false
+			name := "the parent chart " + parent.Name + " (" + set.Name + ")"
+			if why != "" && p.off != checkParents {
+				return nil, p.difference(checkParents, "", "in %s, %s", name, why)
+			}
+			sets = append(sets, name)
+		}
+	}
+	return sets, nil
+}
+
+// ReleaseDiffers returns the first template that two renders of a whole chart differ in, and how.
+func ReleaseDiffers(before, after *render.Release) (template, why string) {
+	if why := Differs(&before.Output, &after.Output); after.Err != nil {
+		return "", why
+	}
+	for _, name := range slices.Sorted(maps.Keys(before.Outputs)) {
+		old, now := before.Outputs[name], after.Outputs[name]
+		switch {
+		case now == nil:
+			return name, "no longer renders " + name
+		case old.Text == now.Text:
+		case old.Failure() != nil && now.Failure() == nil:
+			return "", "" // Nobody could install the chart with these values.
+		case why == "":
+			template, why = name, Differs(old, now)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(after.Outputs)) {
+		if before.Outputs[name] == nil && len(after.Outputs[name].Objects()) > 0 {
+			return name, "now renders " + name
+		}
+	}
+	return template, cmp.Or(why, Differs(&before.Output, &after.Output))
+}
+
+// SchemaRefuses says what the schemas of a chart and its subcharts refuse now, of values that they took.
+// Helm 4 drops a null that is a default, and Helm 3 keeps it, so both are tried.
+func SchemaRefuses(old, now *chart.Chart, before, after *render.Release) string {
+	if after.Err != nil || !now.HasSchema() {
+		return ""
+	}
+	for _, keepsNulls := range []bool{false, true} {
+		known := violations(old, before.Values, keepsNulls)
+		for _, violation := range violations(now, after.Values, keepsNulls) {
+			if !slices.Contains(known, violation) && len(known) == 0 {
+				return chart.SchemaFile + " would refuse the values: " + violation
 			}
 		}
 	}
-	return true
+	return ""
 }
 
-// readsFiles reports whether a template may see the chart's other files, its README among them.
-func (p *Prover) readsFiles() bool {
-	return slices.ContainsFunc(slices.Concat(p.Outline.Files, p.library), func(file *tmpl.File) bool { return strings.Contains(file.Text, ".Files") })
-}
+var validators render.Memo[*schema.Validator]
 
-// standIns says which dependencies the renders have had to do without.
-func (p *Prover) standIns() (sentences []string) {
-	for _, d := range p.chart.Dependencies {
-		switch d.Origin {
-		case chart.Absent:
-			sentences = append(sentences, fmt.Sprintf("The dependency %s is not vendored; the chart was rendered without it.", d.Section))
-		case chart.Namesake:
-			sentences = append(sentences, fmt.Sprintf("The dependency %s is not vendored; the helpers and defaults of the chart of that name in this tree stood in for version %s.", d.Section, d.Version))
-		}
-	}
-	return sentences
-}
-
-func compareWhole(set string, before, after map[string]*render.Output) error {
-	var first error
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		old, now := before[name], after[name]
-		if old == nil || old.Text == now.Text || strings.HasSuffix(name, "NOTES.txt") {
+func violations(c *chart.Chart, values map[string]any, keepsNulls bool) (all []string) {
+	for _, part := range c.Parts() {
+		section, isThere := states.Get(values, part.Section).(map[string]any)
+		if part.Schema == nil || !isThere {
 			continue
 		}
-		if old.Failure() != nil && now.Failure() == nil {
-			return nil // nobody could install the chart with these values
+		if keepsNulls {
+			section = withNulls(section, part.Defaults)
 		}
-		if why := differs(old, now); why != "" && first == nil {
-			first = &Difference{name, fmt.Sprintf("with %s, the whole chart %s", set, why)}
+		validator := validators.Of(string(part.Schema), func() *schema.Validator {
+			compiled, _ := schema.Compile(part.Schema) // A broken schema is reported by its own chart's run.
+			return compiled
+		})
+		all = append(all, validator.Violations(section)...)
+	}
+	return all
+}
+
+// withNulls returns values with the nulls of their defaults.
+func withNulls(values, defaults map[string]any) map[string]any {
+	values = maps.Clone(values)
+	for key, value := range defaults {
+		section, isSection := values[key].(map[string]any)
+		if inner, ok := value.(map[string]any); ok && isSection && section != nil {
+			values[key] = withNulls(section, inner)
+		} else if value == nil && values[key] == nil {
+			values[key] = nil
 		}
 	}
-	if first == nil && !slices.Equal(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after))) {
-		return &Difference{Reason: fmt.Sprintf("with %s, other templates render", set)}
-	}
-	return first
+	return values
 }
 
-func (p *Prover) setNamed(name string) valueSet {
-	sets := p.ownSets()
-	return sets[slices.IndexFunc(sets, func(set valueSet) bool { return set.Name == name })]
-}
-
-func (p *Prover) manifestTemplates() []string {
-	names := slices.DeleteFunc(p.source.Names(), outline.IsPartial)
-	p.source.Expect(names...)
-	return names
-}
-
-// repairWhole returns a set's values with those that its templates cannot do without.
-func (p *Prover) repairWhole(name string) map[string]any {
-	set := p.setNamed(name)
-	state := set.state
-	for _, template := range p.manifestTemplates() {
-		if run := p.in(p.source, template); run(state).Err != nil {
-			state, _ = p.Repair(state, template, run)
+// byteForByte reports whether only templates change, each of which prints the very same bytes for a set as before,
+// and helpers are only added.
+func (p *Prover) byteForByte(set *states.Set, texts map[string]string) bool {
+	readsFiles := func(file *tmpl.File) bool { return strings.Contains(file.Text, ".Files") }
+	return !slices.ContainsFunc(slices.Sorted(maps.Keys(texts)), func(name string) bool {
+		switch tree := p.Tree(name); {
+		case tree == nil:
+			return slices.ContainsFunc(slices.Concat(p.Outline.Files, p.Library), readsFiles)
+		case outline.IsPartial(name):
+			return !strings.HasPrefix(texts[name], p.Original.Text(name))
+		case len(tree.Defines) > 0:
+			return true
 		}
-	}
-	return overlay(set.Values, reach.Over(set.state.Values, state.Values))
+		before, after := p.In(p.Original, name)(p.Of(set)), p.In(p.Source, name)(p.Of(set))
+		return before.Err != nil || !before.Same(after)
+	})
 }
 
-// piecemeal compares each of the chart's own templates, with the old defaults before and the new after.
-func (p *Prover) piecemeal(name string, old *render.Source, defaults map[string]any) error {
-	set := p.setNamed(name)
-	for _, template := range p.manifestTemplates() {
-		state, _ := p.Repair(set.state, template, p.in(p.source, template))
-		renewed := state
-		if defaults != nil {
-			renewed.Values, renewed.Key = overlay(reach.Over(p.chart.Defaults(), defaults), state.Values), state.Key+"\nnew defaults"+reach.YAML(reach.Over(p.chart.Defaults(), defaults))
-		}
-		if why := differs(p.in(old, template)(state), p.in(p.source, template)(renewed)); why != "" && !strings.HasSuffix(template, "NOTES.txt") {
-			return &Difference{template, fmt.Sprintf("with %s, the chart %s", name, why)}
+// piecemeal compares each of the chart's own templates, with the old defaults before and the new ones after.
+func (p *Prover) piecemeal(set *states.Set, old *render.Source, defaults map[string]any) error {
+	for _, template := range p.Templates() {
+		run := p.In(p.Source, template)
+		state, _ := p.Repair(p.Of(set), template, run)
+		if why := Differs(p.In(old, template)(state), run(p.Renewed(state, defaults))); why != "" {
+			return p.difference(checkWhole, template, "with %s, the chart %s", set.Name, why)
 		}
 	}
 	return nil
+}
+
+// StandIns says which dependencies the renders have had to do without.
+func (p *Prover) StandIns() (sentences []string) {
+	for _, d := range p.Loaded.Dependencies {
+		start := "The dependency " + d.Section + " is not vendored; "
+		switch d.Origin {
+		case chart.Absent:
+			sentences = append(sentences, start+"the chart was rendered without it.")
+		case chart.Namesake:
+			const rest = "the helpers and defaults of the chart of that name in this tree stood in for version "
+			sentences = append(sentences, start+rest+d.Version+".")
+		}
+	}
+	return sentences
 }

@@ -41,7 +41,8 @@ type Outcome struct {
 	Refusals []Refusal
 	Texts    map[string]string // the files that change
 	Warnings []change.Warning
-	prove.MoveProof
+	prove.Coverage
+	Proved int // how many sets of values render as before
 }
 
 type mover struct {
@@ -52,6 +53,7 @@ type mover struct {
 	survey   *survey
 	traits   map[string]traits // by template
 	dormant  bool              // a helper that no template is seen to call reads the key
+	inHelper bool              // some helper reads it, which a user's template string may call
 	inTpl    bool              // a string or file that may be given to tpl does
 	defaults map[string]any    // after the move
 }
@@ -148,11 +150,9 @@ func (m *mover) locate(file *values.File) bool {
 }
 
 func (m *mover) prove(earlier []change.Move) error {
-	proof, err := m.Prover.ProveMove(prove.Moved{
-		Move: m.Move, Chart: m.WithConditions(m.condition), Texts: m.Texts, NewValues: m.defaults,
-		Helper: shimFile, Earlier: earlier, Notice: message(m.Move), Prose: m.words.inProse,
-		Strings: func(values map[string]any) map[string]any { return m.words.inValues(values).(map[string]any) },
-	})
+	p := &proof{Prover: m.Prover, Move: m.Move, words: m.words, earlier: earlier, done: map[string]string{}}
+	p.now = m.WithConditions(m.condition).With(m.Texts, m.defaults)
+	err := p.run()
 	if difference, ok := errors.AsType[*prove.Difference](err); ok {
 		place := m.Place
 		if strings.HasPrefix(difference.Template, "templates/") {
@@ -163,18 +163,20 @@ func (m *mover) prove(earlier []change.Move) error {
 	} else if err != nil {
 		return err
 	}
-	proof.Untested = append(m.Untested, proof.Untested...)
-	switch m.MoveProof = proof; {
-	case proof.Proved == 0:
+	m.Sets, m.Untested, m.Proved = p.Coverage.Sets, append(m.Untested, p.Untested...), p.proved
+	switch {
+	case p.proved == 0:
 		m.refuse(m.Place, "Give values with which it does, with --values.", "the chart does not render")
-	case len(proof.Unseen) > 0 && !proof.Seen:
-		m.refuse(m.Place, "Give such values with --values.", "no values were found with which %s changes what the chart renders", m.Old)
-	case len(proof.Unseen) > 0:
-		names := make([]string, len(proof.Unseen))
-		for i, path := range proof.Unseen {
+	case len(p.unseen) > 0 && !p.seen:
+		const format = "no values were found with which %s changes what the chart renders"
+		m.refuse(m.Place, "Give such values with --values.", format, m.Old)
+	case len(p.unseen) > 0:
+		names := make([]string, len(p.unseen))
+		for i, path := range p.unseen {
 			names[i] = path.String()
 		}
-		m.Untested = append(m.Untested, "No values were found with which these change what the chart renders: "+strings.Join(names, ", ")+".")
+		const start = "No values were found with which these change what the chart renders: "
+		m.Untested = append(m.Untested, start+strings.Join(names, ", ")+".")
 	}
 	return nil
 }

@@ -35,6 +35,10 @@ func (m *mover) trace() {
 			}
 		}
 	}
+	m.inHelper = slices.ContainsFunc(o.Steps, func(step *outline.Step) bool {
+		readsIt := func(value *outline.Expr) bool { return value.Path.Within(m.Old) }
+		return step.Expr != nil && step.File.Name != step.Template && slices.ContainsFunc(step.Expr.Values(), readsIt)
+	})
 	if !computes {
 		m.survey.refusals = m.survey.refusals[:refusals]
 	}
@@ -43,7 +47,7 @@ func (m *mover) trace() {
 // mirrors reports whether the old key must stay readable: template strings are seen
 // to read it, and users copy those. It must not where that would fill a section that is tested.
 func (m *mover) mirrors() bool {
-	for _, set := range m.Prover.ValueSets() {
+	for _, set := range m.Prover.Sets() {
 		m.inTpl = m.inTpl || len(set.Values) > 0 && !reflect.DeepEqual(m.words.inValues(set.Values), set.Values)
 	}
 	return m.inTpl && m.expands() && !m.Strict && !slices.ContainsFunc(m.survey.tests, func(t test) bool { return len(t.section) > 0 && m.Old.Within(t.section) })
@@ -66,7 +70,7 @@ func (m *mover) moveTemplates(helper shim) {
 	}
 	needs := func(name string) bool {
 		t := m.traits[name]
-		return t.reads || t.expands && m.inTpl || t.computes && m.dormant
+		return t.reads || t.expands && (m.inTpl || m.inHelper || m.dormant) || t.computes && m.dormant
 	}
 	called := slices.ContainsFunc(files, func(file *tmpl.File) bool { return needs(file.Name) })
 	if _, has := m.traits[notesFile]; !has {

@@ -19,6 +19,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 )
 
 // A Cluster is what a render knows of the cluster and the release.
@@ -26,11 +27,15 @@ type Cluster struct {
 	KubeVersion string
 	APIVersions []string // beside those that Helm assumes
 	Upgrade     bool
-	Namespace   string // "" is default; the same for all renders of an engine
+	Release     string // "" is release-name
+	Namespace   string // "" is default
 }
 
 // Version returns the version of Kubernetes.
 func (c Cluster) Version() string { return c.capabilities().KubeVersion.Version }
+
+// Name returns the name of the release.
+func (c Cluster) Name() string { return cmp.Or(c.Release, "release-name") }
 
 // Has reports whether the cluster serves an API version.
 func (c Cluster) Has(api string) bool {
@@ -60,7 +65,7 @@ func (c Cluster) capabilities() *common.Capabilities {
 }
 
 func (c Cluster) release() common.ReleaseOptions {
-	options := common.ReleaseOptions{Name: "release-name", Namespace: cmp.Or(c.Namespace, "default"), Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{Name: c.Name(), Namespace: cmp.Or(c.Namespace, "default"), Revision: 1, IsInstall: true}
 	if c.Upgrade {
 		options.Revision, options.IsInstall, options.IsUpgrade = 2, false, true
 	}
@@ -75,7 +80,7 @@ type Engine struct {
 	standIn string      // definitions of the helpers that absent dependencies would bring
 
 	outputs  map[outputKey]*Output
-	parsed   map[string]*Manifest
+	parser   manifest.Parser
 	kept     int // bytes in outputs
 	sessions []*session
 	called   []string // helpers that renders have called, though no template names them
@@ -85,7 +90,7 @@ type Engine struct {
 // New returns an engine, which must be closed. It calls beat before each render.
 // Missing are the helpers that the chart calls and nothing defines.
 func New(c *chart.Chart, missing []string, beat func(template string)) (*Engine, error) {
-	e := &Engine{chart: c, beat: beat, lender: c.Helm(nil, nil), outputs: map[outputKey]*Output{}, parsed: map[string]*Manifest{}}
+	e := &Engine{chart: c, beat: beat, lender: c.Helm(), outputs: map[outputKey]*Output{}, parser: manifest.Parser{}}
 	for _, name := range missing {
 		// A word, not nothing: where the helper would print keys, the render must break.
 		e.standIn += "{{ define " + strconv.Quote(name) + " }}" + Placeholder + "{{ end }}"
@@ -112,31 +117,50 @@ func (e *Engine) Values(user map[string]any) (map[string]any, error) {
 	return util.CoalesceValues(e.lender, user)
 }
 
-// Whole is a plain render of the whole chart, as `helm template` makes it, with
-// other texts for some files and, unless nil, other defaults. Its outputs are
-// named relative to the chart; NOTES.txt is among them.
-func (e *Engine) Whole(texts map[string]string, defaults, user map[string]any, cluster Cluster) (map[string]*Output, []string, error) {
+// A Release is a plain render of a whole chart, as `helm template` makes it.
+type Release struct {
+	Outputs map[string]*Output // by their name in the chart; NOTES.txt is among them
+	// Output holds what is true of the whole: its error, and its calls of required, fail and lookup.
+	Output
+	Values map[string]any // as the templates got them
+}
+
+// Joined returns all that the release prints as one output.
+func (r *Release) Joined() *Output {
+	outputs := []*Output{&r.Output}
+	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
+		outputs = append(outputs, r.Outputs[name])
+	}
+	return Join(outputs...)
+}
+
+// Whole renders a chart, which may be another version of the engine's or one that depends on it.
+func (e *Engine) Whole(of *chart.Chart, user map[string]any, cluster Cluster) *Release {
 	e.beat("")
-	c := e.chart.Helm(texts, defaults)
-	c.Templates = append(c.Templates, chart.File(standInFile, e.standIn))
-	if err := chartutil.ProcessDependencies(c, user); err != nil {
-		return nil, nil, err
+	release, c := &Release{Outputs: map[string]*Output{}, Output: Output{parsed: true}}, of.Helm()
+	c.Templates = append(slices.Clip(c.Templates), chart.File(standInFile, e.standIn))
+	if release.Err = chartutil.ProcessDependencies(c, user); release.Err != nil {
+		return release
 	}
 	// Helm's own schema check would fetch remote references.
-	values, err := util.ToRenderValuesWithSchemaValidation(c, user, cluster.release(), cluster.capabilities(), true)
+	top, err := util.ToRenderValuesWithSchemaValidation(c, user, cluster.release(), cluster.capabilities(), true)
+	if release.Err = err; err != nil {
+		return release
+	}
+	values, _ := top["Values"].(common.Values)
+	if of.HasSchema() { // templates may change their values
+		release.Values = Copy(map[string]any(values))
+	}
+	r := &recorder{output: &release.Output}
+	printed, err := engine.Engine{CustomTemplateFuncs: r.stubs()}.RenderWithContext(context.Background(), c, top)
 	if err != nil {
-		return nil, nil, err
+		release.Err = tidy(err)
 	}
-	r := &recorder{output: &Output{}}
-	printed, err := engine.Engine{CustomTemplateFuncs: r.stubs()}.RenderWithContext(context.Background(), c, values)
-	if err != nil {
-		return nil, nil, e.tidy(err)
+	for name, text := range printed {
+		name = strings.TrimPrefix(name, c.Name()+"/")
+		release.Outputs[name] = &Output{Template: name, Text: text, parser: e.parser}
 	}
-	outputs := make(map[string]*Output, len(printed))
-	for name := range maps.Keys(printed) {
-		outputs[strings.TrimPrefix(name, c.Name()+"/")] = &Output{Text: printed[name], parsed: e.parsed}
-	}
-	return outputs, r.output.Bypassed, nil
+	return release
 }
 
 // Close ends the engine's sessions.
@@ -162,7 +186,7 @@ func (f *Failure) Error() string {
 }
 
 // tidy takes the places and the cause from an error of the engine.
-func (e *Engine) tidy(err error) error {
+func tidy(err error) error {
 	message := strings.TrimSpace(err.Error())
 	failure := &Failure{Cause: strings.TrimSpace(message[strings.LastIndexByte(message, '\n')+1:])}
 	for _, m := range place.FindAllStringSubmatchIndex(message, -1) {

@@ -12,12 +12,12 @@ import (
 // These take the place of Sprig's functions of the same names, which are slow as charts use them.
 
 var (
-	compiled  memo[*regexp.Regexp] // nil for what does not compile
+	compiled  Memo[*regexp.Regexp] // nil for what does not compile
 	sprigDict = sprigFuncs["dict"].(func(...any) map[string]any)
 )
 
 func compile(pattern string) *regexp.Regexp {
-	return compiled.of(pattern, func() *regexp.Regexp {
+	return compiled.Of(pattern, func() *regexp.Regexp {
 		re, _ := regexp.Compile(pattern) // each function has its own answer to that
 		return re
 	})

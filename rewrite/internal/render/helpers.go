@@ -17,11 +17,11 @@ type contents struct {
 	quoted      []string
 }
 
-var scanned memo[contents]
+var scanned Memo[contents]
 
 func scan(file *common.File) contents {
 	text := string(file.Data)
-	return scanned.of(text, func() contents {
+	return scanned.Of(text, func() contents {
 		definitions, quoted := tmpl.Definitions(text)
 		return contents{definitions, quoted}
 	})

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"sync"
@@ -11,20 +12,23 @@ import (
 // maxMemo bounds the bytes of text that a memo holds.
 const maxMemo = 4 << 20
 
-// A memo remembers a function of a text. Charts send the same few labels through
+// A Memo remembers a function of a text. Charts send the same few labels through
 // toYaml and fromYaml in every render, and these are the slowest functions.
-type memo[T any] struct {
+type Memo[T any] struct {
+	Limit int // of the bytes of text that it holds; 0 is maxMemo
+
 	sync.Mutex
 	results map[string]T
 	size    int
 }
 
-func (m *memo[T]) of(text string, compute func() T) T {
+// Of returns what compute gives for a text.
+func (m *Memo[T]) Of(text string, compute func() T) T {
 	m.Lock()
 	defer m.Unlock()
 	result, known := m.results[text]
 	if !known {
-		if m.size += len(text) + 100; m.results == nil || m.size > maxMemo {
+		if m.size += len(text) + 100; m.results == nil || m.size > cmp.Or(m.Limit, maxMemo) {
 			m.results, m.size = map[string]T{}, len(text)
 		}
 		result = compute()
@@ -34,8 +38,8 @@ func (m *memo[T]) of(text string, compute func() T) T {
 }
 
 var (
-	encoded memo[string]
-	decoded memo[map[string]any]
+	encoded Memo[string]
+	decoded Memo[map[string]any]
 )
 
 // toYAML is Helm's toYaml, which goes through JSON and prints nothing on an error.
@@ -44,7 +48,7 @@ func toYAML(value any) string {
 	if err != nil {
 		return ""
 	}
-	return encoded.of(string(data), func() string {
+	return encoded.Of(string(data), func() string {
 		text, _ := yaml.JSONToYAML(data)
 		return strings.TrimSuffix(string(text), "\n")
 	})
@@ -52,7 +56,7 @@ func toYAML(value any) string {
 
 // fromYAML is Helm's fromYaml, which returns an error as an entry.
 func fromYAML(text string) map[string]any {
-	return Copy(decoded.of(text, func() map[string]any {
+	return Copy(decoded.Of(text, func() map[string]any {
 		object := map[string]any{}
 		if err := yaml.Unmarshal([]byte(text), &object); err != nil {
 			object["Error"] = err.Error()

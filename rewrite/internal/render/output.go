@@ -1,15 +1,12 @@
 package render
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"maps"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v2"
+	"chartmod/rewrite/internal/manifest"
 )
 
 // noValue is what a template prints for nil, and Helm removes.
@@ -17,21 +14,16 @@ const noValue = "<no value>"
 
 // An Output is what one template printed.
 type Output struct {
+	Template string
 	Text     string
 	Err      error
 	Bypassed []string            // the messages of the calls of required and fail that were passed over
+	Lookups  []string            // the arguments of the calls of lookup
 	Marks    map[string][]string // the marks that ran, with what they printed
 
-	parsed    map[string]*Manifest // shared by a chart's outputs, most of which repeat each other
-	manifests []*Manifest
-	split     bool
-}
-
-// A Manifest is one document of an output. Nothing may change it.
-type Manifest struct {
-	Object     map[string]any
-	Err        error
-	Duplicates []string // keys that a mapping has twice
+	parser  manifest.Parser
+	objects []*manifest.Object
+	parsed  bool
 }
 
 func (o *Output) note(mark, text string) {
@@ -51,32 +43,39 @@ func (o *Output) Ran(mark string) bool {
 	return ran
 }
 
-// Manifests returns the documents that are not empty. Like Helm, it splits at
-// every line that starts with three dashes.
-func (o *Output) Manifests() []*Manifest {
-	if o.split {
-		return o.manifests
-	}
-	o.split = true
-	for text := range strings.SplitSeq("\n"+strings.TrimLeft(o.Text, " \t\r\n"), "\n---") {
-		text = strings.TrimLeft(text, " \t\r\n")
-		manifest, known := o.parsed[text]
-		if !known {
-			manifest = parseManifest(text + "\n")
-			o.parsed[text] = manifest
-		}
-		if manifest.Object != nil || manifest.Err != nil {
-			o.manifests = append(o.manifests, manifest)
+// Objects returns the documents that are not empty. NOTES.txt has none.
+func (o *Output) Objects() []*manifest.Object {
+	if !o.parsed && !IsNotes(o.Template) {
+		for i, document := range o.parser.Parse(o.Text) {
+			o.objects = append(o.objects, &manifest.Object{Document: document, Template: o.Template, Index: i})
 		}
 	}
-	return o.manifests
+	o.parsed = true
+	return o.objects
 }
+
+// Join returns the objects, calls and first error of several outputs as one. It has no text, and
+// its Template is the first that fails.
+func Join(outputs ...*Output) *Output {
+	all := &Output{parsed: true}
+	for _, o := range outputs {
+		if all.Template == "" && o.Failure() != nil {
+			all.Template = o.Template
+		}
+		all.Err, all.objects = cmp.Or(all.Err, o.Err), append(all.objects, o.Objects()...)
+		all.Bypassed, all.Lookups = append(all.Bypassed, o.Bypassed...), append(all.Lookups, o.Lookups...)
+	}
+	return all
+}
+
+// IsNotes reports whether Helm shows what a template prints, rather than installing it.
+func IsNotes(template string) bool { return strings.HasSuffix(template, "NOTES.txt") }
 
 // Broken counts the documents that are not YAML.
 func (o *Output) Broken() int {
 	count := 0
-	for _, manifest := range o.Manifests() {
-		if manifest.Err != nil {
+	for _, object := range o.Objects() {
+		if object.Err != nil {
 			count++
 		}
 	}
@@ -88,80 +87,23 @@ func (o *Output) Failure() error {
 	if o.Err != nil {
 		return o.Err
 	}
-	for _, manifest := range o.Manifests() {
-		if manifest.Err != nil {
-			return manifest.Err
+	for _, object := range o.Objects() {
+		if object.Err != nil {
+			return object.Err
 		}
 	}
 	return nil
 }
 
-// Same reports whether two outputs give the same manifests, with strings
-// compared exactly, and the same refusals.
+// Same reports whether two renders have printed the same bytes and made the same calls.
 func (o *Output) Same(other *Output) bool {
-	if o.Err != nil || other.Err != nil || !slices.Equal(o.Bypassed, other.Bypassed) {
-		return false
-	}
-	return o.Text == other.Text || slices.EqualFunc(o.Manifests(), other.Manifests(), func(a, b *Manifest) bool {
-		return a == b || a.Err == nil && b.Err == nil && slices.Equal(a.Duplicates, b.Duplicates) && reflect.DeepEqual(a.Object, b.Object)
-	})
+	return o.Err == nil && other.Err == nil && o.Text == other.Text &&
+		slices.Equal(o.Bypassed, other.Bypassed) && slices.Equal(o.Lookups, other.Lookups)
 }
 
-var (
-	duplicateKey = regexp.MustCompile(`key "?(.*?)"? already set`)
-	linePrefix   = regexp.MustCompile(`^yaml: (line \d+: )?`)
-)
-
-func parseManifest(text string) *Manifest {
-	manifest := &Manifest{}
-	var raw any
-	err := yaml.UnmarshalStrict([]byte(text), &raw)
-	if twice, ok := errors.AsType[*yaml.TypeError](err); ok {
-		for _, message := range twice.Errors {
-			if m := duplicateKey.FindStringSubmatch(message); m != nil {
-				manifest.Duplicates = append(manifest.Duplicates, m[1])
-			}
-		}
-		raw = nil
-		err = yaml.Unmarshal([]byte(text), &raw)
-	}
-	if err != nil {
-		manifest.Err = errors.New(linePrefix.ReplaceAllString(err.Error(), ""))
-	} else if manifest.Object, _ = normal(raw).(map[string]any); raw != nil && manifest.Object == nil {
-		manifest.Err = errors.New("a document is not a mapping")
-	}
-	return manifest
-}
-
-// Decode parses YAML as Kubernetes does, where `no` is false, into the types of decoded JSON.
-func Decode(text string) (any, error) {
-	var raw any
-	err := yaml.Unmarshal([]byte(text), &raw)
-	return normal(raw), err
-}
-
-func normal(value any) any {
-	switch value := value.(type) {
-	case map[any]any:
-		object := make(map[string]any, len(value))
-		for key, entry := range value {
-			name, plain := key.(string)
-			if !plain {
-				name = fmt.Sprint(key)
-			}
-			object[name] = normal(entry)
-		}
-		return object
-	case []any:
-		for i, item := range value {
-			value[i] = normal(item)
-		}
-	case int:
-		if value < 1<<53 && value > -1<<53 {
-			return float64(value)
-		}
-	}
-	return value
+// Worse reports whether the output is further from rendering than another.
+func (o *Output) Worse(other *Output) bool {
+	return other.Err == nil && (o.Err != nil || o.Broken() > other.Broken())
 }
 
 // Copy returns a deep copy of decoded values.

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -53,7 +54,7 @@ func TestSessionsRenderAsHelmDoes(t *testing.T) {
 					"{{/* \"x */}}{{ define `kept` }}k{{ end }}" + `{{ define "late" }}l{{ end }}{{ define "valued" }}v{{ end }}`,
 			})
 			before := render.Copy(c.Defaults())
-			want, err := engine.Render(c.Helm(nil, nil), common.Values{"Values": render.Copy(before)})
+			want, err := engine.Render(c.Helm(), common.Values{"Values": render.Copy(before)})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -79,6 +80,23 @@ func TestErrorsKeepTheirLine(t *testing.T) {
 	}
 }
 
+func TestASessionGoesOnAfterAnError(t *testing.T) {
+	c, _ := open(t, map[string]string{page: `{{ range list 1 }}{{ $.Values.a.b }}{{ end }}`})
+	e, err := render.New(c, nil, func(string) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	source := render.NewSource(c.Templates())
+	sound := map[string]any{"a": map[string]any{"b": "c"}}
+	for i, values := range []map[string]any{{}, sound, {}, sound} {
+		out := e.Template(source, page, render.Input{Values: values, Key: strconv.Itoa(i)})
+		if fails := len(values) == 0; (out.Err != nil) != fails || !fails && out.Text != "c" {
+			t.Errorf("render %d: got %q, %v", i, out.Text, out.Err)
+		}
+	}
+}
+
 func TestABadRegularExpressionFailsTheRender(t *testing.T) {
 	_, run := open(t, map[string]string{page: `{{ regexReplaceAll "(" "a" "b" }}`})
 	if err := run("").Err; err == nil || !strings.Contains(err.Error(), "missing closing )") {
@@ -94,11 +112,11 @@ func TestAContextAsAKeyStillShowsAChangedFile(t *testing.T) {
 	}
 	defer e.Close()
 	with := func(readme string) string {
-		outputs, _, err := e.Whole(map[string]string{"README.md": readme}, nil, nil, render.Cluster{})
-		if err != nil {
-			t.Fatal(err)
+		release := e.Whole(c.With(map[string]string{"README.md": readme}, nil), nil, render.Cluster{})
+		if release.Err != nil {
+			t.Fatal(release.Err)
 		}
-		return outputs[page].Text
+		return release.Outputs[page].Text
 	}
 	if first, again, other := with("old"), with("old"), with("new"); first != again || first == other {
 		t.Errorf("got %q, %q again, and %q for another file", first, again, other)
@@ -107,7 +125,7 @@ func TestAContextAsAKeyStillShowsAChangedFile(t *testing.T) {
 
 func TestRandomOutputRepeats(t *testing.T) {
 	_, run := open(t, map[string]string{page: "a: {{ randAlphaNum 8 }}\nb: {{ randAlphaNum 8 }}\nc: {{ bcrypt `x` }}"})
-	first, second := run("first").Manifests()[0].Object, run("second").Manifests()[0].Object
+	first, second := run("first").Objects()[0].Body, run("second").Objects()[0].Body
 	if !reflect.DeepEqual(first, second) || first["a"] == first["b"] || len(first["a"].(string)) != 8 {
 		t.Errorf("got %v, then %v", first, second)
 	}

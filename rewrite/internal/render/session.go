@@ -3,12 +3,13 @@ package render
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/engine"
@@ -23,7 +24,8 @@ const (
 	deepFolder  = "templates/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/"
 	driverFile  = deepFolder + "driver"
 	standInFile = deepFolder + "_stand-ins"
-	driver      = `{{ range chartmodJobs . }}{{ include .Template.Name . | chartmodDone }}{{ end }}{{ chartmodStop }}`
+	driver      = `{{ range chartmodTry . }}{{ break }}{{ end }}{{ range chartmodJobs . }}` +
+		`{{ range chartmodTry . }}{{ include .Template.Name . | chartmodDone }}{{ end }}{{ end }}{{ chartmodStop }}`
 
 	maxSessions = 4
 	maxCalled   = 6 // pruned helpers that are missed, before none is pruned
@@ -38,8 +40,15 @@ type Input struct {
 	Values map[string]any // merged with the defaults; what a render changes is undone
 	Key    string         // the same for equal Values
 
-	Muted        []string // marks whose action does not run
+	Muted        []string // marks whose action does not run, or whose key shows its mark
 	ChartVersion string   // in place of the chart's own
+}
+
+// ID is the same for two inputs that are the same.
+func (in Input) ID() string {
+	return strings.Join(slices.Concat(in.APIVersions, in.Muted, []string{
+		in.KubeVersion, in.Release, in.Namespace, strconv.FormatBool(in.Upgrade), in.ChartVersion, in.Key,
+	}), " ")
 }
 
 type outputKey struct {
@@ -54,16 +63,14 @@ type session struct {
 	input  Input
 	recorder
 	journal journal
+	leave   any // what the break action panics with
 	next    func() (struct{}, bool)
 	stop    func()
 }
 
 // Template renders one of the chart's own templates.
 func (e *Engine) Template(source *Source, name string, in Input) *Output {
-	key := outputKey{source.hash(name), name, in.Key}
-	if in.KubeVersion != "" || in.Upgrade || in.APIVersions != nil || in.Muted != nil || in.ChartVersion != "" {
-		key.input += fmt.Sprint(in.Cluster, in.Muted, in.ChartVersion)
-	}
+	key := outputKey{source.hash(name), name, in.ID()}
 	if known, ok := e.outputs[key]; ok {
 		return known
 	}
@@ -78,7 +85,7 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	}
 	if e.kept += len(out.Text); e.kept > maxKept {
 		clear(e.outputs)
-		clear(e.parsed)
+		clear(e.parser)
 		e.kept = 0
 	}
 	e.outputs[key] = out
@@ -111,12 +118,10 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 		s = e.sessions[i]
 		e.sessions = slices.Delete(e.sessions, i, i+1)
 	} else {
-		// Only the first session takes all that is expected: an error ends a
-		// session, and parsing them all after each error would be quadratic.
 		s = e.open(source, slices.Concat(names, source.expected))
 		source.expected = nil
 	}
-	out := &Output{parsed: e.parsed}
+	out := &Output{Template: names[0], parser: e.parser}
 	s.name, s.input, s.calls, s.muted, s.output = names[0], in, 0, in.Muted, out
 	clear(s.repeats)
 	defer s.journal.undo()
@@ -150,6 +155,7 @@ func (e *Engine) open(source *Source, names []string) *session {
 				}
 			}
 		}
+		funcs["chartmodTry"] = s.try
 		funcs["chartmodDone"] = func(text string) string {
 			s.output.Text = strings.ReplaceAll(text, noValue, "")
 			return ""
@@ -157,10 +163,30 @@ func (e *Engine) open(source *Source, names []string) *session {
 		funcs["chartmodStop"] = func() (string, error) { return "", errors.ErrUnsupported }
 		_, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c, common.Values{"Values": common.Values{}})
 		if !stopped {
-			s.output.Err = e.tidy(err)
+			s.output.Err = tidy(err)
 		}
 	})
 	return s
+}
+
+// try runs the body of a range once, and keeps an error in it from ending the session.
+// text/template leaves a body by a panic, both on an error and on a break. The driver's
+// first try learns the panic of a break, and later ones put that in the place of an error.
+func (s *session) try(dot map[string]any) iter.Seq[map[string]any] {
+	return func(run func(map[string]any) bool) {
+		defer func() {
+			cause := recover()
+			if failed, ok := cause.(template.ExecError); ok && s.leave != nil {
+				s.output.Err, cause = tidy(failed), s.leave
+			} else if s.leave == nil && !ok {
+				s.leave = cause
+			}
+			if cause != nil {
+				panic(cause)
+			}
+		}()
+		run(dot)
+	}
 }
 
 // context is the top context that Helm would give the template.

@@ -13,10 +13,11 @@ import (
 )
 
 // Placeholder is what stands in for a value that nobody gave.
-const Placeholder = "chartmod"
+const Placeholder = "sample"
 
 // The functions that marked templates call. A mark is named by its first argument.
 const (
+	NoteFunc   = "chartmodNote"   // notes that the mark ran; prints its name where it is muted
 	RunsFunc   = "chartmodRuns"   // notes that the mark ran; false where it is muted
 	PrintsFunc = "chartmodPrints" // notes its second argument, and returns it
 )
@@ -100,6 +101,16 @@ func (r *recorder) stubs() template.FuncMap {
 		},
 		"fail": func(message string) string {
 			r.output.Bypassed = append(r.output.Bypassed, message)
+			return ""
+		},
+		"lookup": func(apiVersion, kind, namespace, name string) map[string]any {
+			r.output.Lookups = append(r.output.Lookups, strings.TrimSpace(kind+" "+strings.Trim(namespace+"/"+name, "/"))+" ("+apiVersion+")")
+			return map[string]any{}
+		},
+		NoteFunc: func(mark string) string {
+			if r.output.note(mark, ""); slices.Contains(r.muted, mark) {
+				return mark
+			}
 			return ""
 		},
 		RunsFunc: func(mark string) bool {

@@ -1,60 +1,59 @@
 package verify
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/outline"
 )
 
-// changedTemplates returns the templates of either version that may render otherwise:
-// their text, a helper that they name or a default that they read has changed.
-func (v *verifier) changedTemplates() []string {
-	defaults := changedPaths(v.old.Defaults.Values, v.now.Defaults.Values, nil)
-	old, now := v.old.chart.Parts()[0].Files, v.now.chart.Parts()[0].Files
-	everything := v.old.schemaText != v.now.schemaText || v.old.chart.Name != v.now.chart.Name
-	var changed []string
-	for _, name := range keysOf(v.old.templates, v.now.templates) {
-		if outline.IsPartial(name) {
-			continue
+// changedSteps returns, by template, the steps of a side that the other side does not have, and those next to them.
+// A step that reads a changed default or a changed file counts too.
+func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
+	kept := map[string]int{}
+	for _, step := range other.Outline.Steps {
+		kept[other.signature(step)]++
+	}
+	filesDiffer := !maps.Equal(v.old.Loaded.Parts()[0].Files, v.now.Loaded.Parts()[0].Files)
+	isStale := func(e *outline.Expr) bool {
+		overlaps := func(path change.Path) bool { return e.Path.Within(path) || path.Within(e.Path) }
+		readsFiles := strings.HasPrefix(e.Func, "Files") || e.Op == outline.Context && e.Path.Within(change.Path{"Files"})
+		return e.Op == outline.Value && slices.ContainsFunc(v.newDefaults, overlaps) || filesDiffer && readsFiles
+	}
+	steps, changed, next := s.Outline.Steps, map[string][]*outline.Step{}, 0
+	for i, step := range steps {
+		signature := s.signature(step)
+		kept[signature]--
+		differs := kept[signature] < 0
+		if step.Expr != nil {
+			step.Expr.Visit(func(e *outline.Expr) { differs = differs || isStale(e) })
 		}
-		text := v.old.withHelpers(v.old.templates[name])
-		readsChanged := slices.ContainsFunc(v.old.Outline.ReadsIn(name), func(read *outline.Read) bool {
-			return slices.ContainsFunc(defaults, func(path change.Path) bool { return read.Path.Within(path) || path.Within(read.Path) })
-		})
-		if everything || readsChanged || text != v.now.withHelpers(v.now.templates[name]) || strings.Contains(text, ".Files") && !maps.Equal(old, now) {
-			changed = append(changed, name)
+		for next = max(next, i-1); differs && next < min(i+2, len(steps)); next++ {
+			if steps[next].Template == step.Template {
+				changed[step.Template] = append(changed[step.Template], steps[next])
+			}
 		}
 	}
 	return changed
 }
 
-// withHelpers returns a text followed by the helpers that it names, and those that they name.
-func (s *side) withHelpers(text string) string {
-	texts, seen := []string{text}, map[string]bool{}
-	for i := 0; i < len(texts); i++ {
-		for quoted := range strings.FieldsFuncSeq(texts[i], func(r rune) bool { return r == '"' || r == '`' }) {
-			if h := s.Outline.Helper(quoted); h != nil && !seen[quoted] {
-				seen[quoted], texts = true, append(texts, h.File.Source(h.Node.Span))
+// signature is the same for two steps that do the same, with the same helpers, under the same condition.
+func (s *side) signature(step *outline.Step) string {
+	words := []string{step.Template, step.File.Source(step.Span)}
+	for _, g := range step.Guards.All() {
+		words = append(words, manifest.Encode(g.Want), g.File.Source(g.Branch.Tag.Inner))
+	}
+	if step.Expr != nil {
+		words = append(words, step.Treatment())
+		step.Expr.Visit(func(e *outline.Expr) {
+			// The chart's own helpers have steps of their own.
+			if name, ok := e.Included(); ok && s.Outline.Helper(name) != nil && !s.Outline.Helper(name).Own {
+				words = append(words, s.Outline.Helper(name).Text())
 			}
-		}
+		})
 	}
-	return strings.Join(texts, "\x00")
-}
-
-// signature is the same for two reads that treat a value alike: by the same line and helpers, into the same fields.
-func (s *side) signature(read *outline.Read) string {
-	var out strings.Builder
-	if node := read.Expr.Node; node != nil {
-		out.WriteString(s.withHelpers(onLine(read.File, min(int(node.Position()), len(read.File.Text))).Source))
-	}
-	for _, site := range s.Outline.PrintsOf(read.Path) {
-		if site.Doc == read.Doc && site.Guards == read.Guards {
-			fmt.Fprint(&out, site.Path(), site.Column, site.Parent.Inline)
-		}
-	}
-	return fmt.Sprint(read.Use, s.About(read.Path).SchemaTypes, out.String())
+	return strings.Join(words, "\x00")
 }

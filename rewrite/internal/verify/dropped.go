@@ -9,7 +9,8 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/internal/usage"
 )
 
@@ -23,7 +24,7 @@ func (v *verifier) droppedValues() {
 		return
 	}
 	named := map[string]change.Path{}
-	for _, path := range slices.Concat(v.old.used.Paths(), leaves(v.old.chart.Defaults(), nil)) {
+	for _, path := range slices.Concat(v.old.used.Paths(), states.Leaves(v.old.Loaded.Defaults(), nil)) {
 		if v.old.used.Reads(path) && !v.now.used.Reads(path) {
 			named[path.String()] = path
 		}
@@ -63,7 +64,7 @@ func (v *verifier) wokenValues() {
 	if v.old.used.Blind() {
 		return
 	}
-	woken := slices.DeleteFunc(leaves(v.old.chart.Defaults(), nil), func(path change.Path) bool { return v.old.used.Reads(path) || !v.now.used.Reads(path) })
+	woken := slices.DeleteFunc(states.Leaves(v.old.Loaded.Defaults(), nil), func(path change.Path) bool { return v.old.used.Reads(path) || !v.now.used.Reads(path) })
 	if len(woken) > 0 {
 		v.warn(change.NewlyRead, chart.ValuesFile, "The base declares %s without effect; what users have set there is now read.", paths(woken))
 	}
@@ -78,12 +79,12 @@ func (v *verifier) reportDropped(path change.Path, fresh []change.Path) {
 		at := onLine(reads[0].File, min(int(reads[0].Expr.Node.Position()), len(reads[0].File.Text)))
 		finding.Before = fmt.Sprintf("read at %s:%d", at.File, at.Line)
 	}
-	places, value := v.old.places(path), reach.Get(v.old.Defaults.Values, path)
+	places, value := v.old.places(path), states.Get(v.old.Defaults.Values, path)
 	successor := usage.Nearest(path, fresh, func(other change.Path) (evidence float64) {
 		if slices.ContainsFunc(v.now.places(other), func(place string) bool { return slices.Contains(places, place) }) {
 			evidence += 0.4
 		}
-		if reach.Truthy(value) && value != true && reflect.DeepEqual(value, reach.Get(v.now.Defaults.Values, other)) {
+		if states.Truthy(value) && value != true && reflect.DeepEqual(value, states.Get(v.now.Defaults.Values, other)) {
 			evidence += 0.4
 		}
 		return evidence
@@ -92,7 +93,7 @@ func (v *verifier) reportDropped(path change.Path, fresh []change.Path) {
 		finding.Message += "; its new name is likely " + successor.String()
 		finding.Remedy = "Keep reading it, or make the chart fail where it is set: `chartmod rename` does either."
 	}
-	if _, exists := v.now.chart.Read(finding.File); !exists {
+	if _, exists := v.now.Loaded.Read(finding.File); !exists {
 		finding.File = chart.MetadataFile
 	}
 	v.report(finding)
@@ -109,18 +110,6 @@ func (s *side) places(path change.Path) []string {
 	return all
 }
 
-func leaves(value any, at change.Path) []change.Path {
-	section, _ := value.(map[string]any)
-	if len(section) == 0 && len(at) > 0 {
-		return []change.Path{at}
-	}
-	var all []change.Path
-	for _, key := range slices.Sorted(maps.Keys(section)) {
-		all = append(all, leaves(section[key], at.Child(key))...)
-	}
-	return all
-}
-
 // changedPaths returns where two trees of values differ.
 func changedPaths(old, now any, at change.Path) []change.Path {
 	a, wasMap := old.(map[string]any)
@@ -132,7 +121,7 @@ func changedPaths(old, now any, at change.Path) []change.Path {
 		return []change.Path{at}
 	}
 	var all []change.Path
-	for _, key := range keysOf(a, b) {
+	for _, key := range manifest.Keys(a, b) {
 		all = append(all, changedPaths(a[key], b[key], at.Child(key))...)
 	}
 	return all

@@ -9,28 +9,30 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
 
-func (v *verifier) reportFailure(set string, now *release, why string) {
+func (v *verifier) reportFailure(set string, now *render.Output, why string) {
 	if i := slices.IndexFunc(v.result.Findings, func(f change.Finding) bool { return f.After == why }); i >= 0 {
 		v.result.Findings[i].Message += "; nor with " + set
 		return
 	}
 	v.seen[why] = true
-	finding := v.failedAt(now)
+	finding := failedAt(now)
 	finding.Pattern, finding.Message, finding.After = change.RenderFails, "the chart no longer renders with "+set, why
 	v.report(finding)
 }
 
-func (v *verifier) failedAt(now *release) change.Finding {
-	if failure, ok := errors.AsType[*render.Failure](now.failure); ok && len(failure.Trail) > 0 {
+func failedAt(now *render.Output) change.Finding {
+	if failure, ok := errors.AsType[*render.Failure](now.Err); ok && len(failure.Trail) > 0 {
 		last := failure.Trail[len(failure.Trail)-1]
 		return change.Finding{File: last.File, Line: last.Line}
 	}
-	return change.Finding{File: cmp.Or(now.failedIn, chart.MetadataFile)}
+	return change.Finding{File: cmp.Or(now.Template, chart.MetadataFile)}
 }
 
 func (v *verifier) reportChanges(changes *sightings) {
@@ -38,57 +40,57 @@ func (v *verifier) reportChanges(changes *sightings) {
 		finding := v.at(group[0].difference)
 		finding.Pattern, finding.Message, finding.Remedy = pattern, message+" (with "+strings.Join(group[0].sets, "; ")+")", remedy
 		for _, one := range group {
-			finding.Differences = append(finding.Differences, one.shown(one.hide))
+			finding.Differences = append(finding.Differences, one.Shown(one.hide))
 		}
 		v.report(finding)
 	}
 	for _, group := range changes.groups(difference.blocks) {
-		report(change.ImmutableField, group, "an upgrade fails on an immutable field of "+group[0].now.String(), "Keep the field as it was, or tell users to delete the object before they upgrade.")
+		report(change.ImmutableField, group, "an upgrade fails on an immutable field of "+group[0].Now.String(), "Keep the field as it was, or tell users to delete the object before they upgrade.")
 	}
 	for _, group := range changes.groups(difference.restarts) {
-		report(change.PodRestart, group, "the pods of "+group[0].old.String()+" restart", "")
+		report(change.PodRestart, group, "the pods of "+group[0].Old.String()+" restart", "")
 	}
 	for _, group := range changes.groups(func(d difference) bool { return !d.blocks() && !d.restarts() }) {
-		report(change.ManifestChanged, group, fate(group[0].pair), "")
+		report(change.ManifestChanged, group, fate(group[0].Pair), "")
 	}
 }
 
-func fate(p pair) string {
+func fate(p manifest.Pair) string {
 	switch {
-	case p.old == nil:
-		return p.now.String() + " is new"
-	case p.now == nil:
-		return p.old.String() + " is gone"
-	case p.replaced():
-		return p.old.String() + " is replaced by " + p.now.String()
+	case p.Old == nil:
+		return p.Now.String() + " is new"
+	case p.Now == nil:
+		return p.Old.String() + " is gone"
+	case p.Replaced():
+		return p.Old.String() + " is replaced by " + p.Now.String()
 	}
-	return p.now.String() + " changes"
+	return p.Now.String() + " changes"
 }
 
 // at returns a finding on the line of the new template that comes nearest to the field.
 func (v *verifier) at(d difference) change.Finding {
-	o := d.either()
-	if !v.now.has(o.template) {
+	o := d.Either()
+	if !v.now.has(o.Template) {
 		return change.Finding{File: chart.MetadataFile}
 	}
-	path := pathOf(d.steps)
+	path := d.Field.Path()
 	var best *outline.Site
 	depth := 0
 	for _, doc := range v.now.Outline.Documents {
-		if doc.Template != o.template || doc.Detached {
+		if doc.Template != o.Template || doc.Detached {
 			continue
 		}
 		for _, site := range doc.Sites {
-			if site.Kind != outline.Key || site.File.Name != o.template {
+			if site.Kind != outline.Key || site.File.Name != o.Template {
 				continue
 			}
-			if kinds, at := site.Object(); len(at) > depth && path.Within(at) && (slices.Contains(kinds, o.kind) || slices.Contains(kinds, outline.Hole)) {
+			if kinds, at := site.Object(); len(at) > depth && path.Within(at) && (slices.Contains(kinds, o.Kind()) || slices.Contains(kinds, outline.Hole)) {
 				best, depth = site, len(at)
 			}
 		}
 	}
 	if best == nil {
-		return change.Finding{File: o.template}
+		return change.Finding{File: o.Template}
 	}
 	return onLine(best.File, best.Offset)
 }
@@ -104,13 +106,13 @@ func (v *verifier) reportBump(bumps *sightings) {
 		var names, places []string
 		for _, one := range bumps.all {
 			if pass(one.difference) {
-				names, places = append(names, one.either().String()), append(places, cmp.Or(field(one.steps), "the whole object"))
+				names, places = append(names, one.Either().String()), append(places, cmp.Or(one.Field.String(), "the whole object"))
 			}
 		}
 		return few(slices.Compact(slices.Sorted(slices.Values(names)))), few(slices.Compact(slices.Sorted(slices.Values(places))))
 	}
-	cause := fmt.Sprintf("Version %s becoming %s", v.old.chart.Version, v.released.chart.Version)
-	if v.old.chart.Version == v.released.chart.Version {
+	cause := fmt.Sprintf("Version %s becoming %s", v.old.Loaded.Version, v.released.Loaded.Version)
+	if v.old.Loaded.Version == v.released.Loaded.Version {
 		cause = "A subchart's new version"
 	}
 	if objects, fields := list(func(difference) bool { return true }); objects != "" {
@@ -122,4 +124,21 @@ func (v *verifier) reportBump(bumps *sightings) {
 	if objects, fields := list(difference.blocks); objects != "" {
 		v.warn(change.Immutable, chart.MetadataFile, "%s by itself changes the immutable %s of %s, so every upgrade fails.", cause, fields, objects)
 	}
+}
+
+// few lists words, and only counts those after the first few.
+func few(words []string) string {
+	const most = 4
+	if len(words) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
+	}
+	return sentence.List(words, "and")
+}
+
+func paths(all []change.Path) string {
+	words := make([]string, len(all))
+	for i, path := range all {
+		words[i] = path.String()
+	}
+	return few(words)
 }

@@ -8,20 +8,20 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
 )
 
-// steady returns a release without the lines that another random seed changes.
+// steady returns the objects of a render without the lines that another random seed changes.
 // They differ from one upgrade to the next anyway.
-func steady(r, reseeded *release) *release {
-	if len(r.objects) != len(reseeded.objects) {
-		return r
+func steady(out, reseeded *render.Output) []*manifest.Object {
+	objects, others := objectsOf(out), objectsOf(reseeded)
+	for i := 0; i < len(objects) && len(objects) == len(others); i++ {
+		body, _ := steadyValue(objects[i].Body, others[i].Body).(map[string]any)
+		document := &manifest.Document{Body: body, Twice: objects[i].Twice}
+		objects[i] = &manifest.Object{Document: document, Template: objects[i].Template}
 	}
-	out := &release{}
-	for i, o := range r.objects {
-		body, _ := steadyValue(o.body, reseeded.objects[i].body).(map[string]any)
-		out.addObject(o.template, body)
-	}
-	return out
+	return objects
 }
 
 func steadyValue(value, other any) any {
@@ -76,7 +76,7 @@ func hiding(user map[string]any) *strings.Replacer {
 		case string:
 			for line := range strings.Lines(value) {
 				if line = strings.TrimSpace(line); len(line) >= shortest {
-					encoded := encode(line)
+					encoded := manifest.Encode(line)
 					keys[line], keys[encoded[1:len(encoded)-1]] = path.String(), path.String()
 				}
 			}

@@ -1,97 +1,167 @@
 package verify
 
 import (
-	"cmp"
+	"bytes"
 	"slices"
 	"strings"
 
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/reach"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 )
 
-// maxEffort bounds the probes of one chart, the same on every machine. A render costs one,
-// and one more for each effortBytes that it prints and each effortValues that it copies.
+// maxEffort bounds the probes of one chart, the same on every machine.
+// A probe costs one, and one more for each effortBytes that it prints.
 const (
-	maxEffort    = 100_000
-	effortBytes  = 400
-	effortValues = 100
-	fixedText    = 30_000 // what a template prints beyond this is mostly fixed text, which is cheap
+	maxEffort   = 100_000
+	effortBytes = 400
+	fixedText   = 30_000 // what a template prints beyond this is mostly fixed text, which is cheap
 )
 
-// A prober tries values that no set has: each form of a value, and each branch.
+// A prober compares the states of the changed lines, which no set of values need reach.
 type prober struct {
 	*verifier
-	changed []string
+	changed []string // templates
+	sources map[*side]*render.Source
 	effort  int
-	counts  map[string]bool // the templates that may count up to a value
-	cost    int             // of a render that prints nothing
-	drawn   map[drawing]bool
-	// explained holds the places and failures that a form's finding names, which no branch need name again.
+	// explained holds the places and failures that a form's finding names, which no other state need name again.
 	explained map[string]bool
-}
-
-type drawing struct {
-	*side
-	template, state string
 }
 
 // An outcome is what both versions make of one state of the old one.
 type outcome struct {
-	old, now    *release
+	old, now    *render.Output
 	failure     string // why the new version refuses it
 	differences []difference
 }
 
 func (v *verifier) probe() {
-	p := &prober{verifier: v, changed: v.changedTemplates(), drawn: map[drawing]bool{}, counts: map[string]bool{}, explained: map[string]bool{}}
-	for _, s := range []*side{v.old, v.now} {
-		for name, text := range s.templates {
-			p.counts[name] = p.counts[name] || counting.MatchString(s.withHelpers(text))
-		}
-		s.Expect(slices.DeleteFunc(slices.Clone(p.changed), func(name string) bool { return !s.has(name) })...)
-	}
-	p.cost = 1 + len(leaves(v.old.Defaults.Values, nil))/effortValues
+	old, now := v.changedSteps(v.old, v.now), v.changedSteps(v.now, v.old)
+	p := &prober{verifier: v, changed: manifest.Keys(old, now), explained: map[string]bool{}}
+	p.sources = map[*side]*render.Source{v.old: marked(v.old, old), v.now: marked(v.now, now)}
 	p.overlook(p.seen, p.try(p.changed, v.old.Defaults))
-	edited, others := p.subjects()
-	for _, s := range edited {
-		p.tryForms(s)
+	var probes []states.Probe
+	for _, template := range p.changed {
+		d := states.Difference{Template: template, Old: p.sideOf(v.old, template, old), Now: p.sideOf(v.now, template, now)}
+		probes = append(probes, v.old.Around(d, v.old.Defaults)...)
 	}
-	p.tryBranches()
-	for _, s := range others {
-		p.trySample(s)
+	probes = append(probes, p.schemaProbes()...)
+	p.tryForms(probes)
+	for _, probe := range probes {
+		if !isAForm(probe) && !p.spent() {
+			p.tryState(probe.Template, p.ofOldKeys(probe.State))
+		}
 	}
 	if p.spent() {
-		v.warn(change.NotCompared, "", "So much has changed that not every value and branch was tried. The sets of values were compared in full.")
+		const start = "So much has changed that not every value and branch was tried."
+		v.warn(change.NotCompared, "", start+" The sets of values were compared in full.")
 	}
+}
+
+func marked(s *side, steps map[string][]*outline.Step) *render.Source {
+	var marks states.Marks
+	for _, list := range steps {
+		marks.Steps(list)
+	}
+	return marks.On(s.Source, manifest.Keys(steps, nil)...)
+}
+
+func (p *prober) sideOf(s *side, template string, steps map[string][]*outline.Step) states.Side {
+	solver := *s.Solver
+	solver.Pinned, solver.Defaults = p.config.Cluster.KubeVersion != "", p.old.Defaults
+	run := func(state states.State) *render.Output { return p.draw(s, template, state) }
+	return states.Side{Solver: &solver, Steps: steps[template], Run: run}
+}
+
+// schemaProbes gives each value that the old version reads the forms that a changed schema may refuse.
+func (p *prober) schemaProbes() (probes []states.Probe) {
+	done := map[string]bool{}
+	for _, read := range p.old.Outline.Reads {
+		path := read.Path
+		if len(path) == 0 || done[path.String()] || bytes.Equal(p.old.Loaded.Schema(), p.now.Loaded.Schema()) {
+			continue
+		}
+		done[path.String()] = true
+		from, _ := p.old.First(p.old.Defaults, read.Guards)
+		forms := append(p.old.Offered(path), p.old.Usual(path, p.old.Defaults))
+		if !slices.Equal(p.old.About(path).SchemaTypes, p.now.About(path).SchemaTypes) {
+			forms = p.old.AllForms(path, from)
+		}
+		likely := append(p.old.Shown(path), change.String, change.Number)
+		for _, form := range forms {
+			state := p.old.With(from, path, form.Value).Ranked(form.Rank)
+			shape := change.TypeOf(form.Value)
+			isLikely := form.Rank < states.Possible || slices.Contains(likely, shape)
+			if isLikely && p.refusedBySchema(state.Values, p.renewed(state).Values) != "" {
+				probes = append(probes, states.Probe{State: state, Template: read.Doc.Template, From: from, Path: path, Form: form.Name})
+			}
+		}
+	}
+	return probes
 }
 
 func (p *prober) spent() bool { return p.effort > maxEffort }
 
-func (p *prober) draw(s *side, templates []string, state reach.State) *release {
-	r := &release{}
-	for _, name := range templates {
-		if s.has(name) {
-			out := s.Render(name, state)
-			if key := (drawing{s, name, state.Key}); !p.drawn[key] { // else the engine had it
-				p.drawn[key], p.effort = true, p.effort+p.cost+min(len(out.Text), fixedText)/effortBytes
-			}
-			r.add(name, out)
-		}
-	}
-	return r
+// renewed gives the new version what a user would have written to get a state of the old one.
+func (p *prober) renewed(state states.State) states.State {
+	state.Values = states.Overlay(p.now.Defaults.Values, states.Over(p.old.Defaults.Values, state.Values))
+	return state
 }
 
-// try gives the new version what a user would have written to get that state of the old one.
-func (p *prober) try(templates []string, state reach.State) outcome {
-	renewed := state
-	renewed.Values = p.now.merged(reach.Over(p.old.Defaults.Values, state.Values))
-	o := outcome{old: p.draw(p.old, templates, state), now: p.draw(p.now, templates, renewed)}
-	if o.failure = stopped(o.old, o.now); o.failure == "" && p.old.schemaText != p.now.schemaText {
-		o.failure = p.refusedBySchema(state.Values, renewed.Values)
+func (p *prober) draw(s *side, template string, state states.State) *render.Output {
+	if !s.has(template) {
+		return render.Join()
+	}
+	if s == p.now {
+		state = p.renewed(state)
+	}
+	return s.In(p.sources[s], template)(state)
+}
+
+// isOldKey reports whether users of the old version may have set a key to some effect, and the new one still reads it.
+func (p *prober) isOldKey(path change.Path) bool {
+	if path[0] == "global" && len(path) > 1 { // Helm hands every global on, whether or not a template names it.
+		return slices.ContainsFunc(p.old.Loaded.Parts(), func(part chart.Part) bool {
+			names := func(name string) bool { return strings.Contains(part.Templates[name], path[1]) }
+			return part.Unknown || slices.ContainsFunc(manifest.Keys(part.Templates, nil), names)
+		})
+	}
+	return p.old.used.Reads(path) && !slices.ContainsFunc(p.dropped, path.Within)
+}
+
+// ofOldKeys returns a state without the settings that nobody can have made.
+func (p *prober) ofOldKeys(state states.State) states.State {
+	kept := p.old.Defaults
+	kept.Cluster = state.Cluster
+	for _, setting := range state.Settings {
+		if p.isOldKey(setting.Path) {
+			kept = p.old.With(kept, setting.Path, setting.Value)
+		}
+	}
+	return kept.Ranked(state.Rank)
+}
+
+func (p *prober) try(templates []string, state states.State) outcome {
+	var old, now []*render.Output
+	isSame := true
+	for _, name := range templates {
+		before, after := p.draw(p.old, name, state), p.draw(p.now, name, state)
+		old, now, isSame = append(old, before), append(now, after), isSame && before.Same(after)
+		p.effort += 1 + min(len(before.Text), fixedText)/effortBytes
+	}
+	refused := p.refusedBySchema(state.Values, p.renewed(state).Values)
+	if isSame && refused == "" {
+		return outcome{old: render.Join(), now: render.Join()}
+	}
+	o := outcome{old: render.Join(old...), now: render.Join(now...)}
+	if o.failure = states.Stopped(o.old, o.now); o.failure == "" {
+		o.failure = refused
 	}
 	if o.failure == "" {
-		o.differences = p.compare(o.old, o.now)
+		o.differences = compare(objectsOf(o.old), objectsOf(o.now))
 	}
 	return o
 }
@@ -104,25 +174,29 @@ func (p *prober) overlook(known map[string]bool, o outcome) {
 }
 
 // news returns what a state shows beyond what is known, if the old version takes that state.
-func (p *prober) news(templates []string, state reach.State, known map[string]bool) (outcome, bool) {
-	o := p.try(templates, state)
+func (p *prober) news(template string, state states.State, known map[string]bool) (outcome, bool) {
+	o := p.try(p.around(template), state)
 	if known[o.failure] || p.seen[o.failure] {
 		o.failure = ""
 	}
 	o.differences = slices.DeleteFunc(o.differences, func(d difference) bool {
 		return known[d.essence()] || known[d.place()] || p.seen[d.essence()] || p.seen[d.place()]
 	})
-	if o.old.failure != nil || o.failure == "" && len(o.differences) == 0 || len(p.old.schema.Violations(state.Values)) > len(p.old.schema.Violations(p.old.Defaults.Values)) {
+	if o.old.Failure() != nil || o.failure == "" && len(o.differences) == 0 || p.oldSchemaRefuses(state) {
 		return o, false
 	}
 	// An object that seems new or gone may have moved to another template.
-	if slices.ContainsFunc(o.differences, func(d difference) bool { return len(d.steps) == 0 }) {
+	if slices.ContainsFunc(o.differences, func(d difference) bool { return len(d.Field) == 0 }) {
 		all := p.try(p.changed, state)
 		o.differences = slices.DeleteFunc(o.differences, func(d difference) bool {
 			return !slices.ContainsFunc(all.differences, func(other difference) bool { return other.essence() == d.essence() })
 		})
 	}
 	return o, o.failure != "" || len(o.differences) > 0
+}
+
+func (p *prober) oldSchemaRefuses(state states.State) bool {
+	return len(p.old.Schema().Violations(state.Values)) > len(p.old.Schema().Violations(p.old.Defaults.Values))
 }
 
 // around returns the templates to render for one of them: where it is new or gone, all that are.
@@ -134,99 +208,23 @@ func (p *prober) around(template string) []string {
 	return slices.DeleteFunc(slices.Clone(p.changed), both)
 }
 
-func (p *prober) isDropped(path change.Path) bool { return slices.ContainsFunc(p.dropped, path.Within) }
-
-// tryBranches runs each branch of the changed templates that values of the old version can reach.
-func (p *prober) tryBranches() {
-	tried := map[string]bool{}
-	for _, s := range []*side{p.old, p.now} {
-		guards := map[*outline.Guard]bool{nil: true}
-		for _, template := range p.changed {
-			for _, guard := range s.guardsIn(template) {
-				if guards[guard] || p.spent() {
-					continue
-				}
-				guards[guard] = true
-				p.effort += p.cost
-				state, reached := s.Reach(template, guard)
-				user := reach.Over(s.Defaults.Values, state.Values)
-				key := template + encode(user) + setting(state, p.old.Defaults)
-				if reached && !tried[key] && len(p.old.used.Unread(user)) == 0 && !slices.ContainsFunc(leaves(user, nil), p.isDropped) {
-					tried[key] = true
-					p.tryState(template, p.old.state(user, state.Cluster))
-				}
-			}
-		}
-	}
-}
-
-func (s *side) guardsIn(template string) []*outline.Guard {
-	var guards []*outline.Guard
-	for _, doc := range s.Outline.Documents {
-		if doc.Template == template {
-			for _, site := range doc.Sites {
-				guards = append(guards, site.Guards)
-			}
-		}
-	}
-	for _, demand := range s.Outline.Demands[template] {
-		guards = append(guards, demand.Guards)
-	}
-	return guards
-}
-
-// trySample sets a value that both versions treat alike, as the lines around it may have changed.
-func (p *prober) trySample(s subject) {
-	for _, read := range s.reads {
-		if p.spent() {
-			return
-		}
-		if state, reached := p.old.Reach(read.Doc.Template, read.Guards); reached {
-			p.tryState(read.Doc.Template, p.old.With(state, s.path, p.sample(s.path).value))
-		}
-	}
-}
-
 // tryState reports what a state shows as a set of values would.
-func (p *prober) tryState(template string, state reach.State) {
-	o, found := p.news(p.around(template), state, p.explained)
-	if o.differences = slices.DeleteFunc(o.differences, difference.garbled); !found || o.failure == "" && len(o.differences) == 0 {
-		return
+func (p *prober) tryState(template string, state states.State) {
+	o, found := p.news(template, state, p.explained)
+	with := manifest.Excerpt(states.Describe(state, p.old.Defaults), 0)
+	if o.old.Failure() == nil && o.now.Failure() == nil {
+		p.compareLookups(with, o.old, o.now)
 	}
-	user := reach.Over(p.old.Defaults.Values, state.Values)
-	var settings []string
-	for _, path := range leaves(user, nil) {
-		settings = append(settings, path.String()+"="+excerpt(cmp.Or(encode(reach.Get(user, path)), "null"), 0))
-	}
-	if cluster := setting(state, p.old.Defaults); cluster != "" {
-		settings = append(settings, cluster)
-	}
-	with := cmp.Or(few(settings), "defaults")
-	if o.failure != "" {
+	switch {
+	case !found:
+	case o.failure != "":
 		p.reportFailure(with, o.now, o.failure)
-		return
-	}
-	changes := &sightings{}
-	changes.add(with, nil, o.differences)
-	p.reportChanges(changes)
-	for _, d := range o.differences {
-		p.seen[d.place()], p.seen[d.essence()] = true, true
-	}
-}
-
-// setting says how a state's cluster is not that of the defaults.
-func setting(state, defaults reach.State) string {
-	var words []string
-	if state.KubeVersion != defaults.KubeVersion {
-		words = append(words, "Kubernetes "+state.KubeVersion)
-	}
-	for _, api := range state.APIVersions {
-		if !slices.Contains(defaults.APIVersions, api) {
-			words = append(words, "the API "+api)
+	default:
+		changes := &sightings{}
+		changes.add(with, nil, o.differences)
+		p.reportChanges(changes)
+		for _, d := range o.differences {
+			p.seen[d.place()], p.seen[d.essence()] = true, true
 		}
 	}
-	if state.Upgrade {
-		words = append(words, "an upgrade")
-	}
-	return strings.Join(words, ", ")
 }

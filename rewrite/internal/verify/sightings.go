@@ -19,7 +19,7 @@ type sightings struct {
 
 func (s *sightings) add(set string, hide *strings.Replacer, differences []difference) {
 	for _, d := range differences {
-		key := d.either().String() + d.place() + d.essence()
+		key := d.Either().String() + d.place() + d.essence()
 		if s.index[key] == nil {
 			if s.index == nil {
 				s.index = map[string]*sighting{}
@@ -41,7 +41,7 @@ func (s *sightings) groups(pass func(difference) bool) [][]*sighting {
 		if !pass(one.difference) {
 			continue
 		}
-		key := one.either().String() + "\x00" + strings.Join(one.sets, "\x00")
+		key := one.Either().String() + "\x00" + strings.Join(one.sets, "\x00")
 		if _, known := index[key]; !known {
 			index[key], groups = len(groups), append(groups, nil)
 		}

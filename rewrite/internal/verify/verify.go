@@ -8,7 +8,8 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
-	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/states"
 )
 
 // A Version is a loaded chart and its documents.
@@ -25,18 +26,19 @@ func (f *BaseError) Error() string { return f.Err.Error() }
 type verifier struct {
 	// now has the versions of old, so that they make no difference; released has its own.
 	old, now, released *side
-	config             prove.Config
+	config             states.Config
 	result             *change.Result
 
-	dropped []change.Path
-	seen    map[string]bool // the essences and places of what has been reported
+	newDefaults []change.Path // where values.yaml has changed
+	dropped     []change.Path
+	seen        map[string]bool // the essences and places of what has been reported
 }
 
 // Compare adds to the result a finding for each change of behaviour, and a
 // warning for what follows only from the chart's version or cannot be compared.
 // A broken chart gives a *change.Fault, or a *BaseError if it is the old one.
-func Compare(old, now Version, config prove.Config, result *change.Result) error {
-	config.Cluster.Namespace = releaseNamespace
+func Compare(old, now Version, config states.Config, result *change.Result) error {
+	config.Cluster.Namespace = manifest.ReleaseNamespace
 	v := &verifier{config: config, result: result, seen: map[string]bool{}}
 	for _, d := range chart.Align(old.Chart, now.Chart) {
 		v.warn(change.NotCompared, chart.MetadataFile, "The dependency %s is now pinned to %s, but is not vendored on both sides, so what that changes was not compared.", d.Section, d.Version)
@@ -53,7 +55,7 @@ func Compare(old, now Version, config prove.Config, result *change.Result) error
 		return err
 	}
 	defer v.now.Close()
-	if v.now.chart != now.Chart {
+	if v.now.Loaded != now.Chart {
 		if v.released, err = open(now.Chart, now.Docs, config); err != nil {
 			return err
 		}
@@ -63,6 +65,8 @@ func Compare(old, now Version, config prove.Config, result *change.Result) error
 		v.warn(change.NotCompared, chart.MetadataFile, "A library chart renders nothing by itself: verify the charts that vendor it, or take it from a file:// path.")
 		return nil
 	}
+	v.newDefaults = changedPaths(v.old.Defaults.Values, v.now.Defaults.Values, nil)
+	v.compareKubeVersions()
 	v.droppedValues()
 	v.wokenValues()
 	v.compareSets()
@@ -75,14 +79,14 @@ func Compare(old, now Version, config prove.Config, result *change.Result) error
 func (v *verifier) compareDependencies() {
 	sections := func(s *side) map[string]chart.Dependency {
 		all := map[string]chart.Dependency{}
-		for _, d := range s.chart.Dependencies {
+		for _, d := range s.Loaded.Dependencies {
 			all[d.Section] = d
 		}
 		return all
 	}
 	old, now := sections(v.old), sections(v.now)
 	unseen := func(d chart.Dependency) bool { return d.Unknown() && !d.Library }
-	for _, section := range keysOf(old, now) {
+	for _, section := range manifest.Keys(old, now) {
 		was, had := old[section]
 		is, has := now[section]
 		switch {
@@ -99,7 +103,7 @@ func (v *verifier) compareDependencies() {
 
 // compareHandedDown warns where the chart gives other defaults to a dependency that cannot be rendered.
 func (v *verifier) compareHandedDown(section string) {
-	if changed := changedPaths(v.old.chart.Defaults()[section], v.now.chart.Defaults()[section], change.Path{section}); len(changed) > 0 {
+	if changed := changedPaths(v.old.Loaded.Defaults()[section], v.now.Loaded.Defaults()[section], change.Path{section}); len(changed) > 0 {
 		v.warn(change.NotCompared, chart.ValuesFile, "The defaults of %s have changed, but that dependency is not vendored, so what that changes was not compared.", paths(changed))
 	}
 }

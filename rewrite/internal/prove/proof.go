@@ -1,0 +1,322 @@
+package prove
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
+)
+
+// A probe is a state in which a template is judged.
+type probe struct {
+	states.Probe
+	set *states.Set // where it is an own state
+}
+
+// A trial is the proof of one candidate in one version.
+type trial struct {
+	*version
+	*candidate
+	Proof
+	added  []*outline.Step
+	others []*candidate // in the version, and proved without this one
+}
+
+// prove applies both rules to a candidate. Harm that shows even without it is handed to the others.
+func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
+	if err := v.prepare(); err != nil {
+		return nil, err
+	}
+	t := &trial{version: v, candidate: c, added: v.added(c), others: others}
+	t.Proof = Proof{Effect: change.None, Templates: c.templates(), same: map[string]bool{}}
+	if err := cmp.Or(v.unseenHelpers(c), t.mended()); err != nil {
+		return nil, err
+	}
+	probes := t.probes()
+	for _, p := range probes {
+		if err := t.kept(p); err != nil {
+			return nil, err
+		}
+	}
+	if err := cmp.Or(t.keepsNeeds(), t.allRan(probes), t.deletedRan(probes)); err != nil {
+		return nil, err
+	}
+	c.proved = v
+	return &t.Proof, nil
+}
+
+// mended checks that each Want that was false has become true.
+func (t *trial) mended() error {
+	for _, c := range t.shown() {
+		hits, err := c.mendedIn(t.version)
+		if err != nil {
+			if err = t.refuse(checkMended, "after the edit, %s %v", c.subject(c.start), err); err != nil {
+				return err
+			}
+			continue
+		}
+		if key := c.site.Parent; c.Want.As == change.Spliced && c.mutes() && isNoField(key) && key.KeyEnd > 0 {
+			return fmt.Errorf("no form of it can work, as a %s has no field %s", hits[0].Kind(), hits[0].Field)
+		}
+		if !c.spare {
+			t.describe(c, hits)
+		}
+	}
+	return nil
+}
+
+// mendedIn returns where the claim's Want holds in a version. A state may fail for a second reason, which another
+// does not have, so each state that shows a failure gets its turn as the start.
+func (c *claim) mendedIn(v *version) ([]manifest.Hit, error) {
+	run := v.run(c.template())
+	hits, err := c.arrives(run(c.start), c.start)
+	if err == nil || c.Want.Gone != change.Fails {
+		return hits, err
+	}
+	for _, state := range c.more {
+		state, out := v.solverOf(c).Repair(state, c.template(), run, c.site.Guards)
+		if hits, failed := c.arrives(out, state); failed == nil && c.applies(state) {
+			c.start = state
+			return hits, nil
+		}
+	}
+	return nil, err
+}
+
+// solverOf returns a solver for the edited templates.
+func (v *version) solverOf(claims ...*claim) *states.Solver {
+	older := v.solver(claims...)
+	solver := older.For(v.outline)
+	solver.Older = older
+	return solver
+}
+
+// probes returns the states of the edited lines and of the values that they read, and then the own states.
+func (t *trial) probes() []probe {
+	var probes []probe
+	now := t.solverOf(t.candidate.claims...)
+	for _, template := range t.Templates {
+		isElsewhere := func(step *outline.Step) bool { return step.Template != template }
+		d := states.Difference{
+			Template: template,
+			Old:      states.Side{Solver: now.Older, Run: t.In(t.marked, template)},
+			Now:      states.Side{Solver: now, Run: t.run(template)},
+		}
+		d.Old.Steps = slices.DeleteFunc(slices.Clone(t.touched), isElsewhere)
+		d.Now.Steps = slices.DeleteFunc(slices.Clone(t.added), isElsewhere)
+		bases, more := t.bases(&d)
+		for _, p := range t.Around(d, bases...) {
+			probes = append(probes, probe{Probe: p})
+		}
+		for _, state := range more {
+			probes = append(probes, probe{Probe: states.Probe{State: state, Template: template, From: state}})
+		}
+	}
+	for _, set := range t.Chart.Sets() {
+		for _, template := range t.Templates {
+			state := t.ownState(set, template)
+			probes = append(probes, probe{states.Probe{State: state, Template: template, From: state}, set})
+		}
+	}
+	return append(probes, t.suspicious...)
+}
+
+// bases returns the states to vary for a template: one without the given values, and one with all those of each
+// site. It also returns the claims' own states, and gives the difference its neighbours.
+func (t *trial) bases(d *states.Difference) (bases, more []states.State) {
+	claims := slices.DeleteFunc(slices.Clone(t.candidate.claims), func(c *claim) bool { return c.start.Values == nil })
+	isElsewhere := func(c *claim) bool { return c.template() != d.Template }
+	if !slices.ContainsFunc(claims, func(c *claim) bool { return !isElsewhere(c) }) {
+		claims = claims[:min(len(claims), 1)]
+		if near := t.besideEdits(t.candidate, d.Template); len(d.Old.Steps) > 0 {
+			d.Keep = d.Old.Steps[0].Guards
+			d.Near = states.Near(&outline.Site{Guards: d.Keep}, near)
+		}
+	} else {
+		claims = slices.DeleteFunc(claims, isElsewhere)
+		d.Keep, d.Near = claims[0].site.Guards, states.Near(claims[0].site, t.nearSites(t.candidate, claims[0]))
+	}
+	if len(claims) == 0 {
+		return []states.State{t.Defaults}, nil
+	}
+	bases = []states.State{claims[0].quiet()}
+	for i, c := range claims {
+		switch more = append(append(more, c.start), c.more...); {
+		case i == 0 || c.site != claims[i-1].site:
+			bases = append(bases, c.start)
+		case !c.spare:
+			bases[len(bases)-1] = c.withGiven(bases[len(bases)-1])
+		}
+	}
+	return bases, more
+}
+
+// ownState returns the state of a set, with the values that a template cannot do without.
+func (b *batch) ownState(set *states.Set, template string) states.State {
+	key := [2]string{set.Name, template}
+	state, known := b.own[key]
+	if run := b.In(b.marked, template); !known {
+		if state = b.Of(set); run(state).Err != nil {
+			state, _ = b.Repair(state, template, run)
+		}
+		state.Rank = states.Own
+		b.own[key] = state
+	}
+	return state
+}
+
+// kept judges one probe, and reads the effect off it.
+func (t *trial) kept(p probe) error {
+	j := t.judge(p.Template, p.State)
+	if j.harm != nil && t.Worked(p.Probe) && !t.isOthersDoing(p) {
+		return fmt.Errorf("%s the edit %w", t.with(p), j.harm)
+	}
+	if err := t.holdsEverywhere(p, j); err != nil {
+		return err
+	}
+	if !j.worked() || j.harm != nil {
+		return nil
+	}
+	if len(j.differences) == 0 && j.after.Failure() == nil {
+		t.same[p.ID()] = true
+	} else if j.after.Failure() == nil {
+		t.readEffect(p, j)
+	}
+	return nil
+}
+
+// with names a probe at the start of a sentence.
+func (t *trial) with(p probe) string {
+	switch {
+	case p.set != nil:
+		return "with " + p.set.Name + ","
+	case p.Path != nil:
+		return fmt.Sprintf("with %s for %s, which works today,", p.Form, p.Path)
+	}
+	return "with " + states.Describe(p.State, t.Defaults) + ","
+}
+
+// isOthersDoing reports whether a probe shows harm without the candidate too, and hands it to those that are left.
+func (t *trial) isOthersDoing(p probe) bool {
+	if len(t.others) == 0 {
+		return false
+	}
+	without, err := t.apply(t.others)
+	if err != nil || without.judge(p.Template, p.State).harm == nil {
+		return false
+	}
+	for _, other := range t.others {
+		if slices.Contains(other.templates(), p.Template) {
+			other.suspicious = append(other.suspicious, p)
+		}
+	}
+	return true
+}
+
+// holdsEverywhere checks the candidate's Wants in a state whose values are plausible.
+func (t *trial) holdsEverywhere(p probe, j *judgement) error {
+	for _, c := range t.candidate.claims {
+		isStart := c.shown && c.start.ID() == p.ID()
+		if c.template() != p.Template || p.Rank == states.Possible && !isStart {
+			continue
+		}
+		if slices.Contains(j.active, c) && j.problem != nil {
+			return fmt.Errorf("%s the edit %w", t.with(p), j.problem)
+		}
+		if !c.shown || slices.Contains(j.active, c) || !c.given(p.State) || !c.applies(p.State) || !c.canMend(p.State) {
+			continue
+		}
+		if _, err := c.arrives(j.after, p.State); err != nil {
+			return t.refuse(checkEverywhere, "%s %s %v", t.with(p), c.subject(p.State), err)
+		}
+	}
+	return nil
+}
+
+// canMend reports whether a state renders without the claim's fault. Else it fails for some other reason as well.
+func (c *claim) canMend(state states.State) bool {
+	switch {
+	case c.old(state).Failure() == nil:
+		return true
+	case c.mutes():
+		return c.old(state, c.own).Failure() == nil
+	}
+	return len(c.Given) > 0 && c.old(c.Reset(state, c.paths()...)).Failure() == nil
+}
+
+// readEffect notes who gets other manifests, from a state that worked and now differs.
+func (t *trial) readEffect(p probe, j *judgement) {
+	for _, c := range t.candidate.claims {
+		form, isEnded := j.ended[c]
+		if !isEnded && !slices.Contains(j.active, c) {
+			continue
+		}
+		t.noteLoss(c, form, p, j)
+		isEmpty := isEnded && len(c.Given) > 0 && !states.Truthy(states.Get(p.Values, c.Given[0].Path))
+		if !c.isForANewKey() && !isEmpty && t.Effect == change.None && t.Worked(p.Probe) {
+			t.Effect = change.Values
+		}
+		movesAnAPI := func(d manifest.Difference) bool { return d.Field.String() == "apiVersion" && d.Before != nil }
+		i := slices.IndexFunc(j.differences, movesAnAPI)
+		isOwn := p.set != nil && j.changesObjects() && !t.Refused(p.set)
+		if (isOwn || i >= 0) && (t.Changes == "" || p.set != nil && t.Effect != change.Defaults) {
+			t.Effect, t.Changes = change.Defaults, fmt.Sprintf("%s it %s", t.with(p), j.differences[max(i, 0)])
+		}
+	}
+}
+
+// allRan checks that each step which the edits add or change has run, for each caller, in a state that was judged.
+func (t *trial) allRan(probes []probe) error {
+	now := t.solverOf(t.candidate.claims...)
+	for _, step := range t.added {
+		ran := slices.ContainsFunc(probes, func(p probe) bool {
+			out := t.run(step.Template)
+			return p.Template == step.Template && ranIn(now, step, out, p.State) && out(p.State).Failure() == nil
+		})
+		if !ran && !t.cannotRun(now, step) {
+			return t.refuse(checkRan, "no values were found that make %s run", describeStep(step))
+		}
+	}
+	return nil
+}
+
+// deletedRan checks the same for the steps that the edits take text from, in the old templates.
+func (t *trial) deletedRan(probes []probe) error {
+	old := t.solver(t.candidate.claims...)
+	for _, step := range t.deleted {
+		ran := slices.ContainsFunc(probes, func(p probe) bool {
+			return p.Template == step.Template && ranIn(old, step, t.In(t.marked, step.Template), p.State)
+		})
+		if !ran && !t.cannotRun(old, step) {
+			return t.refuse(checkDeleted, "no values were found that make %s run", describeStep(step))
+		}
+	}
+	return nil
+}
+
+// ranIn reports whether a step runs in a state. A helper's marks do not tell its callers apart, so the outline does.
+func ranIn(solver *states.Solver, step *outline.Step, run states.Run, state states.State) bool {
+	if !states.StepRan(run(state), step) {
+		return false
+	}
+	holds, _ := solver.Holds(step.Guards, state)
+	return holds || step.File.Name == step.Template
+}
+
+// cannotRun reports whether a step is for another version of Kubernetes than the only one that counts.
+func (t *trial) cannotRun(solver *states.Solver, step *outline.Step) bool {
+	return solver.Pinned && slices.ContainsFunc(step.Guards.All(), solver.OffTarget)
+}
+
+func describeStep(step *outline.Step) string {
+	line := 1 + strings.Count(step.File.Text[:step.Start], "\n")
+	if step.File.Name == step.Template {
+		return fmt.Sprintf("line %d of %s", line, step.File.Name)
+	}
+	return fmt.Sprintf("line %d of %s, as %s calls it,", line, step.File.Name, step.Template)
+}

@@ -1,0 +1,182 @@
+package states
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/schema"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// A Config is what the states of a chart depend on beside the chart.
+type Config struct {
+	Cluster render.Cluster
+	Values  []Set                 // the user's
+	Parents func() []*chart.Chart // those in the same tree; may be nil
+	About   func(change.Path) change.About
+	Beat    func(template string)
+}
+
+// A Chart is a chart that can be rendered in any state. It holds the templates as edited so far.
+// The values stay the old ones, as they do under `helm upgrade --reuse-values`.
+type Chart struct {
+	*Solver
+	Config
+	Loaded           *chart.Chart
+	Engine           *render.Engine
+	Original, Source *render.Source
+	FirstOutline     *outline.Outline // of the original templates
+	Library          []*tmpl.File     // the templates of subcharts that define helpers
+
+	trees    map[string]*tmpl.File
+	sets     []*Set
+	rendered map[string]*render.Output // by the last proof, with the defaults
+}
+
+// New returns a chart, which must be closed. A broken chart gives a *change.Fault.
+func New(loaded *chart.Chart, config Config) (*Chart, error) {
+	c := &Chart{Solver: &Solver{Docs: config.About}, Config: config, Loaded: loaded, trees: map[string]*tmpl.File{}}
+	names, texts := loaded.SubchartTemplates()
+	for i, name := range names {
+		file, err := parseShared(name, texts[i])
+		if err != nil {
+			return nil, err
+		}
+		c.Library = append(c.Library, file)
+	}
+	err := c.Edit(loaded.Templates())
+	if err != nil {
+		return nil, err
+	}
+	c.Original, c.FirstOutline = c.Source, c.Outline
+	if c.Engine, err = render.New(loaded, c.Missing(), config.Beat); err != nil {
+		return nil, err
+	}
+	values, err := c.Engine.Values(nil)
+	if err != nil {
+		return nil, &change.Fault{File: chart.ValuesFile, Cause: err.Error()}
+	}
+	c.Defaults.Input = render.Input{Cluster: config.Cluster, Values: values}
+	c.Schema = sync.OnceValue(func() *schema.Validator {
+		validator, _ := schema.Compile(loaded.Schema()) // A broken schema has ended the run before.
+		return validator
+	})
+	return c, nil
+}
+
+// Missing returns the helpers that an absent dependency may bring.
+func (c *Chart) Missing() []string {
+	if c.Loaded.Partial() {
+		return c.FirstOutline.Missing
+	}
+	return nil
+}
+
+// Close frees the engine.
+func (c *Chart) Close() { c.Engine.Close() }
+
+// Edit gives some templates other texts, and outlines the chart again.
+func (c *Chart) Edit(texts map[string]string) (err error) {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if c.trees[name], err = tmpl.Parse(name, texts[name]); err != nil {
+			return err
+		}
+	}
+	if c.Source == nil {
+		c.Source = render.NewSource(texts)
+	} else {
+		c.Source = c.Source.With(texts)
+	}
+	o, err := c.OutlineOf(nil, c.Source.Names())
+	c.Solver = c.For(o)
+	return err
+}
+
+// OutlineOf outlines some templates and all helpers, with edited files in the place of the chart's.
+func (c *Chart) OutlineOf(edited map[string]*tmpl.File, templates []string) (*outline.Outline, error) {
+	names := slices.Concat(templates, c.Source.Shared(), slices.Collect(maps.Keys(edited)))
+	var files []*tmpl.File
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		file := edited[name]
+		if file == nil {
+			file = c.trees[name]
+		}
+		files = append(files, file)
+	}
+	return outline.New(files, c.Library)
+}
+
+// Tree returns a template as edited so far, or nil.
+func (c *Chart) Tree(name string) *tmpl.File { return c.trees[name] }
+
+// Text returns the text of a template as edited so far.
+func (c *Chart) Text(name string) string { return c.Source.Text(name) }
+
+// Templates returns the names of the templates that Helm renders, and has the engine parse them in one go.
+func (c *Chart) Templates() []string {
+	names := slices.DeleteFunc(c.Source.Names(), outline.IsPartial)
+	c.Source.Expect(names...)
+	return names
+}
+
+// WasRead reports whether the chart, as it was read, reads a value.
+func (c *Chart) WasRead(path change.Path) bool { return len(c.FirstOutline.ReadsOf(path)) > 0 }
+
+// Known reports whether the chart, as it was read, declares or reads a value. Users may have set such a value.
+func (c *Chart) Known(path change.Path) bool {
+	about := c.About(path)
+	if about.Declared || about.Commented || about.Prose != "" || c.WasRead(path) {
+		return true
+	}
+	return slices.ContainsFunc(c.FirstOutline.Steps, func(step *outline.Step) bool {
+		return slices.ContainsFunc(libraryReads(c.FirstOutline, step), func(r *outline.Read) bool { return r.Path.Equal(path) })
+	})
+}
+
+// A Run renders one template of one source.
+type Run func(State) *render.Output
+
+// In returns the run of a template, in which some marks are muted.
+func (c *Chart) In(source *render.Source, template string, muted ...string) Run {
+	return func(state State) *render.Output {
+		state.Muted = muted
+		return c.Engine.Template(source, template, state.Input)
+	}
+}
+
+// Unreached says why Find has failed, from the output that it returned.
+func (c *Chart) Unreached(out *render.Output) string {
+	switch {
+	case out == nil || out.Failure() == nil:
+		return "no values were found that make these lines run"
+	case len(c.Outline.Missing) > 0 && out.Err == nil:
+		helper := c.Outline.Missing[0]
+		return "the template is no YAML without the helper " + helper + ", which nothing defines: " + out.Failure().Error()
+	default:
+		return "the template does not render with the values that make these lines run: " + out.Failure().Error()
+	}
+}
+
+// maxShared bounds the bytes of the trees that are kept from chart to chart.
+const maxShared = 2 << 20
+
+// shared holds the trees of subcharts' templates, as a repository's charts mostly have the same library.
+var shared = render.Memo[parsed]{Limit: maxShared}
+
+type parsed struct {
+	file *tmpl.File
+	err  error
+}
+
+func parseShared(name, text string) (*tmpl.File, error) {
+	result := shared.Of(name+"\x00"+text, func() (p parsed) {
+		p.file, p.err = tmpl.Parse(name, text)
+		return p
+	})
+	return result.file, result.err
+}
