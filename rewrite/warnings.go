@@ -21,6 +21,9 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 			", so a new version restarts those pods, although the edits themselves restart none.")
 	}
 	for _, o := range t.fixed {
+		for _, warning := range o.Candidate.Warnings {
+			warn(warning.Kind, warning.File, warning.Message)
+		}
 		for _, evidence := range t.immutablePods(o) {
 			warn(change.Immutable, evidence.Template, immutable(evidence.Kind, o.Proof.Effect))
 		}

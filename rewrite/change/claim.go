@@ -70,6 +70,8 @@ const (
 	UnknownField ProblemKind = "unknown-field" // the object's type has no such field
 	WrongType    ProblemKind = "wrong-type"    // the field holds another type
 	GoFormat     ProblemKind = "go-format"     // a string shows how Go prints a value: map[a:b], 1e+06
+	// SuffixMatters is a render that differs where the version of Kubernetes has a suffix, as on a managed cluster.
+	SuffixMatters ProblemKind = "suffix-matters"
 )
 
 // More forms, for the Given and Ends of claims.

@@ -27,6 +27,8 @@ type Candidate struct {
 	Witnesses []Witness
 	Keys      []Key
 	Claims    []Claim // beside those that the witnesses stand for
+	// Warnings are what a reviewer should know of the edits. Each is reported once, where those are written.
+	Warnings []Warning
 	// Tied says that the chart gives as much evidence for this candidate as for the one before it.
 	// Where both are proved and render differently, neither is written.
 	Tied bool

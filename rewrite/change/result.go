@@ -102,7 +102,7 @@ type WarningKind string
 // The kinds of warning. Each has a row in Names.
 const (
 	BumpRestarts    WarningKind = "bump-restarts"    // the chart's version is in a pod template
-	Immutable       WarningKind = "immutable"        // a Job or Pod that is no hook takes a new key
+	Immutable       WarningKind = "immutable"        // an upgrade would change a Job, a Pod or a selector
 	NoChecksum      WarningKind = "no-checksum"      // no pod restarts when a changed ConfigMap does
 	SubchartPods    WarningKind = "subchart-pods"    // a subchart's pods are not covered
 	UndecidedField  WarningKind = "undecided-field"  // a house field of the schema needs --schema-field
@@ -110,6 +110,10 @@ const (
 	ReadmeUnchanged WarningKind = "readme-unchanged" // the README is in an encoding that cannot be edited
 	NotBumped       WarningKind = "not-bumped"       // --bump left the version, or a list of changes, as it is
 	NoTest          WarningKind = "no-test"          // --tests could not write a witness as a test
+
+	InstalledRelease WarningKind = "installed-release" // a release that was stored with a removed API cannot be upgraded
+	OldClusters      WarningKind = "old-clusters"      // the chart's kubeVersion admits clusters that lack a new API
+	MeaningDiffers   WarningKind = "meaning-differs"   // the new API has another default, or wants values in another shape
 )
 
 // A Warning is a consequence of a change, in one or two sentences of plain text.

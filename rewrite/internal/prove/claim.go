@@ -127,6 +127,9 @@ func (c *claim) runs(state states.State) bool {
 
 // applies reports whether the claim's site runs, its Given holds and its Want is false.
 func (c *claim) applies(state states.State) bool {
+	if c.Want.Gone == change.SuffixMatters {
+		return c.asWithoutSuffix(c.old(state), state) != nil
+	}
 	if c.Want.As != change.Printed && !c.given(state) || !c.runs(state) {
 		return false
 	}
@@ -239,6 +242,9 @@ func (c *claim) landed(out *render.Output, places []place, wanted []any) []manif
 
 // arrives returns where an output has what the claim wants, or why it does not.
 func (c *claim) arrives(out *render.Output, state states.State) ([]manifest.Hit, error) {
+	if c.Want.Gone == change.SuffixMatters {
+		return nil, c.asWithoutSuffix(out, state)
+	}
 	if out.Err != nil || c.Want.Gone != "" && out.Failure() != nil {
 		return nil, fmt.Errorf("does not render: %w", out.Failure())
 	}

@@ -9,6 +9,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 )
 
@@ -261,13 +262,21 @@ func (t *trial) readEffect(p probe, j *judgement) {
 		if !c.isForANewKey() && !isEmpty && t.Effect == change.None && t.Worked(p.Probe) {
 			t.Effect = change.Values
 		}
-		movesAnAPI := func(d manifest.Difference) bool { return d.Field.String() == "apiVersion" && d.Before != nil }
 		i := slices.IndexFunc(j.differences, movesAnAPI)
 		isOwn := p.set != nil && j.changesObjects() && !t.Refused(p.set)
 		if (isOwn || i >= 0) && (t.Changes == "" || p.set != nil && t.Effect != change.Defaults) {
 			t.Effect, t.Changes = change.Defaults, fmt.Sprintf("%s it %s", t.with(p), j.differences[max(i, 0)])
 		}
 	}
+}
+
+// movesAnAPI reports whether an object gets another apiVersion, or is left out where its own has been removed.
+func movesAnAPI(d manifest.Difference) bool {
+	if d.Now == nil {
+		api, _ := kube.APIOf(d.Old.Text("apiVersion"), d.Old.Kind())
+		return api.Removed != 0
+	}
+	return d.Field.Path().Last() == "apiVersion" && d.Before != nil
 }
 
 // allRan checks that each step which the edits add or change has run, for each caller, in a state that was judged.

@@ -115,6 +115,9 @@ func (c *claim) stage(near []*outline.Site) error {
 	if c.Want.As == change.Printed {
 		return c.stagePrinted()
 	}
+	if c.Want.Gone == change.SuffixMatters {
+		return c.stageManaged(near)
+	}
 	if c.Want.Gone != "" && c.Faulty != nil {
 		for _, state := range c.Faulty(c.template()) {
 			if c.applies(state) {

@@ -26,6 +26,7 @@ import (
 type Cluster struct {
 	KubeVersion string
 	APIVersions []string // beside those that Helm assumes
+	Live        bool     // APIVersions are all that it lists, as on a real cluster
 	Upgrade     bool
 	Release     string // "" is release-name
 	Namespace   string // "" is default
@@ -39,7 +40,7 @@ func (c Cluster) Name() string { return cmp.Or(c.Release, "release-name") }
 
 // Has reports whether the cluster serves an API version.
 func (c Cluster) Has(api string) bool {
-	return slices.Contains(c.APIVersions, api) || common.DefaultVersionSet.Has(api)
+	return slices.Contains(c.APIVersions, api) || !c.Live && common.DefaultVersionSet.Has(api)
 }
 
 // Check refuses a version that Helm cannot parse.
@@ -53,7 +54,9 @@ func (c Cluster) Check() error {
 
 func (c Cluster) capabilities() *common.Capabilities {
 	capabilities := common.DefaultCapabilities.Copy()
-	if len(c.APIVersions) > 0 {
+	if c.Live {
+		capabilities.APIVersions = c.APIVersions
+	} else if len(c.APIVersions) > 0 {
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, c.APIVersions)
 	}
 	if c.KubeVersion != "" {

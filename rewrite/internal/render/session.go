@@ -47,7 +47,8 @@ type Input struct {
 // ID is the same for two inputs that are the same.
 func (in Input) ID() string {
 	return strings.Join(slices.Concat(in.APIVersions, in.Muted, []string{
-		in.KubeVersion, in.Release, in.Namespace, strconv.FormatBool(in.Upgrade), in.ChartVersion, in.Key,
+		in.KubeVersion, in.Release, in.Namespace, strconv.FormatBool(in.Upgrade), strconv.FormatBool(in.Live),
+		in.ChartVersion, in.Key,
 	}), " ")
 }
 

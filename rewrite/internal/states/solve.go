@@ -251,8 +251,8 @@ func (s *search) outputs(e *outline.Expr, want bool, made func(*outline.Expr) go
 func (s *search) serve(api *outline.Expr, want bool) goal {
 	return func(state State, next func(State) bool) bool {
 		name, known := s.eval(api, state)
-		state.APIVersions = append(slices.Clip(state.APIVersions), text(name))
-		return known && want && next(state.Ranked(Documented))
+		state, possible := listing(state, text(name))
+		return known && want && possible && next(state)
 	}
 }
 
