@@ -59,7 +59,7 @@ func (s spec) keys(field string) []*outline.Site {
 		return nil
 	}
 	return slices.DeleteFunc(s.Spec.Keys(field), func(key *outline.Site) bool {
-		return key.Column != s.Site.Column || depth.Exclusive(key, s.Site)
+		return key.Column != s.Site.Column || depth.Exclusive(key, s.Site) || s.planner.IsElsewhere(s.Pod, key.Guards)
 	})
 }
 

@@ -111,7 +111,33 @@ func (s spec) chooses(condition *outline.Guard, field string) bool {
 			}
 		}
 	}
-	return sides[true] && sides[false]
+	return sides[true] && sides[false] || s.hasAlternative(condition)
+}
+
+// hasAlternative reports whether a switch that takes a field away gives the pod another one in its place:
+//
+//	{{- if not .Values.spread }} affinity: ... {{- end }}
+//	{{- if .Values.spread }} topologySpreadConstraints: ... {{- end }}
+func (s spec) hasAlternative(condition *outline.Guard) bool {
+	value, isOn := switchOf(condition)
+	return value != nil && !isOn && slices.ContainsFunc(s.Spec.Children, func(key *outline.Site) bool {
+		return slices.ContainsFunc(key.Guards.Beyond(s.Site.Guards), func(g *outline.Guard) bool {
+			other, isOn := switchOf(g)
+			return isOn && other.Equal(value) && namedField(value) == ""
+		})
+	})
+}
+
+// switchOf returns the value that a condition is about, if it is just that or its negation, and whether it must be set.
+func switchOf(g *outline.Guard) (value change.Path, isOn bool) {
+	e, isOn := g.Expr, g.Want
+	if e.Is("not") && len(e.Args) == 1 {
+		e, isOn = e.Args[0], !isOn
+	}
+	if e.Op != outline.Value {
+		return nil, false
+	}
+	return e.Path, isOn
 }
 
 // nested matches a block inside the condition of another key, whose `end` comes too late.

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
@@ -52,7 +53,7 @@ func (t *try) subcharts() []subchart {
 	}
 	var all []subchart
 	for _, d := range t.chart.Dependencies {
-		if !d.MayHavePods() {
+		if !d.MayHavePods() || t.isAbsentLibrary(d) {
 			continue
 		}
 		sub := subchart{section: d.Section}
@@ -69,6 +70,13 @@ func (t *try) subcharts() []subchart {
 		all = append(all, sub)
 	}
 	return all
+}
+
+// isAbsentLibrary reports whether a dependency that is not at hand only lends helpers: the chart calls
+// some by its name, and has no values for it.
+func (t *try) isAbsentLibrary(d chart.Dependency) bool {
+	isItsHelper := func(name string) bool { return strings.HasPrefix(name, d.Name+".") }
+	return slices.ContainsFunc(t.prover.Outline.Missing, isItsHelper) && !t.docs.About(change.Path{d.Section}).Declared
 }
 
 // mustReach names the version of a dependency that can be placed, where its source is in the tree.

@@ -123,7 +123,10 @@ func (s Scope) Ref(path change.Path, near bool) (Ref, bool) {
 	}
 	for _, ref := range s.refs() {
 		e := s.resolve(ref)
-		if e.Op == Value && path.Within(e.Path) && len(e.Path) > covered && !slices.Contains(path[len(e.Path):], change.Each) {
+		// Where a range names its item, the lines around use that name and not the dot.
+		namesDot := len(e.Path) == covered && covered > 0 && best.base == "" && len(ref.base) > 1 && len(ref.fields) == 0
+		isNearer := e.Op == Value && path.Within(e.Path) && (len(e.Path) > covered || namesDot)
+		if isNearer && !slices.Contains(path[len(e.Path):], change.Each) {
 			best, covered = Ref{ref.base, slices.Concat(ref.fields, path[len(e.Path):])}, len(e.Path)
 		}
 	}

@@ -119,6 +119,9 @@ func (p *Planner) begun(pod *rewrite.Pod, field string) change.Path {
 	if len(stems) == 0 {
 		return nil
 	}
+	if key := stems[0].key(field); isGlobal(key) && !p.Declared(key) && !p.pass.WasRead(key) {
+		return nil // a new global key would promise to move every pod, and those of the other charts of a release
+	}
 	// Fields such as imagePullSecrets are often kept at the top, in charts that schedule each component apart.
 	if key := stems[0].key(field); isScheduling(field) || p.Declared(key) || !p.Declared(change.Path{field}) {
 		return key
@@ -128,8 +131,13 @@ func (p *Planner) begun(pod *rewrite.Pod, field string) change.Path {
 
 // fresh returns the key for a pod that has no scheduling key so far.
 func (p *Planner) fresh(pod *rewrite.Pod, field string) change.Path {
-	if section := p.Section(pod); len(section) > 0 && !isTest(pod) && p.keepsApart(pod) {
-		return section.Child(field)
+	if !isTest(pod) && p.keepsApart(pod) {
+		if section := p.Section(pod); len(section) > 0 {
+			return section.Child(field)
+		}
+		if own := p.ownSections(pod); isAuxiliary(pod) && len(own) > 0 && p.holdsKeys(own[0]) {
+			return own[0].Child(field)
+		}
 	}
 	if leader := p.leader(pod); leader != nil {
 		switch takes := leader.Fields[field].Takes; {
@@ -149,10 +157,11 @@ func (p *Planner) fresh(pod *rewrite.Pod, field string) change.Path {
 
 // A habit is where a chart kept its scheduling keys before any edit. Each field counts pods.
 type habit struct {
-	workloads int // workloads that read some key
-	apart     int // workloads with keys in a section
-	jobsApart int // Jobs, hooks and tests with keys in a section that no workload reads
-	sharing   int // side components that have a section, and yet read the top level
+	workloads   int // workloads that read some key
+	apart       int // workloads with keys in a section
+	jobsApart   int // Jobs, hooks and tests with keys in a section that no workload reads
+	jobsSharing int // Jobs and hooks that have a section, and yet read the top level
+	sharing     int // side components that have a section, and yet read the top level
 }
 
 func (p *Planner) learnHabit() habit {
@@ -176,6 +185,8 @@ func (p *Planner) learnHabit() habit {
 		stems := p.oldStems(pod)
 		if len(stems) > 0 && !stems[0].isCommon() && !slices.ContainsFunc(ofWorkloads, stems[0].section.Equal) {
 			h.jobsApart++
+		} else if len(stems) > 0 && len(p.Section(pod)) > 0 && !slices.Contains(p.workloads(), pod) {
+			h.jobsSharing++
 		}
 	}
 	return h
@@ -184,8 +195,8 @@ func (p *Planner) learnHabit() habit {
 // keepsApart reports whether the chart gives components like this pod keys of their own.
 func (p *Planner) keepsApart(pod *rewrite.Pod) bool {
 	h := p.habit()
-	if _, hasCommon := p.commonStem(); hasCommon && isAuxiliary(pod) {
-		return p.pass.PerComponent() || h.jobsApart > h.sharing
+	if _, hasCommon := p.commonStem(); hasCommon && !slices.Contains(p.workloads(), pod) {
+		return p.pass.PerComponent() || h.jobsApart > h.jobsSharing
 	}
 	return p.pass.PerComponent() || h.apart > h.sharing
 }
@@ -218,54 +229,10 @@ func (p *Planner) common(pod *rewrite.Pod) (stem, bool) {
 	}
 	// In a chart of hooks, such as an umbrella, a key at the top would promise to move much more than it does.
 	lasting := slices.ContainsFunc(p.pods, func(other *rewrite.Pod) bool { return !other.Hook && !isTest(other) })
+	if p.main() == nil && len(p.Section(pod)) > 0 {
+		lasting = false // the same holds where it has only Jobs, and this one is a part of it
+	}
 	return stem{}, p.habit().workloads == 0 && lasting || p.declaresAny(nil) && p.main() == nil
-}
-
-// private returns a key for a field that is the pod's alone.
-func (p *Planner) private(pod *rewrite.Pod, field string) change.Path {
-	isFree := func(section change.Path) bool {
-		key := section.Child(field)
-		return p.means(key, field) && !p.pass.InUse(key) && !p.Shared(pod, key, field) && !p.isTenanted(section, pod)
-	}
-	if section := p.Section(pod); len(section) > 0 && isFree(section) {
-		return section.Child(field)
-	}
-	for _, section := range p.otherSections(pod) {
-		if p.holdsKeys(section) && isFree(section) {
-			return section.Child(field)
-		}
-	}
-	for name := range sectionNames(pod) {
-		if section := (change.Path{name}); p.holdsKeys(section) && isFree(section) {
-			return section.Child(field)
-		}
-	}
-	return nil // the names never run out
-}
-
-// otherSections returns the sections that suit a pod which keeps no settings in any, before one is made up for it:
-// that of a workload's own switch, or one for all of several hooks.
-func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
-	var sections []change.Path
-	for _, path := range switches(pod) {
-		if !isAuxiliary(pod) && path.Last() == "enabled" && len(path) > 1 {
-			sections = append(sections, path.Parent())
-		}
-	}
-	isBareHook := func(other *rewrite.Pod) bool { return other.Hook && !isTest(other) && len(p.Section(other)) == 0 }
-	isAnother := func(other *rewrite.Pod) bool { return isBareHook(other) && other.Site.Place() != pod.Site.Place() }
-	if isBareHook(pod) && slices.ContainsFunc(p.pods, isAnother) {
-		sections = append(sections, change.Path{"hooks"})
-	}
-	return sections
-}
-
-// isTenanted reports whether a section holds the settings of a workload of another kind than a pod's.
-func (p *Planner) isTenanted(section change.Path, pod *rewrite.Pod) bool {
-	return slices.ContainsFunc(p.workloads(), func(other *rewrite.Pod) bool {
-		differs := other.Kind != pod.Kind && !areModes(pod, other) || systemOf(other) != systemOf(pod)
-		return differs && p.Section(other).Equal(section) && p.outranks(other, pod)
-	})
 }
 
 // Fallback returns the global value that counts for a field while a pod's own key is not set, or nil.

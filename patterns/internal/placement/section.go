@@ -68,7 +68,7 @@ func (p *Planner) votes(pod *rewrite.Pod) map[string]int {
 	for _, read := range pod.Site.Doc.Home.Reads {
 		for i, step := range read.Path {
 			weight := podSettings[strings.ToLower(step)]
-			if weight > 0 && !slices.ContainsFunc(sidecars, read.Path.Equal) {
+			if weight > 0 && !slices.ContainsFunc(sidecars, read.Path.Equal) && !p.IsElsewhere(pod, read.Guards) {
 				cast(read.Path[:i+1], weight)
 				break
 			}

@@ -27,7 +27,7 @@ func (p *Planner) rankWorkloads() []*rewrite.Pod {
 	weights := map[*rewrite.Pod]int{}
 	for _, pod := range p.pods {
 		switch weights[pod] = p.weight(pod); {
-		case isAuxiliary(pod), pod.Unreached != "":
+		case isAuxiliary(pod), pod.Unreached != "" && len(p.stemsOf(pod)) == 0:
 		case pod.Kind == "CronJob":
 			cronJobs = append(cronJobs, pod)
 		default:

@@ -53,11 +53,26 @@ func (p *Planner) Prints(pod *rewrite.Pod, field string) []*outline.Site {
 		holdsIt := func(other *rewrite.Pod) bool {
 			return other != pod && other.Spec != pod.Spec && other.Spec != nil && site.Under(other.Spec)
 		}
-		if site.Block == nil && Named(site.Print.Path(), field) && !slices.ContainsFunc(p.byDoc[site.Doc], holdsIt) {
+		isNamed := site.Block == nil && Named(site.Print.Path(), field)
+		if isNamed && !slices.ContainsFunc(p.byDoc[site.Doc], holdsIt) && !p.IsElsewhere(pod, site.Guards) {
 			prints = append(prints, site)
 		}
 	}
 	return prints
+}
+
+// IsElsewhere reports whether conditions are those of another pod, which is written into the same spec as this one:
+//
+//	spec:
+//	  {{- if .Values.mysql.enabled }}
+//	  containers: ...
+//	  nodeSelector: ...
+//	  {{- end }}
+//	  {{- if .Values.postgres.enabled }} ...
+func (p *Planner) IsElsewhere(pod *rewrite.Pod, conditions *outline.Guard) bool {
+	return slices.ContainsFunc(p.byDoc[pod.Site.Doc], func(other *rewrite.Pod) bool {
+		return other.Spec == pod.Spec && slices.ContainsFunc(other.Site.Guards.Beyond(pod.Site.Guards), conditions.Within)
+	})
 }
 
 // stemsOf returns the stems of the scheduling keys that a pod reads: its own section's first,

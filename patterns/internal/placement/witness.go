@@ -96,7 +96,7 @@ func (p *Planner) describe(pod *rewrite.Pod, field string, path change.Path, rep
 	description := what + " for " + p.whose(pod, field, path) + "."
 	switch {
 	case replaces && field == "affinity" && len(pod.NodeRules()) > 0:
-		description += " The chart's own required node affinity is kept, unless you set another."
+		description += " Replaces the default, but keeps its required node affinity unless you set one."
 	case replaces:
 		description += " Replaces the default " + field + "."
 	case field == "tolerations" && len(specKeys(pod, field)) > 0 && len(pod.Fields[field].Takes) == 0:

@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -136,10 +137,15 @@ func (d *Docs) About(path change.Path) change.About {
 
 var fileOrder = regexp.MustCompile(`(?:sort-values-order| -s)[= ]+"?file\b`)
 
+// templateName returns the name of the chart's own template for its README, or "".
+func (d *Docs) templateName() string {
+	return cmp.Or(d.named("README.md.gotmpl"), d.named("README.gotmpl.md"), d.named("README.gotmpl"))
+}
+
 // generator finds what helm-docs would make the README from.
 func (d *Docs) generator() readme.Generator {
 	var g readme.Generator
-	name := d.named("README.md.gotmpl")
+	name := d.templateName()
 	if name == "" {
 		_, shared := d.src.Above("README.md.gotmpl")
 		_, partials := d.src.Above("_templates.gotmpl")

@@ -23,7 +23,7 @@ func (d *Docs) Move(m change.Move, before, after *values.File, reword func(strin
 		generator := d.generator()
 		texts[d.named("README.md")] = page.Move(m, readme.Change{Before: before, After: after, Generator: generator}, reword)
 		if generator.Template != nil {
-			texts[d.named("README.md.gotmpl")] = generator.Template.Renamed(m, before, reword)
+			texts[d.templateName()] = generator.Template.Renamed(m, before, reword)
 		}
 	}
 	return texts, nil

@@ -142,7 +142,12 @@ func (v *Voice) afterNamesake(key change.Key) (string, bool) {
 	path := key.Path
 	for _, model := range v.byName[path.Last()] {
 		text, bare := model.Text, model.Text
-		if name := nameOf(model.Path); name != nil && name.MatchString(sentence.Unlinked(text)) {
+		plain := sentence.Unlinked(text)
+		isOtherTopic := func(t topic) bool { return t.field != path.Last() && t.phrase.MatchString(plain) }
+		if _, isScheduling := topicOf(path); isScheduling && slices.ContainsFunc(topics, isOtherTopic) {
+			continue // it is a heading over several keys
+		}
+		if name := nameOf(model.Path); name != nil && name.MatchString(plain) {
 			if len(path) == 1 {
 				continue
 			}

@@ -29,6 +29,7 @@ func TestDescribe(t *testing.T) {
 			"api.affinity=Kubernetes pod [affinity settings](https://example.com/api).",
 			"Kubernetes pod [affinity settings](https://example.com/api)",
 		},
+		"a heading over several keys":  {"affinity=Affinity and tolerations", "Rules for the oven manager pods"},
 		"general namesake":             {"affinity=Affinity for pod assignment", "Affinity for pod assignment"},
 		"namesake about another thing": {"db.affinity=Affinity for Postgres", "Rules for the oven manager pods"},
 		"the noun alone":               {"ovenManager.port=Port of OvenManager", "Rules for the OvenManager pods"},

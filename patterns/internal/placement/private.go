@@ -1,0 +1,80 @@
+package placement
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
+)
+
+// This file finds a section for a pod that can share no key.
+
+// private returns a key for a field that is the pod's alone.
+func (p *Planner) private(pod *rewrite.Pod, field string) change.Path {
+	isFree := func(section change.Path) bool {
+		key := section.Child(field)
+		return p.means(key, field) && !p.pass.InUse(key) && !p.Shared(pod, key, field) && !p.isTenanted(section, pod)
+	}
+	if section := p.Section(pod); len(section) > 0 && isFree(section) {
+		return section.Child(field)
+	}
+	for _, section := range p.otherSections(pod) {
+		if p.holdsKeys(section) && isFree(section) {
+			return section.Child(field)
+		}
+	}
+	for name := range sectionNames(pod) {
+		if section := (change.Path{name}); p.holdsKeys(section) && isFree(section) {
+			return section.Child(field)
+		}
+	}
+	return nil // the names never run out
+}
+
+// otherSections returns the sections that suit a pod which keeps no settings in any, before one is made up for it:
+// one that is about this pod alone, that of a workload's switch, or one for all of several hooks.
+func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
+	sections := p.ownSections(pod)
+	for _, path := range switches(pod) {
+		if !isAuxiliary(pod) && path.Last() == "enabled" && len(path) > 1 {
+			sections = append(sections, path.Parent())
+		}
+	}
+	isBareHook := func(other *rewrite.Pod) bool { return other.Hook && !isTest(other) && len(p.Section(other)) == 0 }
+	isAnother := func(other *rewrite.Pod) bool { return isBareHook(other) && other.Site.Place() != pod.Site.Place() }
+	if isBareHook(pod) && slices.ContainsFunc(p.pods, isAnother) {
+		sections = append(sections, change.Path{"hooks"})
+	}
+	return sections
+}
+
+// ownSections returns the top-level sections that no other pod reads,
+// and that hold a pod's image or its switch, or name its template.
+func (p *Planner) ownSections(pod *rewrite.Pod) []change.Path {
+	var sections []change.Path
+	images, file := imageValues(pod), words(strings.TrimPrefix(pod.Site.Doc.Template, "templates/"))
+	for _, read := range pod.Site.Doc.Home.Reads {
+		if len(read.Path) < 2 || slices.ContainsFunc(sections, read.Path[:1].Equal) {
+			continue
+		}
+		section := read.Path[:1:1]
+		isItsImage := func(image change.Path) bool { return image.Within(section.Child("image")) }
+		isOthers := func(other *outline.Read) bool { return other.Doc != read.Doc && len(p.byDoc[other.Doc]) > 0 }
+		isItsSwitch := slices.ContainsFunc(switches(pod), section.Child("enabled").Equal)
+		isAbout := isItsSwitch || slices.ContainsFunc(images, isItsImage) || strings.Contains(file, words(section[0]))
+		if isAbout && !slices.ContainsFunc(p.pass.ReadsBelow(section), isOthers) {
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
+
+// isTenanted reports whether a section holds the settings of a workload of another kind than a pod's.
+func (p *Planner) isTenanted(section change.Path, pod *rewrite.Pod) bool {
+	return slices.ContainsFunc(p.workloads(), func(other *rewrite.Pod) bool {
+		differs := other.Kind != pod.Kind && !areModes(pod, other) || systemOf(other) != systemOf(pod)
+		return differs && p.Section(other).Equal(section) && p.outranks(other, pod)
+	})
+}
