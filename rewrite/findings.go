@@ -108,6 +108,7 @@ func (t *try) pods() []change.Pod {
 		}
 		switch o := left[pod.Site.ID]; {
 		case entry.Reason != "":
+			entry.Unchecked = true
 		case len(missing) > 0:
 			if entry.Reason = "no value sets its " + sentence.List(missing, "or"); o != nil {
 				entry.Reason += ": " + t.finding(o).Reason

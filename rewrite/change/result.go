@@ -92,6 +92,8 @@ type Pod struct {
 	Pinned bool   // after the edits it takes every scheduling field
 	Keys   []Path // the values that it takes them from
 	Reason string // why it does not
+	// Unchecked is set where no render has shown the pod, so that it may take the fields after all.
+	Unchecked bool
 	// Silenced is set where the user does not want to hear that it is not pinned.
 	Silenced bool
 }

@@ -63,6 +63,9 @@ func explanation(f change.Finding) string {
 }
 
 func unpinned(pod change.Pod) string {
+	if pod.Unchecked {
+		return fmt.Sprintf("this %s was not checked: %s", cmp.Or(pod.Kind, "pod"), pod.Reason)
+	}
 	return fmt.Sprintf("this %s cannot be pinned: %s", cmp.Or(pod.Kind, "pod"), pod.Reason)
 }
 
