@@ -2,8 +2,8 @@ package patterns
 
 import (
 	"slices"
-	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/patterns/internal/depth"
 	"chartmod/patterns/internal/placement"
 	"chartmod/patterns/internal/splice"
@@ -220,7 +220,4 @@ func kindWord(pod *rewrite.Pod) string {
 	return "the pod of this " + pod.Kind
 }
 
-func orList(words []string) string {
-	last := len(words) - 1
-	return strings.TrimPrefix(strings.Join(words[:last], ", ")+" or "+words[last], " or ")
-}
+func orList(words []string) string { return sentence.List(words, "or") }

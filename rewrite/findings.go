@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/sentence"
 )
 
 func badChart(dir string, fault *change.Fault) change.Finding {

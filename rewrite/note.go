@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/kube"
 )
 
@@ -14,7 +14,8 @@ func (o *outcome) wires() bool {
 	return slices.ContainsFunc(o.Candidate.Witnesses, func(w change.Witness) bool { return w.Field != "" })
 }
 
-func code(text string) string { return "`" + strings.ReplaceAll(text, "`", "'") + "`" }
+// code returns a code span for a note, in which single backticks are the only markup.
+func code(text string) string { return sentence.Code(strings.ReplaceAll(text, "`", "'")) }
 
 func codeList(paths []change.Path, conjunction string) string {
 	words := make([]string, len(paths))

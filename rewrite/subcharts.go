@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/pods"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/kube"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 )
 
 // warnings returns the consequences of the edits that a reviewer should know of.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 )
 
@@ -179,8 +180,8 @@ func (r *bumpRun) bump(dir string) bool {
 		if !dependent.changed {
 			continue
 		}
-		sentence := fmt.Sprintf("Updated the %s dependency to %s", code(chart.Name), step.version)
-		r.enqueue(dependent.dir, entry{changed, sentence})
+		text := fmt.Sprintf("Updated the %s dependency to %s", sentence.Code(chart.Name), step.version)
+		r.enqueue(dependent.dir, entry{changed, text})
 		r.updateReadme(dependent.dir, "", dependent.mentions)
 		if dependent.staleLock != "" {
 			r.warn(dependent.dir, change.StaleFile, dependent.staleLock,

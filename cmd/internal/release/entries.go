@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 )
 
@@ -63,26 +64,9 @@ func describe(result change.Result) []entry {
 func enumerate(names []string) string {
 	var spans []string
 	for _, name := range names {
-		if span := code(name); !slices.Contains(spans, span) {
+		if span := sentence.Code(name); !slices.Contains(spans, span) {
 			spans = append(spans, span)
 		}
 	}
-	last := len(spans) - 1
-	if last == 0 {
-		return spans[0]
-	}
-	return strings.Join(spans[:last], ", ") + " and " + spans[last]
-}
-
-// code returns a code span, on one line, that text cannot close.
-func code(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if fence != "`" {
-		text = " " + text + " "
-	}
-	return fence + text + fence
+	return sentence.List(spans, "and")
 }

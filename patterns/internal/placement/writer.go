@@ -95,11 +95,11 @@ func (w *Writer) Without(entries ...string) *Writer {
 	if len(entries) == 0 {
 		return w
 	}
-	operand := "omit (" + w.Condition() + " | default dict)"
+	words := []string{"omit (" + w.Condition() + " | default dict)"}
 	for _, entry := range entries {
-		operand += " " + strconv.Quote(entry)
+		words = append(words, strconv.Quote(entry))
 	}
-	return w.Part(w.Field, operand, w.column)
+	return w.Part(w.Field, strings.Join(words, " "), w.column)
 }
 
 // Tag returns a line with one control tag.

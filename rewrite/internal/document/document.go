@@ -33,7 +33,7 @@ type Docs struct {
 	src    Source
 	values func() (*values.File, error)
 	schema func() (*schema.File, error) // nil where there is none
-	readme func() *readme.File          // likewise
+	readme func() *readme.File          // nil where there is none
 	about  map[string]change.About
 }
 

@@ -109,7 +109,7 @@ func (d *Docs) writeSchema(written *Written, keys []change.Key, fields []Field, 
 	if len(violations) == 0 {
 		return nil
 	}
-	validator, _ = schema.Compile([]byte(oldText)) // without one, no violation is old
+	validator, _ = schema.Compile([]byte(oldText)) // if the old schema does not compile, every violation is new
 	old := validator.Violations(oldDefaults)
 	for _, violation := range violations {
 		if _, known := slices.BinarySearch(old, violation); !known {

@@ -47,7 +47,8 @@ func (s *Survey) restarts(from, to func(states.State) states.State) (restarted, 
 
 // RestartedByBump returns the templates whose pods restart when only the chart's version changes.
 func (s *Survey) RestartedByBump() []string {
-	restarted, _ := s.restarts(func(state states.State) states.State { return state }, func(state states.State) states.State {
+	asItIs := func(state states.State) states.State { return state }
+	restarted, _ := s.restarts(asItIs, func(state states.State) states.State {
 		state.ChartVersion = "999.0.0"
 		return state
 	})

@@ -47,7 +47,7 @@ func (s *Survey) turns(pod *Pod, field string, path change.Path) []turn {
 	prints := slices.DeleteFunc(slices.Clone(s.Outline.PrintsOf(path)), isElsewhere)
 	for _, site := range prints {
 		for _, g := range site.Guards.Beyond(pod.Site.Guards) {
-			// Where each mode has a block of its own, a mode that nobody knows is no witness.
+			// Where each word of an `eq` has a block of its own, a word that the chart does not offer shows no fault.
 			if isForeign(g) && (len(prints) == 1 || !g.Expr.Is("eq")) {
 				turns = append(turns, turn{g, states.Not(g)})
 			}

@@ -35,56 +35,74 @@ var (
 // likelyKeys returns the values that the text suggests for a field: those that
 // the pod's manifest reads and that are named like it, and those printed under its key.
 func (s *Survey) likelyKeys(pod *Pod, field string) []change.Path {
-	var paths []change.Path
-	add := func(path change.Path) {
-		now := change.TypeOf(states.Get(s.Defaults.Values, path))
-		isWord := s.Outline.Used(path, outline.Compared) && len(s.Outline.PrintsOf(path)) == 0 || now == change.Boolean
-		// `.Values` inside a `with` is a slip, and so is the value of another field.
-		if s.IsLost(path) || path.Last() != field && slices.Contains(kube.SchedulingFields(), path.Last()) {
-			return
+	var found, paths []change.Path
+	for _, read := range pod.Site.Doc.Home.Reads {
+		found = append(found, namedSteps(read.Path, field)...)
+	}
+	if pod.Spec != nil {
+		for _, key := range pod.Spec.Keys(field) {
+			found = append(found, s.valuesUnder(key)...)
 		}
-		fits := !isWord || !kube.PodSpec().Field(field).Shape().Collection()
-		if len(path) > 0 && fits && !slices.ContainsFunc(paths, path.Equal) {
+	}
+	for _, path := range found {
+		if !slices.ContainsFunc(paths, path.Equal) && s.mayFill(path, field) {
 			paths = append(paths, path)
 		}
-	}
-	addNamed := func(path change.Path) {
-		for i, step := range path {
-			if strings.ContainsAny(step, "_-") { // node_selector
-				step = separators.Replace(step)
-			}
-			endsInField := len(step) >= len(field) && strings.EqualFold(step[len(step)-len(field):], field)
-			if endsInField && !partOfAffinity.MatchString(step) {
-				add(path[: i+1 : i+1])
-			}
-		}
-	}
-	for _, read := range pod.Site.Doc.Home.Reads {
-		addNamed(read.Path)
 	}
 	if pod.Spec == nil {
 		return paths
 	}
-	for _, key := range pod.Spec.Keys(field) {
-		for _, child := range key.Children {
-			if child.Kind == outline.Action && child.Print.Position != outline.InKey {
-				add(child.Print.Path())
-				for _, value := range child.Print.Expr.Values() { // a variable may have read it before the document's `---`
-					addNamed(value.Path)
-				}
-			}
-			for _, guard := range child.Guards.Beyond(key.Guards) {
-				if guard.Expr.Op == outline.Value && s.Outline.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
-					add(guard.Expr.Path)
-				}
-			}
-		}
-	}
 	// A section that is set as a whole would take the place of its own keys.
-	return slices.DeleteFunc(paths, func(path change.Path) bool {
+	return slices.DeleteFunc(slices.Clone(paths), func(path change.Path) bool {
 		isBelow := func(inner change.Path) bool { return len(inner) > len(path) && inner.Within(path) }
 		return slices.ContainsFunc(paths, isBelow)
 	})
+}
+
+// namedSteps returns a value, and the sections above it, that are named like a field.
+func namedSteps(path change.Path, field string) []change.Path {
+	var paths []change.Path
+	for i, step := range path {
+		if strings.ContainsAny(step, "_-") { // node_selector
+			step = separators.Replace(step)
+		}
+		endsInField := len(step) >= len(field) && strings.EqualFold(step[len(step)-len(field):], field)
+		if endsInField && !partOfAffinity.MatchString(step) {
+			paths = append(paths, path[:i+1:i+1])
+		}
+	}
+	return paths
+}
+
+// valuesUnder returns the values that the lines of a key print, or range over.
+func (s *Survey) valuesUnder(key *outline.Site) []change.Path {
+	var paths []change.Path
+	for _, child := range key.Children {
+		if child.Kind == outline.Action && child.Print.Position != outline.InKey {
+			paths = append(paths, child.Print.Path())
+			for _, value := range child.Print.Expr.Values() { // a variable may have read it before the document's `---`
+				paths = append(paths, namedSteps(value.Path, key.Key)...)
+			}
+		}
+		for _, guard := range child.Guards.Beyond(key.Guards) {
+			if guard.Expr.Op == outline.Value && s.Outline.Used(guard.Expr.Path, outline.Ranged, outline.Paired) {
+				paths = append(paths, guard.Expr.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// mayFill reports whether a value may be meant for a field.
+func (s *Survey) mayFill(path change.Path, field string) bool {
+	// `.Values` inside a `with` is a slip, and so is the value of another field.
+	isOtherField := path.Last() != field && slices.Contains(kube.SchedulingFields(), path.Last())
+	if len(path) == 0 || s.IsLost(path) || isOtherField {
+		return false
+	}
+	isSwitch := change.TypeOf(states.Get(s.Defaults.Values, path)) == change.Boolean
+	isWord := s.Outline.Used(path, outline.Compared) && len(s.Outline.PrintsOf(path)) == 0
+	return !isSwitch && !isWord || !kube.PodSpec().Field(field).Shape().Collection()
 }
 
 // declaredKeys returns the keys of the defaults that have a field's name.

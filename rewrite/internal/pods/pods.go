@@ -86,7 +86,8 @@ func (s *Survey) search(pod *Pod, guards ...*outline.Guard) states.Search {
 
 // locate finds the pod's specs in an output of the marked source, and notes the kind of their object.
 func (pod *Pod) locate(out *render.Output) (specs []manifest.Hit) {
-	for _, object := range slices.Concat(manifest.Find(out.Objects()), manifest.Find(out.Objects(), "items", change.Each)) {
+	listed := manifest.Find(out.Objects(), "items", change.Each)
+	for _, object := range slices.Concat(manifest.Find(out.Objects()), listed) {
 		body, _ := object.Value.(map[string]any)
 		document := manifest.Document{Body: body}
 		for _, place := range kube.PodsOf(document.Kind()) {

@@ -26,7 +26,7 @@ type Generator struct {
 }
 
 func (c Change) defaults() map[string]any {
-	defaults, _ := c.After.Values() // it loads
+	defaults, _ := c.After.Values() // a Change holds only files that load
 	return defaults
 }
 

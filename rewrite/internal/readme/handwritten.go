@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/values"
 	"chartmod/rewrite/internal/wording"
 )

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/values"
 )
 
@@ -19,7 +19,7 @@ const leastItems = 3
 type item struct {
 	line                     int
 	path                     change.Path
-	before, after, described string // around its key, and after that
+	before, after, described string // the markup around its key, and its description
 }
 
 func (f *File) valueItems(defaults map[string]any) []item {
@@ -52,7 +52,7 @@ func (p *page) editList(c Change) {
 		return
 	}
 	for _, key := range c.Keys {
-		name := code(rowKey(key.Path))
+		name := sentence.Code(rowKey(key.Path))
 		if key.Widened || strings.Contains(p.text, name) {
 			continue
 		}

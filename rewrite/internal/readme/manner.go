@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 )
 
 // A manner is how most rows of a handwritten table are written.
@@ -19,7 +19,7 @@ type manner struct {
 	columns     []column
 	sorted      bool
 	unstopped   bool
-	capitalised bool                   // its types are
+	capitalised bool                   // its words for types start with a capital
 	typeWords   map[change.Type]string // its own words for types
 	no          string                 // its word for "not required"
 }
@@ -170,7 +170,7 @@ func (m *manner) row(key change.Key, fallback string, after int) *row {
 // mark writes a key, default or type as its column does.
 func (c column) mark(text string) string {
 	if c.code {
-		text = strings.ReplaceAll(code(text), "|", `\|`)
+		text = strings.ReplaceAll(sentence.Code(text), "|", `\|`)
 	} else if text != "[]" {
 		text = escapeAll(text)
 	}

@@ -44,7 +44,7 @@ func (f *File) Renamed(m change.Move, defaults *values.File, reword func(string)
 // withExamples moves the key in each block of code that is a values file of this chart.
 func (f *File) withExamples(m change.Move, defaults *values.File) *File {
 	p := &page{File: f}
-	known, _ := defaults.Values() // it loads
+	known, _ := defaults.Values() // the caller has loaded it
 	for from := 0; from < len(f.lines); from++ {
 		to := from
 		for to < len(f.lines) && f.lines[to].code {

@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 )
 
 var (
 	// An underscore inside a word is no markup, and nor is a lone & or >.
 	markup     = regexp.MustCompile("[\\\\`*\\[\\]<|~]|\\b_+|_+\\b|&#?\\w+;")
 	blockStart = regexp.MustCompile(`^(?:[#>+=-]|\d+[.)])`)
-	backticks  = regexp.MustCompile("`+")
 )
 
 // escapeAll returns text as Markdown that shows it, on one line and within one table cell.
@@ -51,18 +50,6 @@ func paragraph(text string) string {
 	return blockStart.ReplaceAllStringFunc(text, func(mark string) string {
 		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
 	})
-}
-
-// code returns text as a code span, whatever backticks it holds.
-func code(text string) string {
-	text, fence := sentence.OneLine(text), "`"
-	for _, run := range backticks.FindAllString(text, -1) {
-		fence = max(fence, run+"`")
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
 }
 
 // unsaid returns, as one paragraph, the sentences of a note that the file lacks.

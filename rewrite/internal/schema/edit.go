@@ -106,7 +106,7 @@ func (e *editor) isShared(schema *node, rest change.Path) bool {
 // admit makes the schema describe and accept a key, or says why it cannot.
 func (e *editor) admit(key change.Key) string {
 	schemas := []*node{e.root}
-	shared := false // a section on the way is
+	shared := false // whether the schema of a section on the way holds for other values too
 	for i, step := range key.Path {
 		section, rest := key.Path[:i], key.Path[i:]
 		sure, possible := e.applying(schemas, false), e.applying(schemas, true)

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/values"
 )
 
@@ -36,7 +36,7 @@ func (e *editor) writeProperties(schema *node, added *values.Addition) {
 	switch {
 	case properties == nil:
 		e.insert(schema, len(schema.children), []piece{{name: "properties", members: entries}}, form)
-	case !properties.is('{'): // no valid schema
+	case !properties.is('{'): // the schema is invalid, and is left as it is
 	case isSorted(siblings):
 		slices.SortFunc(entries, func(a, b piece) int { return strings.Compare(a.name, b.name) })
 		for _, entry := range entries {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/internal/values"
 )
 

@@ -34,6 +34,8 @@ func (a *Addition) Add(steps change.Path, key change.Key) {
 	a.Key.Commented = !a.real
 }
 
+func (a *Addition) isSection() bool { return len(a.Children) > 0 }
+
 // over returns old with the addition made.
 func (a *Addition) over(old any) any {
 	if len(a.Children) == 0 && a.Key.Path != nil {

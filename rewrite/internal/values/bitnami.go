@@ -101,8 +101,16 @@ func (f *File) blockParam(section *entry) (param, bool) {
 	return last, last.line < head.from || isShared && last.line < neighbour.line
 }
 
-// describeInBlock writes the tags of new keys after a section's own. Beside a key that is skipped, they are too.
-func (w *writer) describeInBlock(after param, additions []*Addition, h habits) {
+// describeInBlock writes the tags of new keys into their section's block of them, and reports whether it has one.
+// Beside a key that is skipped, they are skipped too.
+func (w *writer) describeInBlock(section *entry, additions []*Addition, h habits) bool {
+	if h.dialect != bitnami || len(section.children) == 0 || slices.ContainsFunc(additions, (*Addition).isSection) {
+		return false
+	}
+	after, inBlock := w.blockParam(section)
+	if !inBlock {
+		return false
+	}
 	var lines []string
 	h.unstopped = !strings.HasSuffix(after.description, ".")
 	for _, a := range additions {
@@ -115,6 +123,7 @@ func (w *writer) describeInBlock(after param, additions []*Addition, h habits) {
 	if len(lines) > 0 {
 		w.insertAfter(after.line, indented(w.lines[after.line].indent, lines))
 	}
+	return true
 }
 
 // isCovered reports whether Bitnami's generator would refuse an @param under a section.

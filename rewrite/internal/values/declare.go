@@ -47,12 +47,8 @@ func (w *writer) declare(section *entry, added *Addition) {
 		w.open(section)
 	}
 	after, nearness := w.placeIn(section)
-	isSection := func(a *Addition) bool { return len(a.Children) > 0 }
-	if style.dialect == bitnami && len(section.children) > 0 && !slices.ContainsFunc(added.Children, isSection) {
-		if last, inBlock := w.blockParam(section); inBlock {
-			w.describeInBlock(last, added.Children, style.habits)
-			style.described, style.spaced = true, false
-		}
+	if w.describeInBlock(section, added.Children, style.habits) {
+		style.described, style.spaced = true, false
 	}
 	var keys, sections []*Addition
 	for _, a := range added.Children {
@@ -74,7 +70,7 @@ func (w *writer) declare(section *entry, added *Addition) {
 	}
 	// Keys that follow a paragraph of other matter make one of their own.
 	endsParagraph := len(section.children) > 0 && w.is(after+1, blank) && after+1 < w.endOf(section)
-	startsPart := section.key == nil && slices.ContainsFunc(keys, isSection) && w.hasParagraphs()
+	startsPart := section.key == nil && slices.ContainsFunc(keys, (*Addition).isSection) && w.hasParagraphs()
 	style.apart = nearness <= Nearness("resources") && endsParagraph || startsPart
 	w.write(section, keys, after, column, style)
 }

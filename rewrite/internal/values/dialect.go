@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 )
 
 // A dialect is a way to describe a key in a comment.
@@ -116,9 +116,10 @@ func (f *File) learnHabits() habits {
 	if h.inlined = h.annotation != schemaBlock && 2*len(inlined) > slices.Max(annotations[:]); h.inlined {
 		h.unstopped = !slices.ContainsFunc(inlined, func(text string) bool { return strings.HasSuffix(text, ".") })
 	}
-	if h.dialect == helmDocs || h.dialect == helmDocsPath {
+	switch h.dialect {
+	case helmDocs, helmDocsPath:
 		h.marks, h.trailer = "#", false
-	} else if h.dialect == bitnami {
+	case bitnami:
 		h.marks = strings.Repeat("#", f.paramMarks())
 	}
 	return h

@@ -82,7 +82,7 @@ func (f *File) renamedExample(n int, e *entry, name string) string {
 type destination struct {
 	section *entry
 	missing change.Path // the sections to be made
-	after   int         // the line
+	after   int         // the line that they follow
 	column  int
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"chartmod/rewrite/internal/sentence"
+	"chartmod/internal/sentence"
 )
 
 // A style is how the keys of one section are written.

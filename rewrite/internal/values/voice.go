@@ -50,9 +50,9 @@ func (f *File) Worded(keys []change.Key) []change.Key {
 
 // firstSentence returns the comment of line n, with the lines before limit in which its sentence goes on.
 func (f *File) firstSentence(n, limit int) string {
-	text := describedType.ReplaceAllString(unmarked([]string{f.lines[n].body}), "$2")
+	lines := []string{describedType.ReplaceAllString(unmarked([]string{f.lines[n].body}), "$2")}
 	for n++; n < limit && f.lines[n].isSentence() && f.lines[n].body[0] >= 'a'; n++ {
-		text += " " + f.lines[n].body
+		lines = append(lines, f.lines[n].body)
 	}
-	return text
+	return strings.Join(lines, " ")
 }

@@ -9,8 +9,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 )
 
 // Described returns the widened keys under the paths that documents know them
@@ -89,7 +89,7 @@ func (r revision) widen(e *entry, key change.Key) {
 	p, hasParam := r.params()[strings.Join(key.Path, ".")]
 	if hasParam && !p.skip {
 		n, spoken = p.line, bitnami
-	} else if spoken == bitnami { // that of another key
+	} else if spoken == bitnami { // the @param above it describes another key
 		n, spoken = head.from, plain
 	}
 	switch {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
-	"chartmod/rewrite/internal/sentence"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/sentence"
 )
 
 // An Entry is a key, with what a comment or a row says of it.

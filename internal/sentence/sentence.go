@@ -24,6 +24,18 @@ func List(words []string, conjunction string) string {
 	return strings.Join(words, "")
 }
 
+// Code returns a Markdown code span, on one line, that text cannot close.
+func Code(text string) string {
+	text, fence := OneLine(text), "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if fence != "`" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
 // Unstopped drops the full stop of a single sentence, for files that write none.
 func Unstopped(text string) string {
 	if strings.Contains(text, ". ") {
