@@ -50,13 +50,7 @@ func (h history) current(file string, offset int) int {
 }
 
 // lineOffset returns where the text of a line starts, after its margin.
-func lineOffset(text string, line int) int {
-	file, offset := tmpl.File{Text: text}, 0
-	for ; line > 1 && offset < len(text); line-- {
-		offset = file.NextLine(offset)
-	}
-	return len(text) - len(strings.TrimLeft(text[offset:], " \t"+change.BOM))
-}
+func lineOffset(text string, line int) int { return (&tmpl.File{Text: text}).LineOffset(line) }
 
 // position returns the line and column of an offset, from 1, and that line's text.
 func position(text string, offset int) (line, column int, source string) {

@@ -6,6 +6,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
+	"chartmod/rewrite/internal/inspect"
 	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/prove"
 )
@@ -53,14 +54,16 @@ type outcome struct {
 // A try is one run of the patterns, from the chart as it was read.
 type try struct {
 	*job
-	prover    *prove.Prover
-	survey    *pods.Survey // of the templates as edited so far
-	history   history
-	muted     []*outcome // faults that nobody asked for
-	fixed     []*outcome
-	left      [][]*outcome     // by pattern, from its last round
-	unwritten []change.Finding // for the ignore comments that could not be written
-	surveyed  bool             // some pattern has asked for the pods
+	prover     *prove.Prover
+	inspection *inspect.Inspection
+	inspected  history      // the edits that were made before the inspection
+	survey     *pods.Survey // of the templates as edited so far
+	history    history
+	muted      []*outcome // faults that nobody asked for
+	fixed      []*outcome
+	left       [][]*outcome     // by pattern, from its last round
+	unwritten  []change.Finding // for the ignore comments that could not be written
+	surveyed   bool             // some pattern has asked for the pods
 }
 
 func newJob(c *chart.Chart, patterns []*Pattern, options Options) *job {
@@ -114,6 +117,8 @@ func (j *job) try(result *change.Result) error {
 	defer prover.Close()
 	t := &try{job: j, prover: prover, history: history{}, left: make([][]*outcome, len(j.patterns))}
 	t.survey = &pods.Survey{Chart: prover.Chart, Fields: j.options.podFields()}
+	t.inspection = &inspect.Inspection{Chart: prover.Chart}
+	prover.Faulty = t.inspection.Faulty
 	// Every pattern has its say after the last edit, the one that made it too.
 	for step, quiet := 0, 0; quiet < len(j.patterns) && step < maxRounds*len(j.patterns); step++ {
 		wrote, err := t.round(step % len(j.patterns))
@@ -124,6 +129,7 @@ func (j *job) try(result *change.Result) error {
 			quiet = 0
 		}
 	}
+	t.left = append(t.left, t.unmended())
 	if err := t.narrow(); err != nil {
 		return err
 	}
@@ -137,6 +143,7 @@ func (j *job) try(result *change.Result) error {
 		}
 	}
 	done.Findings, done.Pods = t.findings(), t.pods()
+	t.coverage(&done)
 	if err := t.checkRenders(&done); err != nil {
 		return err
 	}

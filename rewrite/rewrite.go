@@ -15,6 +15,8 @@ type Pattern struct {
 	// Doc is Markdown: a one-line summary, a blank line, and the reference text.
 	Doc  string
 	Find func(*Pass) []change.Proposal
+	// Reports, unless nil, picks the problems that are reported under the pattern's name where no edit mends them.
+	Reports func(Problem) bool
 }
 
 // Beat, where it is set, is called before each render with the template's name,

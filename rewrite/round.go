@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,6 +45,13 @@ func (t *try) round(index int) (wrote bool, err error) {
 	if len(edits) == 0 {
 		return false, nil
 	}
+	var templates []string
+	for _, verdict := range verdicts {
+		if verdict.Accepted {
+			templates = append(templates, verdict.Proof.Templates...)
+		}
+	}
+	t.inspection.Edited(templates, slices.Collect(maps.Keys(edits)))
 	return true, t.edit(edits)
 }
 
@@ -58,6 +66,9 @@ func (t *try) edit(edits map[string][]change.Edit) (err error) {
 			texts[name] = strings.TrimLeft(texts[name], "\r\n")
 		}
 		t.history[name] = append(t.history[name], change.Sorted(list))
+	}
+	if !t.inspection.Done() {
+		t.inspected = maps.Clone(t.history)
 	}
 	t.survey = &pods.Survey{Chart: t.prover.Chart, Fields: t.survey.Fields}
 	return t.prover.Edit(texts)

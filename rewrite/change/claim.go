@@ -69,6 +69,9 @@ const (
 	DuplicateKey ProblemKind = "duplicate-key" // a mapping has a key twice
 	UnknownField ProblemKind = "unknown-field" // the object's type has no such field
 	WrongType    ProblemKind = "wrong-type"    // the field holds another type
+	MissingField ProblemKind = "missing-field" // a field that the API server demands is left out
+	Mismatch     ProblemKind = "mismatch"      // a selector does not match its own pods
+	Dangling     ProblemKind = "dangling"      // a mount has no volume, or a reference no object
 	GoFormat     ProblemKind = "go-format"     // a string shows how Go prints a value: map[a:b], 1e+06
 	// SuffixMatters is a render that differs where the version of Kubernetes has a suffix, as on a managed cluster.
 	SuffixMatters ProblemKind = "suffix-matters"

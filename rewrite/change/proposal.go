@@ -88,4 +88,5 @@ const (
 	Base64YAML                 // the field is its YAML in base64
 	Named                      // its words are the names of the field's items
 	Word                       // the field is a string that spells it
+	Part                       // the field is a string that has it somewhere
 )

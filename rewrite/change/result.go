@@ -126,6 +126,12 @@ type Warning struct {
 	Line    int // in the file as it was read, from 1; 0 where there is none
 }
 
+// Branches says how many of the branches of a chart's own templates have run, of those that some template reaches.
+type Branches struct {
+	Ran, Total int
+	Unreached  []Place
+}
+
 // A File is one file of a chart before and after the edits.
 type File struct {
 	Name          string // relative to the chart, with slashes
@@ -143,9 +149,10 @@ type Result struct {
 	Keys          []Key     // the values that the edits add or widen
 	Pods          []Pod
 	Warnings      []Warning
-	ValueSets     []string // the names of the sets that render as before: "defaults", "ci/a-values.yaml"
-	Untested      []string // what the proof could not cover, a sentence each
-	Deprecated    bool     // Chart.yaml says so
+	ValueSets     []string  // the names of the sets that render as before: "defaults", "ci/a-values.yaml"
+	Untested      []string  // what the proof could not cover, a sentence each
+	Branches      *Branches // nil where no pattern has run the chart
+	Deprecated    bool      // Chart.yaml says so
 }
 
 // Broken reports whether the chart has a BadChart finding, and so was left untouched.

@@ -31,8 +31,9 @@ type Outline struct {
 	readsBelow map[string][]*Read
 	readsIn    map[string][]*Read
 	printsOf   map[string][]*Site
-	merged     []change.Path // sections that are merged with others
-	sought     []change.Path // values that get a default only while they are absent
+	merged     []change.Path      // sections that are merged with others
+	sought     []change.Path      // values that get a default only while they are absent
+	stepsOf    map[string][]*Step // by template
 	stepsIn    map[string][]*Step
 	hashes     map[string][]*Step // by template
 	counted    []change.Path

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"chartmod/rewrite/change"
 	"chartmod/rewrite/tmpl"
 )
 
@@ -57,6 +58,36 @@ func (s *Step) Treatment() string {
 
 // Called returns the steps of the chart's own helpers that a step calls, at any depth.
 func (o *Outline) Called(step *Step) []*Step { return o.Steps[step.index+1 : step.last+1] }
+
+// StepsOf returns the steps that the render of a template takes.
+func (o *Outline) StepsOf(template string) []*Step {
+	if o.stepsOf == nil {
+		o.stepsOf = map[string][]*Step{}
+		for _, step := range o.Steps {
+			o.stepsOf[step.Template] = append(o.stepsOf[step.Template], step)
+		}
+	}
+	return o.stepsOf[template]
+}
+
+// Inputs returns the values that the actions beside a key read, those in helpers too.
+func (o *Outline) Inputs(key *Site) (paths []change.Path) {
+	for _, child := range key.Children {
+		if child.Print == nil {
+			continue
+		}
+		child.Print.Expr.Visit(func(e *Expr) {
+			if e.Op == Value {
+				paths = append(paths, e.Path)
+			} else if expansion := o.Expand(e); expansion != nil {
+				for _, read := range expansion.Reads {
+					paths = append(paths, read.Path)
+				}
+			}
+		})
+	}
+	return paths
+}
 
 // Hashes returns the steps of a template that take a checksum.
 func (o *Outline) Hashes(template string) []*Step {

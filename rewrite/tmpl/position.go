@@ -58,6 +58,15 @@ func (f *File) NextLine(offset int) int {
 	return offset + n + 1
 }
 
+// LineOffset returns where the text of a line starts, after its margin. Lines count from 1.
+func (f *File) LineOffset(line int) int {
+	offset := 0
+	for ; line > 1 && offset < len(f.Text); line-- {
+		offset = f.NextLine(offset)
+	}
+	return len(f.Text) - len(strings.TrimLeft(f.Text[offset:], " \t"+change.BOM))
+}
+
 // Margin returns the spaces and tabs that start the line of offset.
 func (f *File) Margin(offset int) string {
 	line := f.Text[f.LineStart(offset):f.LineEnd(offset)]

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"strconv"
 	"strings"
 
 	"chartmod/rewrite/change"
@@ -42,6 +43,24 @@ type jsonChart struct {
 	Warnings   []jsonWarning `json:"warnings"`
 	ValueSets  []string      `json:"valueSets"`
 	Untested   []string      `json:"untested"`
+	Branches   *jsonBranches `json:"branches,omitempty"`
+}
+
+type jsonBranches struct {
+	Ran       int      `json:"ran"`
+	Total     int      `json:"total"`
+	Unreached []string `json:"unreached"` // FILE:LINE, from the chart's folder
+}
+
+func branchesOf(b *change.Branches) *jsonBranches {
+	if b == nil {
+		return nil
+	}
+	out := &jsonBranches{Ran: b.Ran, Total: b.Total, Unreached: []string{}}
+	for _, place := range b.Unreached {
+		out.Unreached = append(out.Unreached, place.File+":"+strconv.Itoa(place.Line))
+	}
+	return out
 }
 
 type jsonFinding struct {
@@ -139,6 +158,7 @@ func chartAsJSON(c *Chart, diffs bool) jsonChart {
 			return jsonWarning(warning)
 		}),
 		ValueSets: append([]string{}, c.ValueSets...),
+		Branches:  branchesOf(c.Branches),
 		Untested:  append([]string{}, c.Untested...),
 	}
 	for _, file := range c.Patches {

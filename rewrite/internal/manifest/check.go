@@ -15,21 +15,38 @@ type Problem struct {
 	Kind  change.ProblemKind
 	Field Field
 	Value any
+	// IsEmpty is set where a field that is missing has its key, so that only a value is lacking.
+	IsEmpty bool
+
+	rest string // what follows the field in a sentence, where the kind does not say it
 }
 
 // String says what is wrong, in the words of the manifest.
 func (p Problem) String() string {
+	if p.rest != "" {
+		return p.Field.String() + " " + p.rest
+	}
 	return map[change.ProblemKind]string{
 		change.DuplicateKey: "the key " + p.Field.String() + " is there twice",
 		change.UnknownField: "Kubernetes has no field " + p.Field.String(),
 		change.WrongType:    p.Field.String() + " has the wrong type",
-		change.GoFormat:     p.Field.String() + " is in Go's syntax",
+		change.GoFormat:     p.Field.String() + " shows Go's syntax: " + goFormat.FindString(Spell(p.Value)),
 		change.Fails:        "the manifest is no YAML",
 	}[p.Kind]
 }
 
 // goFormat is how a template prints a map, a list of samples or a large number that it has not encoded.
 var goFormat = regexp.MustCompile(`\bmap\[|\[sample[ \]-]|%!\w\(|\b\d(\.\d+)?e\+\d\d\b|<nil>`)
+
+// HasGoFormat reports whether a text has what looks like Go's formatting.
+func HasGoFormat(text string) bool {
+	return strings.ContainsAny(text, "[%+<") && goFormat.MatchString(text)
+}
+
+var typeNames = map[change.Type]string{
+	change.String: "a string", change.Object: "a map", change.Array: "a list",
+	change.Boolean: "a boolean", change.Integer: "a whole number", change.Number: "a number",
+}
 
 // Check returns what is wrong with the document, by field.
 func (d *Document) Check() []Problem {
@@ -48,14 +65,17 @@ func (d *Document) Check() []Problem {
 }
 
 func (d *Document) note(kind change.ProblemKind, field Field, value any) {
-	*d.problems = append(*d.problems, Problem{kind, slices.Clone(field), value})
+	*d.problems = append(*d.problems, Problem{Kind: kind, Field: slices.Clone(field), Value: value})
 }
 
 // TypeOf returns the type of an object. The API group decides, as custom resources borrow the names of kinds.
 func TypeOf(body map[string]any) kube.Type {
 	kind, _ := body["kind"].(string)
 	apiVersion, _ := body["apiVersion"].(string)
-	if group, _, _ := strings.Cut(apiVersion, "/"); strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+	if known := kube.For(apiVersion, kind); known.Known() {
+		return known
+	}
+	if strings.Contains(apiVersion, "/") { // It is a custom resource, or of a version that k8s.io/api has dropped.
 		kind = ""
 	}
 	return kube.Of(kind)
@@ -68,11 +88,12 @@ func (d *Document) check(t kube.Type, at Field, value any, isObject bool) {
 	want, got := t.Shape(), change.TypeOf(value)
 	if want != "" && got != "" && want != got && (want != change.Integer || got != change.Number) {
 		d.note(change.WrongType, at, value)
+		(*d.problems)[len(*d.problems)-1].rest = "is " + typeNames[got] + ", where Kubernetes takes " + typeNames[want]
 		return
 	}
 	switch value := value.(type) {
 	case string:
-		if strings.ContainsAny(value, "[%+<") && goFormat.MatchString(value) {
+		if HasGoFormat(value) {
 			d.note(change.GoFormat, at, value)
 		}
 	case []any:

@@ -21,7 +21,7 @@ type Document struct {
 	Err   error
 	Twice []Field // the keys that a mapping has more than once
 
-	problems *[]Problem // once it has been checked
+	problems, unmet *[]Problem // once they have been asked for
 }
 
 // A Parser remembers documents by their text, as most renders of a chart repeat each other.

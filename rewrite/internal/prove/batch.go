@@ -22,6 +22,7 @@ type batch struct {
 // A candidate is one way to mend a proposal, with what its proof needs.
 type candidate struct {
 	change.Candidate
+	suspect bool
 	verdict *Verdict
 	claims  []*claim
 	touched []*outline.Step // the steps that it edits
@@ -70,7 +71,7 @@ func (p *Prover) newBatch(proposals []change.Proposal, verdicts []Verdict) (*bat
 	var templates []string
 	for i, proposal := range proposals {
 		for _, proposed := range proposal.Candidates {
-			c := &candidate{Candidate: proposed, verdict: &verdicts[i], claims: b.claimsOf(proposed)}
+			c := &candidate{Candidate: proposed, suspect: proposal.Suspect, verdict: &verdicts[i], claims: b.claimsOf(proposed)}
 			c.touched, c.deleted = b.stepsOf(proposed.Edits)
 			marks.Steps(c.touched)
 			for _, claim := range c.claims {
@@ -95,6 +96,7 @@ func (b *batch) stage(proposal change.Proposal, ranked []*candidate, verdict *Ve
 		case errors.Is(err, errSound):
 			*verdict = Verdict{Sound: true}
 			return nil
+		case err != nil && c.suspect && len(c.Witnesses) == 0:
 		case err != nil:
 			verdict.Reason = cmp.Or(verdict.Reason, err.Error())
 		default:
@@ -234,9 +236,12 @@ func (c *candidate) shown() []*claim {
 }
 
 // blatant reports whether the fault is sure even if no edit is proved.
-// That an action's lines do not land where a pattern guessed is not enough.
+// That an action's lines do not land where a pattern guessed is not enough, nor that a suspect's template has some
+// problem: that is reported in its own right.
 func (c *candidate) blatant() bool {
-	isGuess := func(claim *claim) bool { return claim.Want.As == change.Printed && !claim.blatant }
+	isGuess := func(claim *claim) bool {
+		return claim.Want.As == change.Printed && !claim.blatant || claim.Want.Gone != "" && c.suspect
+	}
 	return len(c.shown()) == 0 || slices.ContainsFunc(c.shown(), func(claim *claim) bool { return !isGuess(claim) })
 }
 

@@ -155,7 +155,11 @@ func (c *claim) problem(out *render.Output, state states.State) *manifest.Proble
 		region = c.Moves[0].From
 	}
 	for _, object := range out.Objects() {
-		for _, problem := range object.Check() {
+		problems := object.Check()
+		if slices.Contains([]change.ProblemKind{change.MissingField, change.Mismatch, change.Dangling}, c.Want.Gone) {
+			problems = object.Demands()
+		}
+		for _, problem := range problems {
 			if problem.Kind == c.Want.Gone && within(c.places(region, state), object, problem.Field) {
 				return &problem
 			}

@@ -178,6 +178,9 @@ func (e *Engine) Close() {
 type Failure struct { //nolint:errname // Output.Failure has the same word
 	Trail []change.Fault // where, from the outermost call inwards; without causes
 	Cause string
+	// Helm's engine gives its errors only as text, so what they are about is read from that, once and here.
+	NilPointer bool   // a field was asked of a value that is not there
+	Undefined  string // the helper that nothing defines
 }
 
 func (f *Failure) Error() string {
@@ -197,6 +200,10 @@ func tidy(err error) error {
 			line, _ := strconv.Atoi(message[m[4]:m[5]])
 			failure.Trail = append(failure.Trail, change.Fault{File: file, Line: line})
 		}
+	}
+	failure.NilPointer = strings.Contains(message, "nil pointer evaluating")
+	if m := undefined.FindStringSubmatch(message); m != nil {
+		failure.Undefined = m[1] + m[2]
 	}
 	if i := strings.LastIndex(failure.Cause, ">: "); i >= 0 {
 		failure.Cause = failure.Cause[i+3:]

@@ -80,7 +80,7 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	for out.Err != nil && e.learn(out.Err) {
 		out = e.run(source, []string{name}, in)
 	}
-	if out.Err != nil && strings.Contains(out.Err.Error(), `no template "`+e.chart.Name+"/") {
+	if strings.HasPrefix(undefinedIn(out.Err), e.chart.Name+"/") {
 		// It includes a file whose name it works out. No key tells what that depends on.
 		return e.run(source, append([]string{name}, source.Names()...), in)
 	}
@@ -95,14 +95,20 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 
 var undefined = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
 
+func undefinedIn(err error) string {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure.Undefined
+	}
+	return ""
+}
+
 // learn notes a helper that was pruned, as only a value or a computed name calls it.
 // It reports whether the render is worth another try.
 func (e *Engine) learn(err error) bool {
-	m := undefined.FindStringSubmatch(err.Error())
-	if m == nil || e.unpruned {
+	name := undefinedIn(err)
+	if name == "" || e.unpruned {
 		return false
 	}
-	name := m[1] + m[2]
 	e.unpruned = slices.Contains(e.called, name) || len(e.called) == maxCalled
 	e.called = append(e.called, name)
 	e.Close() // their sessions lack it too

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -19,8 +20,11 @@ const Placeholder = "sample"
 const (
 	NoteFunc   = "chartmodNote"   // notes that the mark ran; prints its name where it is muted
 	RunsFunc   = "chartmodRuns"   // notes that the mark ran; false where it is muted
+	TagFunc    = "chartmodTag"    // returns its second argument, with the first before the first word of each line
 	PrintsFunc = "chartmodPrints" // notes its second argument, and returns it
 )
+
+var firstWord = regexp.MustCompile(`(?m)^([ \t]*)(\S)`)
 
 // A recorder is the state of the stubs during one render.
 type recorder struct {
@@ -112,6 +116,12 @@ func (r *recorder) stubs() template.FuncMap {
 				return mark
 			}
 			return ""
+		},
+		TagFunc: func(tag string, value any) any {
+			if text, ok := value.(string); ok {
+				return firstWord.ReplaceAllString(text, "${1}"+tag+"${2}")
+			}
+			return value
 		},
 		RunsFunc: func(mark string) bool {
 			r.output.note(mark, "")

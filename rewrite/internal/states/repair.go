@@ -3,7 +3,6 @@ package states
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/render"
@@ -49,8 +48,8 @@ func (s *Solver) Repair(state State, template string, run Run, keep ...*outline.
 	return state, out
 }
 
-// readsAt returns the reads on each line of an error's trail, the innermost line first.
-func (s *Solver) readsAt(template string, failure *render.Failure) [][]*outline.Read {
+// ReadsAt returns the reads on each line of an error's trail, the innermost line first.
+func (s *Solver) ReadsAt(template string, failure *render.Failure) [][]*outline.Read {
 	reads := slices.Clip(s.Outline.ReadsIn(template))
 	for _, step := range failure.Trail { // a checksum includes another template
 		if step.File != template {
@@ -78,12 +77,12 @@ func (s *Solver) readsAt(template string, failure *render.Failure) [][]*outline.
 // mend sets the values that are missing on the innermost line of an error that
 // reads any. Where none is, it takes another way at a condition around that line.
 func (s *Solver) mend(state State, template string, failure *render.Failure, keep []*outline.Guard) State {
-	lines := s.readsAt(template, failure)
+	lines := s.ReadsAt(template, failure)
 	for depth, reads := range lines {
 		next := state
 		for _, read := range reads {
 			if Get(next.Values, read.Path) == nil {
-				next = s.supply(next, read, failure.Cause, depth > 0)
+				next = s.supply(next, read, failure, depth > 0)
 			}
 		}
 		if next.Key != state.Key {
@@ -107,9 +106,9 @@ func (s *Solver) mend(state State, template string, failure *render.Failure, kee
 }
 
 // supply gives a value that is missing. One that is handed to a helper may be a section that the helper reads.
-func (s *Solver) supply(state State, read *outline.Read, cause string, handed bool) State {
+func (s *Solver) supply(state State, read *outline.Read, failure *render.Failure, handed bool) State {
 	switch parent := read.Path.Parent(); {
-	case !strings.Contains(cause, "nil pointer evaluating"):
+	case !failure.NilPointer:
 		return s.With(state, read.Path, s.Fill(read.Path, state))
 	case len(parent) > 0 && Get(state.Values, parent) == nil:
 		return s.With(state, parent, map[string]any{})

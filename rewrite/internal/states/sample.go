@@ -53,6 +53,9 @@ func (s *Solver) Fill(path change.Path, state State) any {
 	if sample := s.sample(path); sample != nil {
 		return sample
 	}
+	if s.plenty {
+		return s.fill(path, state, Spec{Tag: Tag(path)})
+	}
 	return s.fill(path, state, Spec{Single: true})
 }
 

@@ -24,7 +24,8 @@ type Solver struct {
 	Samples map[string]any
 	Pinned  bool // no other version of Kubernetes counts
 
-	fills map[fillKey]any // for this outline
+	plenty bool            // a collection gets two entries or items, with words of its own
+	fills  map[fillKey]any // for this outline
 }
 
 // For returns a solver like this one for another outline.
@@ -302,6 +303,8 @@ func (s *search) compare(e *outline.Expr, want bool, state State) goal {
 	case e.Is("eq", "ne"):
 		ways = append(ways, s.truth(a, !Truthy(left)), s.truth(b, !Truthy(right)))
 		ways = slices.Insert(ways, 0, s.equal(a, other(left)), s.equal(b, other(right)))
+	case a.Is("len") && len(a.Args) == 1 && a.Args[0].Op == outline.Value && s.plenty && number(left) <= number(right):
+		ways = append(ways, s.assign(a.Args[0].Path, s.Fill(a.Args[0].Path, state)), s.truth(a.Args[0], false))
 	default:
 		try(a, number(right)+1, number(right), number(right)-1)
 		try(b, number(left)+1, number(left), number(left)-1)

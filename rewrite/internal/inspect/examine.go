@@ -1,0 +1,165 @@
+package inspect
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
+)
+
+// An examination is the search for the problems of one template.
+type examination struct {
+	*Inspection
+	template string
+	steps    []*outline.Step
+	seen     map[string]bool // the signs that have been looked into, and the texts that have been checked
+	problems []Problem
+}
+
+// A sign is something wrong with a render, which may yet be the fault of the values.
+type sign struct {
+	manifest.Problem
+	object *manifest.Object // nil where the template has stopped with an error
+	err    error
+}
+
+// key is the same for one sign in any state.
+func (s sign) key() string {
+	if s.Kind == change.Fails {
+		return s.err.Error()
+	}
+	return s.object.Kind() + " " + string(s.Kind) + " " + s.Field.Path().String()
+}
+
+// signs returns what is wrong with an output.
+func (n *Inspection) signs(out *render.Output) (all []sign) {
+	if out.Err != nil {
+		return []sign{{Problem: manifest.Problem{Kind: change.Fails}, err: out.Err}}
+	}
+	for _, object := range out.Objects() {
+		for _, problem := range slices.Concat(object.Check(), object.Demands(), n.checkCustom(object)) {
+			all = append(all, sign{problem, object, object.Err})
+		}
+	}
+	return all
+}
+
+// maxSplits is how often a state that fails is rendered again without the setting that makes it fail.
+const maxSplits = 4
+
+// examine looks into each new sign of a state. A failure hides what comes after it, so the state is then split.
+func (e *examination) examine(state states.State) {
+	run := e.run(e.template)
+	for range maxSplits {
+		out := run(state)
+		e.noteBranches(out)
+		var culprits []states.Setting
+		for _, s := range e.signs(out) {
+			if fewest, isNew := e.lookInto(s, state); isNew && s.Kind == change.Fails {
+				culprits = fewest.Settings
+			}
+		}
+		if out.Failure() == nil {
+			return
+		}
+		if repaired, again := e.Repair(state, e.template, run); again.Failure() == nil || len(culprits) == 0 {
+			if repaired.Key == state.Key {
+				return
+			}
+			state = repaired
+			continue
+		}
+		last := culprits[len(culprits)-1].Path
+		state = e.Replay(state, slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool { return s.Path.Within(last) }))
+	}
+}
+
+func (e *examination) noteBranches(out *render.Output) {
+	for _, step := range e.steps {
+		if g := step.In; isConditional(g) && len(g.Body) > 0 && g.Body[0].Start == step.Start && states.BranchRan(out, step.File, g) {
+			e.ran[outline.Place{File: step.File.Name, Offset: g.Tag.Start}] = true
+		}
+	}
+}
+
+// lookInto finds the fewest settings that show a sign, and notes it as a problem unless the values are to blame.
+func (e *examination) lookInto(s sign, state states.State) (fewest states.State, isNew bool) {
+	key, run := s.key(), e.run(e.template)
+	if e.seen[key] || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
+		return state, false
+	}
+	e.seen[key] = true
+	shows := func(state states.State) bool {
+		i := slices.IndexFunc(e.signs(run(state)), func(other sign) bool { return other.key() == key })
+		if i >= 0 {
+			s = e.signs(run(state))[i]
+		}
+		return i >= 0
+	}
+	fewest = e.Fewest(state, shows)
+	shown := fewest
+	if out := run(fewest); s.Kind == change.Fails || len(out.Bypassed) > 0 {
+		// What is gone once the chart has the values that it asks for is no fault, unless it asks by a nil pointer.
+		if repaired, _ := e.Repair(fewest, e.template, run); shows(repaired) && len(out.Bypassed) > 0 {
+			shown = repaired
+		} else if !shows(repaired) && !e.lacksASection(s, fewest, repaired) {
+			return fewest, true
+		}
+	}
+	if !shows(shown) || e.isRefused(shown) {
+		return fewest, true
+	}
+	if p := e.problem(s, shown); e.isTheChartsFault(s, p) {
+		e.problems = append(e.problems, p)
+	}
+	return fewest, true
+}
+
+// lacksASection reports whether a failure is a nil pointer into a section that the chart nowhere speaks of.
+func (e *examination) lacksASection(s sign, state, repaired states.State) bool {
+	failure, ok := errors.AsType[*render.Failure](s.err)
+	if !ok || !failure.NilPointer || len(repaired.Settings) <= len(state.Settings) {
+		return false
+	}
+	section := repaired.Settings[len(state.Settings)].Path
+	about := e.About(section)
+	isOthers := section[0] == "global" || e.Loaded.HasSubchart(section[0]) || slices.Contains(section, change.Each)
+	isRemoved := slices.ContainsFunc(state.Settings, func(set states.Setting) bool { return section.Within(set.Path) })
+	return !isOthers && !isRemoved && !about.Declared && !about.Commented && about.Prose == "" && len(state.Settings) > 0
+}
+
+// isRefused reports whether the chart turns a state down, by its schema or by a check in any template.
+func (e *examination) isRefused(state states.State) bool {
+	if len(state.Settings) == 0 {
+		return false
+	}
+	known := e.Schema().Violations(e.Defaults.Values)
+	for _, violation := range e.Schema().Violations(state.Values) {
+		isOfASetting := func(s states.Setting) bool { return strings.HasPrefix(violation, s.Path.String()+": ") }
+		if !slices.Contains(known, violation) && slices.ContainsFunc(state.Settings, isOfASetting) {
+			return true
+		}
+	}
+	for _, template := range e.templates() {
+		if len(e.Outline.Demands[template]) == 0 {
+			continue
+		}
+		run := e.In(e.source(), template)
+		if usual := len(run(e.Defaults).Bypassed); len(run(state).Bypassed) > usual {
+			// Values that are merely missing can be given. Switches that exclude each other cannot.
+			repaired, out := e.Repair(state, template, run)
+			isUndone := func(s states.Setting) bool {
+				return slices.ContainsFunc(state.Settings, func(ours states.Setting) bool { return ours.Path.Within(s.Path) })
+			}
+			if len(out.Bypassed) > usual || slices.ContainsFunc(repaired.Settings[len(state.Settings):], isUndone) {
+				return true
+			}
+		}
+	}
+	return false
+}

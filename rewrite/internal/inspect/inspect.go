@@ -1,0 +1,205 @@
+// Package inspect finds a chart's faults by running it. It renders every branch in own and documented states,
+// checks each render, and leads each problem back to its source line.
+package inspect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// A Problem is something that is wrong with a render, at the line that has caused it.
+type Problem struct {
+	Kind     change.ProblemKind
+	Template string      // whose render has it
+	Field    change.Path // from the root of the manifest; nil where the render fails
+	Value    any         // what stands there
+	Message  string
+	With     string // the fewest values that show it, in words
+	Command  string // a helm command that shows it
+
+	outline.Place
+	// Site is what is printed at that place, or nil. Other is the first of two keys, or the name of the object that
+	// a reference should have.
+	Site, Other *outline.Site
+	// Renamer is the value that gives that object another name.
+	Renamer change.Path
+
+	other outline.Place
+	state states.State
+}
+
+// maxRenders is the budget of one chart. What it does not reach is named in the report.
+const maxRenders = 4000
+
+// An Inspection finds the problems of a chart when it is first asked, and again where an edit may have changed them.
+type Inspection struct {
+	*states.Chart
+
+	marked      *render.Source       // with every branch marked
+	found       map[string][]Problem // by template
+	ran         map[outline.Place]bool
+	branches    []outline.Place
+	followed    map[*tmpl.Branch]bool // those of helpers, which get their states from the first caller
+	definitions map[[2]string]definition
+	renders     int
+	leftOut     []string // the templates for which the budget did not last
+	lines       map[string]*render.Source
+}
+
+// Problems returns each problem once, in the order of the templates.
+func (n *Inspection) Problems() []Problem {
+	if n.found == nil {
+		n.found, n.ran, n.followed = map[string][]Problem{}, map[outline.Place]bool{}, map[*tmpl.Branch]bool{}
+	}
+	var all []Problem
+	for _, template := range append(n.templates(), acrossTemplates) {
+		if _, known := n.found[template]; !known {
+			n.found[template] = n.inspect(template)
+		}
+		for _, p := range n.found[template] {
+			isTheSame := func(other Problem) bool { return other.Place == p.Place && other.Kind == p.Kind }
+			if !slices.ContainsFunc(all, isTheSame) {
+				p.Site, p.Other = n.siteAt(p.Template, p.Place), n.siteAt("", p.other)
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+// acrossTemplates stands for the problems that no one template has.
+const acrossTemplates = ""
+
+func (n *Inspection) templates() []string {
+	if n.Loaded.Library {
+		return nil
+	}
+	return slices.DeleteFunc(n.Source.Names(), outline.IsPartial)
+}
+
+// Done reports whether the chart has been inspected.
+func (n *Inspection) Done() bool { return n.found != nil }
+
+// Edited forgets the problems that edits may have mended or moved. A template without problems is not rendered again,
+// as a proved edit brings none.
+func (n *Inspection) Edited(templates, files []string) {
+	maps.DeleteFunc(n.found, func(_ string, problems []Problem) bool {
+		return slices.ContainsFunc(problems, func(p Problem) bool {
+			return slices.Contains(templates, p.Template) || slices.Contains(files, p.File) || slices.Contains(files, p.other.File)
+		})
+	})
+	n.marked, n.lines = nil, nil
+	clear(n.followed)
+}
+
+// Faulty returns the states that show a template's problems, if the chart has been inspected.
+func (n *Inspection) Faulty(template string) (all []states.State) {
+	for _, p := range slices.Concat(n.found[template], n.found[acrossTemplates]) {
+		if p.Template == template {
+			all = append(all, p.state)
+		}
+	}
+	return all
+}
+
+// Branches returns how many branches the chart had when it was inspected, and those that did not run.
+// It also returns the templates for which the budget of renders did not last.
+func (n *Inspection) Branches() (count int, unreached []outline.Place, leftOut []string) {
+	unreached = slices.DeleteFunc(slices.Clone(n.branches), func(place outline.Place) bool { return n.ran[place] })
+	return len(n.branches), unreached, n.leftOut
+}
+
+// source returns the templates with each branch marked.
+func (n *Inspection) source() *render.Source {
+	if n.marked != nil {
+		return n.marked
+	}
+	var marks states.Marks
+	isFirst, seen := n.branches == nil, map[*tmpl.Branch]bool{}
+	for _, step := range n.Outline.Steps {
+		if !isFirst || !isConditional(step.In) || seen[step.In] {
+			continue
+		}
+		seen[step.In] = true
+		marks.Branch(step.File, step.In)
+		n.branches = append(n.branches, outline.Place{File: step.File.Name, Offset: step.In.Tag.Start})
+	}
+	pending := slices.DeleteFunc(n.templates(), func(name string) bool {
+		_, known := n.found[name]
+		return known
+	})
+	n.marked = marks.On(n.Source, pending...)
+	return n.marked
+}
+
+func isConditional(branch *tmpl.Branch) bool {
+	return branch != nil && branch.Kind != tmpl.Define && branch.Kind != tmpl.Block
+}
+
+// run renders a template, and counts the render against the budget.
+func (n *Inspection) run(template string) states.Run {
+	return func(state states.State) *render.Output {
+		n.renders++
+		return n.In(n.source(), template)(state)
+	}
+}
+
+// inspect returns the problems of one template.
+func (n *Inspection) inspect(template string) []Problem {
+	if template == acrossTemplates {
+		return n.danglingNames()
+	}
+	steps := n.Outline.StepsOf(template)
+	if n.source(); n.needsAnAbsentChart(steps) {
+		return nil
+	}
+	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string]bool{}}
+	var known []states.State
+	for _, set := range n.Sets() {
+		if set.Origin != states.FromUser {
+			known = append(known, n.Of(set))
+			e.examine(n.AsSettings(set))
+		}
+	}
+	if n.renders > maxRenders {
+		n.leftOut = append(n.leftOut, template)
+		return e.problems
+	}
+	for _, state := range n.Cover(n.goals(template, steps), known) {
+		e.examine(state)
+	}
+	slices.SortStableFunc(e.problems, func(a, b Problem) int { return cmp.Compare(len(a.state.Settings), len(b.state.Settings)) })
+	return e.problems
+}
+
+// needsAnAbsentChart reports whether some steps call a helper for which only a placeholder stands in.
+func (n *Inspection) needsAnAbsentChart(steps []*outline.Step) (needs bool) {
+	for _, step := range steps {
+		if step.Expr != nil && len(n.Missing()) > 0 {
+			step.Expr.Visit(func(e *outline.Expr) {
+				name, _ := e.Included()
+				needs = needs || slices.Contains(n.Missing(), name)
+			})
+		}
+	}
+	return needs
+}
+
+// siteAt returns the site that is written at a place, as a template or else any reaches it.
+func (n *Inspection) siteAt(template string, place outline.Place) (site *outline.Site) {
+	for _, doc := range n.Outline.Documents {
+		for i := 0; place.File != "" && !doc.Detached && i < len(doc.Sites); i++ {
+			if s := doc.Sites[i]; s.Place() == place && (site == nil || doc.Template == template && site.Doc.Template != template) {
+				site = s
+			}
+		}
+	}
+	return site
+}

@@ -1,0 +1,156 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
+)
+
+// referred maps the last two steps of a field to the kind of object that it names. "" is the kind beside the field.
+var referred = map[[2]string]string{
+	{"spec", "serviceAccountName"}: "ServiceAccount", {"subjects", "name"}: "", {"roleRef", "name"}: "",
+	{"scaleTargetRef", "name"}: "", {"persistentVolumeClaim", "claimName"}: "PersistentVolumeClaim",
+	{"configMap", "name"}: "ConfigMap", {"configMapRef", "name"}: "ConfigMap", {"configMapKeyRef", "name"}: "ConfigMap",
+	{"secret", "secretName"}: "Secret", {"secretRef", "name"}: "Secret", {"secretKeyRef", "name"}: "Secret",
+	{"service", "name"}: "Service", {"backend", "serviceName"}: "Service",
+}
+
+// A reference is a field that names an object.
+type reference struct {
+	manifest.Hit
+	target string // as in "Secret web"
+}
+
+func referencesIn(object *manifest.Object) (all []reference) {
+	var walk func(h manifest.Hit, holder string)
+	walk = func(h manifest.Hit, holder string) {
+		for _, child := range h.Find(manifest.Field{}.Child(change.Each)) {
+			key := child.Field[len(child.Field)-1].Key
+			name, isText := child.Value.(string)
+			if kind, refers := referred[[2]string{holder, key}]; refers && isText && kind != "" {
+				all = append(all, reference{child, kind + " " + name})
+			} else if refers && isText {
+				all = append(all, reference{child, fmt.Sprint(states.Get(h.Value, change.Path{"kind"}), " ", name)})
+			} else if key == "" {
+				walk(child, holder)
+			} else if change.TypeOf(child.Value).Collection() {
+				walk(child, key)
+			}
+		}
+	}
+	walk(manifest.Hit{Object: object, Value: object.Body}, "")
+	return all
+}
+
+func nameOf(object *manifest.Object) string {
+	return object.Kind() + " " + object.Text("metadata", "name")
+}
+
+// maxRenamers bounds the values that are tried for the names of one chart's objects.
+const maxRenamers = 12
+
+// danglingNames returns the references that keep their name while a value gives their object another.
+func (n *Inspection) danglingNames() (problems []Problem) {
+	if n.Loaded.Library || len(n.Missing()) > 0 {
+		return nil
+	}
+	base := n.Defaults
+	if sets := n.Sets(); len(sets) > 1 && sets[1].Origin == states.FromSwitches {
+		base = n.AsSettings(sets[1])
+	}
+	objects, references := map[string]*manifest.Object{}, []reference{}
+	for _, template := range n.templates() {
+		for _, h := range manifest.Find(n.run(template)(base).Objects()) {
+			objects[nameOf(h.Object)], references = h.Object, append(references, referencesIn(h.Object)...)
+		}
+	}
+	tried := map[string]bool{}
+	for _, ref := range references {
+		target := objects[ref.target]
+		if target == nil {
+			continue
+		}
+		for _, path := range n.renamers(target, ref) {
+			if tried[path.String()] = true; len(tried) > maxRenamers {
+				return problems
+			}
+			if p, dangles := n.dangles(ref, target, n.With(base, path, render.Placeholder), path); dangles {
+				problems = append(problems, p)
+				break
+			}
+		}
+	}
+	return problems
+}
+
+// renamers returns the values that an object's name is made from, and that the template of a reference to it
+// does not read for its field.
+func (n *Inspection) renamers(target *manifest.Object, ref reference) (paths []change.Path) {
+	theirs := n.inputsOf(ref.Template, func(key *outline.Site) bool { return key.Path().Equal(ref.Field.Path()) })
+	for _, inputs := range n.inputsOf(target.Template, isTheName) {
+		for _, path := range inputs {
+			lacksIt := func(read []change.Path) bool { return !slices.ContainsFunc(read, path.Equal) }
+			isAName := strings.Contains(strings.ToLower(path.Last()), "name") && !slices.Contains(path, change.Each)
+			isFree := !states.Truthy(states.Get(n.Defaults.Values, path)) && n.About(path).Declared
+			if isAName && slices.ContainsFunc(theirs, lacksIt) && isFree && !slices.ContainsFunc(paths, path.Equal) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+func isTheName(key *outline.Site) bool { return key.Path().Equal(change.Path{"metadata", "name"}) }
+
+// inputsOf returns, for each matching key of a template, the values that the actions on its line read.
+func (n *Inspection) inputsOf(template string, matches func(*outline.Site) bool) (all [][]change.Path) {
+	for _, doc := range n.Outline.Documents {
+		for i := 0; doc.Template == template && !doc.Detached && i < len(doc.Sites); i++ {
+			if key := doc.Sites[i]; key.Kind == outline.Key && strings.HasSuffix(strings.ToLower(key.Key), "name") && matches(key) {
+				all = append(all, n.Outline.Inputs(key))
+			}
+		}
+	}
+	return all
+}
+
+// dangles reports whether, in a state that renames an object, a reference to it stays as it was.
+func (n *Inspection) dangles(ref reference, target *manifest.Object, state states.State, renamer change.Path) (Problem, bool) {
+	var renamed string
+	shows := func(state states.State) bool {
+		theirs := n.run(target.Template)(state).Objects()
+		i := slices.IndexFunc(theirs, func(o *manifest.Object) bool { return o.Kind() == target.Kind() && isMadeUp(nameOf(o)) })
+		if i < 0 || slices.ContainsFunc(theirs, func(o *manifest.Object) bool { return nameOf(o) == ref.target }) {
+			return false
+		}
+		renamed = theirs[i].Text("metadata", "name")
+		return slices.ContainsFunc(manifest.Find(n.run(ref.Template)(state).Objects()), func(h manifest.Hit) bool {
+			return slices.ContainsFunc(referencesIn(h.Object), func(r reference) bool { return r.target == ref.target })
+		})
+	}
+	if !shows(state) {
+		return Problem{}, false
+	}
+	state = n.Fewest(state, shows)
+	shows(state)
+	e := &examination{Inspection: n, template: ref.Template}
+	for _, object := range n.run(ref.Template)(state).Objects() {
+		for _, now := range referencesIn(object) {
+			if now.target != ref.target || e.isRefused(state) {
+				continue
+			}
+			p := e.problem(sign{Problem: manifest.Problem{Kind: change.Dangling, Field: now.Field, Value: now.Value}, object: object}, state)
+			p.Message = fmt.Sprintf("%s: %s names the %s, which is called %s", object.Kind(), now.Field, ref.target, renamed)
+			name := sign{Problem: manifest.Problem{Field: manifest.Field{}.Child("metadata", "name")}, object: target}
+			p.Renamer, p.other = renamer, (&examination{Inspection: n, template: target.Template}).problem(name, state).Place
+			return p, true
+		}
+	}
+	return Problem{}, false
+}

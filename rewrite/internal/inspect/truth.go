@@ -1,0 +1,136 @@
+package inspect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
+)
+
+// A sign is the chart's fault only where the values are not to blame: neither one that chartmod has made up,
+// nor one that a user is expected to give.
+
+func isMadeUp(value any) bool { return strings.Contains(manifest.Encode(value), render.Placeholder) }
+
+func madeUp(state states.State) []states.Setting {
+	return slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool { return !isMadeUp(s.Value) })
+}
+
+// isPlainlyOfTheValues sorts out, without a render, the signs that are about a value which is missing or made up.
+func isPlainlyOfTheValues(s sign, state states.State) bool {
+	text, _ := s.Value.(string)
+	key := s.Field.Path().Last()
+	switch s.Kind {
+	case change.Fails:
+		return false
+	case change.DuplicateKey: // A made-up key is there twice only where its value is printed twice.
+		return !isMadeUp(key) && hasKey(madeUp(state), key)
+	case change.UnknownField:
+		return isMadeUp(s.Field.String()) || hasKey(madeUp(state), key)
+	case change.GoFormat:
+		return strings.Contains(text, "<nil>") || isMadeUp(text)
+	case change.WrongType:
+		return s.Value == "" || isMadeUp(s.Field.String()) || isMadeUp(s.Value) && !strings.Contains(text, ":")
+	case change.MissingField:
+		holders := manifest.Hit{Value: s.object.Body}.Find(s.Field.Parent())
+		return s.IsEmpty || len(holders) == 0 || len(s.Field) > 2 && isMadeUp(holders[0].Value)
+	default:
+		return s.Value == nil || isMadeUp(s.Value)
+	}
+}
+
+func hasKey(settings []states.Setting, key string) bool {
+	return slices.ContainsFunc(settings, func(s states.Setting) bool {
+		return strings.Contains(manifest.Encode(s.Value), fmt.Sprintf("%q:", key))
+	})
+}
+
+// isTheChartsFault reports whether a sign, with the fewest settings that show it, is a problem.
+func (e *examination) isTheChartsFault(s sign, p Problem) bool {
+	site := e.siteAt(e.template, p.Place)
+	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
+		return e.failsByItself(failure, p.state)
+	}
+	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
+	switch s.Kind {
+	case change.DuplicateKey: // A user's entries may come last in order to win.
+		other := e.siteAt(e.template, p.other)
+		if printsAValue && other != nil && !isMadeUp(s.Field.String()) {
+			return false
+		}
+	case change.GoFormat:
+		if manifest.HasGoFormat(e.Text(p.File)) {
+			return false // The template's own text has it, as a script may.
+		}
+	case change.MissingField:
+		if site == nil || mayPrint(site, s.Field.Path().Last()) {
+			return false
+		}
+	case change.Dangling:
+		if site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(madeUp(p.state), func(setting states.Setting) bool {
+		return e.worksInAnotherShape(setting, p.state)
+	})
+}
+
+// failsByItself reports whether an error has nothing to do with what chartmod has made up, or lacks.
+func (e *examination) failsByItself(failure *render.Failure, state states.State) bool {
+	if len(failure.Trail) == 0 {
+		return false
+	}
+	if strings.HasPrefix(failure.Trail[len(failure.Trail)-1].File, "charts/") && e.Loaded.Partial() {
+		return false // The helper is a stand-in for that of another version.
+	}
+	reads := slices.Concat(e.ReadsAt(e.template, failure)...)
+	if slices.ContainsFunc(reads, func(read *outline.Read) bool { return e.IsLost(read.Path) }) {
+		return true
+	}
+	isAbsent := func(read *outline.Read) bool { return len(read.Path) > 0 && e.Loaded.HasSubchart(read.Path[0]) }
+	if e.Loaded.Partial() && slices.ContainsFunc(reads, isAbsent) {
+		return false
+	}
+	return failure.Undefined != "" || len(madeUp(state)) == 0 && !slices.ContainsFunc(state.Settings, isEmptied)
+}
+
+// isEmptied reports whether a setting takes away a value that is no switch.
+func isEmptied(s states.Setting) bool { return !states.Truthy(s.Value) && s.Value != false }
+
+// mayPrint reports whether the mapping of a site has a line that may give it a key in some other state.
+func mayPrint(site *outline.Site, key string) bool {
+	mappings := []*outline.Site{site, site.Parent}
+	return slices.ContainsFunc(mappings, func(mapping *outline.Site) bool {
+		return mapping != nil && slices.ContainsFunc(mapping.Children, func(child *outline.Site) bool {
+			return child.Key == key || child.Print != nil && child.Print.Position != outline.AfterKey || child.Print != nil && mapping == site
+		})
+	}) || site.Kind == outline.Action
+}
+
+// printsVolumesThatUsersGive reports whether a mount is switched on by a value for which users bring the volume.
+func printsVolumesThatUsersGive(site *outline.Site, state states.State) bool {
+	return strings.Contains(site.Inline, outline.Hole) && len(state.Settings) > 0
+}
+
+// worksInAnotherShape reports whether a made-up value has some other shape with which its lines run and all is well.
+func (e *examination) worksInAnotherShape(setting states.Setting, state states.State) bool {
+	run := e.run(e.template)
+	without := run(e.Reset(state, setting.Path))
+	known := map[string]bool{}
+	for _, s := range e.signs(without) {
+		known[s.key()] = true
+	}
+	return slices.ContainsFunc(e.OtherShapes(setting), func(value any) bool {
+		other := e.With(state, setting.Path, value)
+		out := run(other)
+		isNew := func(s sign) bool { return !known[s.key()] && s.Kind != change.MissingField }
+		return states.Truthy(value) && !out.Same(without) && !slices.ContainsFunc(e.signs(out), isNew)
+	})
+}

@@ -1,0 +1,85 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/inspect"
+	"chartmod/rewrite/internal/sentence"
+)
+
+// A Problem is something that is wrong with a render in an own or documented state, at the line that has caused it.
+type Problem = inspect.Problem
+
+// Problems returns what running every branch of the chart has shown.
+func (p *Pass) Problems() []Problem { return p.try.inspection.Problems() }
+
+// reporter returns the pattern under whose name a problem is reported, or nil if that pattern does not run.
+func (j *job) reporter(problem Problem) *Pattern {
+	for _, pattern := range j.patterns {
+		if pattern.Reports != nil && pattern.Reports(problem) {
+			return pattern
+		}
+	}
+	return nil
+}
+
+// unmended returns the problems that no edit has mended, and that no other finding is about.
+func (t *try) unmended() (left []*outcome) {
+	if !slices.ContainsFunc(t.patterns, func(p *Pattern) bool { return p.Reports != nil }) {
+		return nil
+	}
+	for _, problem := range t.inspection.Problems() {
+		pattern := t.reporter(problem)
+		if pattern == nil || !t.wanted(change.Proposal{File: problem.File}) || t.isExplained(problem) {
+			continue
+		}
+		offset, _ := t.history.origin(problem.File, problem.Offset)
+		message := problem.Message + " (with " + problem.With + ")"
+		o := &outcome{identity: identity{pattern.Name, problem.File, offset, message}}
+		o.Reason, o.remedy = "the chart does not show what was meant", "Mend it by hand. To see it: "+problem.Command
+		if t.asked(o) {
+			left = append(left, o)
+		} else {
+			t.mute(o)
+		}
+	}
+	return left
+}
+
+// isExplained reports whether a finding that is not fixed, or one that is silenced, is about a problem's lines.
+// A failure shows some lines after its cause.
+func (t *try) isExplained(problem Problem) bool {
+	const nearby = 4
+	offset, _ := t.history.origin(problem.File, problem.Offset)
+	line := t.at(problem.File, offset).Line
+	return slices.ContainsFunc(slices.Concat(slices.Concat(t.left...), t.muted), func(o *outcome) bool {
+		distance := t.at(o.file, o.offset).Line - line
+		isNear := o.file == problem.File && -nearby <= distance && distance <= nearby
+		// An edit that is proved and waits for leave may be far from the problem that it mends.
+		waits := o.Proof != nil && len(o.pods) == 0 && slices.Contains(o.Proof.Templates, problem.Template)
+		return !o.Accepted && (isNear || waits)
+	})
+}
+
+// coverage notes how many branches have run, and what the budget of renders has left out.
+func (t *try) coverage(result *change.Result) {
+	if !t.inspection.Done() {
+		return
+	}
+	count, unreached, leftOut := t.inspection.Branches()
+	result.Branches = &change.Branches{Total: count, Ran: count - len(unreached)}
+	for _, place := range unreached {
+		offset, _ := t.inspected.origin(place.File, place.Offset)
+		line := t.at(place.File, offset).Line
+		result.Branches.Unreached = append(result.Branches.Unreached, change.Place{File: place.File, Line: line})
+	}
+	if len(leftOut) > 0 {
+		const most = 5
+		names := sentence.List(leftOut[:min(len(leftOut), most)], "and")
+		const format = "The chart has more branches than the budget of renders lasts for. " +
+			"Only its own values were tried in %d templates, such as %s."
+		result.Untested = append(result.Untested, fmt.Sprintf(format, len(leftOut), names))
+	}
+}
