@@ -4,6 +4,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/internal/usage"
 	"chartmod/rewrite/outline"
 )
 
@@ -11,7 +12,8 @@ import (
 // edited so far and, read-only, what the chart says of its values.
 type Pass struct {
 	*outline.Outline
-	try *try
+	try  *try
+	used *usage.Usage // once NeverRead has needed it
 }
 
 // A Pod is a pod template, with the values that renders have shown it to take.

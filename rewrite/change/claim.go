@@ -58,6 +58,11 @@ type Want struct {
 	As      Encoding
 	// Inside, unless nil, says that the region holds a YAML document, and where in that it arrives.
 	Inside Path
+	// Like is a value that the templates read in the place of Value. They then render, in the region or without
+	// one everywhere, as if Like were set to what Value is.
+	Like Path
+	// Lacks is text that is no longer printed.
+	Lacks string
 }
 
 // A ProblemKind is a way in which a render is wrong, whatever has caused it.
@@ -80,7 +85,9 @@ const (
 // More forms, for the Given and Ends of claims.
 const (
 	Empty      Form = "no value"
+	Absent     Form = "no value at all"
 	Set        Form = "any value"
+	Present    Form = "any value, be it empty"
 	Collection Form = "a map or a list"
 	AnyString  Form = "a string"
 	Numeric    Form = "a number"

@@ -37,6 +37,7 @@ type Outline struct {
 	stepsIn    map[string][]*Step
 	hashes     map[string][]*Step // by template
 	counted    []change.Path
+	operands   []Operand
 }
 
 // A Read is one use of a value.

@@ -18,6 +18,7 @@ type Step struct {
 	Guards   *Guard
 	Opens    *Guard // for a tag of an if, with or range: the condition that it belongs to
 	Expr     *Expr  // nil for text, and for a tag without a pipeline
+	Scope    Scope
 
 	treatment   string // once it has been asked for
 	site        int    // the first site that is printed from here on
@@ -27,6 +28,7 @@ type Step struct {
 // step notes a step. The caller ends it once the helpers that it calls are walked.
 func (w *walker) step(span tmpl.Span, in *tmpl.Branch, e *Expr, f frame) *Step {
 	step := &Step{File: f.file, Span: span, Template: w.template, In: in, Guards: f.guards, Expr: e, site: len(w.Sites)}
+	step.Scope = f.scope
 	step.index, step.last = len(w.Steps), len(w.Steps)
 	w.Steps = append(w.Steps, step)
 	return step

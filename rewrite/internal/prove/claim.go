@@ -40,7 +40,8 @@ func (c *claim) old(state states.State, muted ...[]string) *render.Output {
 // wantsSomething reports whether the claim has a Want. One without only says what may differ.
 func (c *claim) wantsSomething() bool {
 	w := c.Want
-	return w.Gone != "" || w.Value != nil || w.Literal != nil || w.As == change.Printed || len(w.Path) > 0
+	return w.Gone != "" || w.Value != nil || w.Literal != nil || w.As == change.Printed || len(w.Path) > 0 ||
+		w.Lacks != ""
 }
 
 // movesItsValue reports whether the claim takes a value from wherever the old template put it.
@@ -57,7 +58,7 @@ func (c *claim) isText() bool { return c.site.Block != nil && c.Want.Inside == n
 // paths returns the given values that are set.
 func (c *claim) paths() (paths []change.Path) {
 	for _, setting := range c.Given {
-		if setting.Form != change.Empty {
+		if !isUnset(setting) {
 			paths = append(paths, setting.Path)
 		}
 	}
@@ -127,6 +128,9 @@ func (c *claim) runs(state states.State) bool {
 
 // applies reports whether the claim's site runs, its Given holds and its Want is false.
 func (c *claim) applies(state states.State) bool {
+	if c.Want.Like != nil {
+		return c.given(state) && c.heeds(c.In(c.marked, c.template()), state) != nil
+	}
 	if c.Want.Gone == change.SuffixMatters {
 		return c.asWithoutSuffix(c.old(state), state) != nil
 	}
@@ -251,6 +255,9 @@ func (c *claim) arrives(out *render.Output, state states.State) ([]manifest.Hit,
 	}
 	if out.Err != nil || c.Want.Gone != "" && out.Failure() != nil {
 		return nil, fmt.Errorf("does not render: %w", out.Failure())
+	}
+	if c.Want.Lacks != "" && strings.Contains(out.Text, c.Want.Lacks) {
+		return nil, errors.New("prints " + c.Want.Lacks + " as it is written")
 	}
 	if problem := c.problem(out, state); problem != nil {
 		return nil, errors.New("still has the fault: " + problem.String())

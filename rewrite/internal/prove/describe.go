@@ -23,6 +23,10 @@ func (c *claim) subject(state states.State) string {
 // describe notes what a claim's state gave before and gives now, for the report and for tests.
 func (t *trial) describe(c *claim, hits []manifest.Hit) {
 	before := c.old(c.start)
+	if c.Want.Like != nil {
+		t.describeLike(c)
+		return
+	}
 	if len(hits) == 0 {
 		if t.Before == "" {
 			t.Before, t.After = c.subject(c.start)+" "+c.fault(nil), "renders without that fault"

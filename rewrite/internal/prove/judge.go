@@ -43,7 +43,7 @@ func (v *version) judge(template string, state states.State) *judgement {
 		if !c.applies(state) && !(c.isForANewKey() && c.given(state) && c.runs(state)) {
 			continue
 		}
-		if _, err := c.arrives(j.after, state); err == nil {
+		if _, err := c.holds(v.run(template), state); err == nil {
 			j.active = append(j.active, c)
 		}
 	}
@@ -60,6 +60,9 @@ func (v *version) judge(template string, state states.State) *judgement {
 func (j *judgement) worked() bool { return j.before.Failure() == nil }
 
 func (j *judgement) findHarm() error {
+	if meant, ok := j.asMeant(); ok {
+		return meant.harm
+	}
 	before, after := j.before, j.after
 	switch {
 	case before.Err != nil:

@@ -75,7 +75,7 @@ func (t *trial) mended() error {
 // does not have, so each state that shows a failure gets its turn as the start.
 func (c *claim) mendedIn(v *version) ([]manifest.Hit, error) {
 	run := v.run(c.template())
-	hits, err := c.arrives(run(c.start), c.start)
+	hits, err := c.holds(run, c.start)
 	if err == nil || c.Want.Gone != change.Fails {
 		return hits, err
 	}
@@ -232,7 +232,7 @@ func (t *trial) holdsEverywhere(p probe, j *judgement) error {
 		if !c.shown || slices.Contains(j.active, c) || !c.given(p.State) || !c.applies(p.State) || !c.canMend(p.State) {
 			continue
 		}
-		if _, err := c.arrives(j.after, p.State); err != nil {
+		if _, err := c.holds(t.run(p.Template), p.State); err != nil {
 			return t.refuse(checkEverywhere, "%s %s %v", t.with(p), c.subject(p.State), err)
 		}
 	}

@@ -101,7 +101,7 @@ func (c *claim) sample(setting change.Setting) any {
 // withGiven gives a state a sample of each given value.
 func (c *claim) withGiven(state states.State) states.State {
 	for _, setting := range c.Given {
-		if setting.Form != change.Empty {
+		if !isUnset(setting) {
 			state = c.Merge(state, setting.Path, c.sample(setting))
 		} else if states.Truthy(states.Get(state.Values, setting.Path)) {
 			state = c.With(state, setting.Path, nil)
@@ -114,6 +114,9 @@ func (c *claim) withGiven(state states.State) states.State {
 func (c *claim) stage(near []*outline.Site) error {
 	if c.Want.As == change.Printed {
 		return c.stagePrinted()
+	}
+	if c.Want.Like != nil {
+		return c.stageLike()
 	}
 	if c.Want.Gone == change.SuffixMatters {
 		return c.stageManaged(near)

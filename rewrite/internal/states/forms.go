@@ -199,6 +199,10 @@ func Is(value any, form change.Form) bool {
 		return Truthy(value)
 	case change.Empty:
 		return !Truthy(value)
+	case change.Absent:
+		return value == nil
+	case change.Present:
+		return value != nil
 	case change.Collection:
 		return shape.Collection()
 	case change.Numeric:
