@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/inspect"
-	"chartmod/rewrite/internal/sentence"
 )
 
 // A Problem is something that is wrong with a render in an own or documented state, at the line that has caused it.
