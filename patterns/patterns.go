@@ -16,7 +16,11 @@ import (
 // first, as no other witness lands through a wrong one; a hardcoded field is
 // opened before its key is given to other pods.
 func All() []*rewrite.Pattern {
-	return []*rewrite.Pattern{nindent, indentDepth, jsonEnv, stringOrObject, affinityOverride, scheduling}
+	return []*rewrite.Pattern{
+		nindent, indentDepth,
+		versionTest, removedAPI, missingKey,
+		jsonEnv, stringOrObject, affinityOverride, scheduling,
+	}
 }
 
 // Optional returns the patterns that run only where they are asked for, after those of All.

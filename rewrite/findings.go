@@ -39,7 +39,12 @@ func sourceLine(path string, line int) string {
 // at returns a finding at an offset of a template as it was read.
 func (j *job) at(file string, offset int) change.Finding {
 	finding := change.Finding{File: file}
-	finding.Line, finding.Column, finding.Source = position(j.original[file], offset)
+	text, isTemplate := j.original[file]
+	if !isTemplate {
+		data, _ := j.chart.Read(file)
+		text = string(data)
+	}
+	finding.Line, finding.Column, finding.Source = position(text, offset)
 	return finding
 }
 

@@ -1,6 +1,9 @@
 package rewrite
 
 import (
+	"iter"
+	"strings"
+
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
@@ -26,4 +29,18 @@ func (p *Pass) OnTarget(e *outline.Expr) (value any, known bool) {
 // OnManagedTarget is OnTarget for a cluster whose version has a suffix, such as v1.29.3-gke.1.
 func (p *Pass) OnManagedTarget(e *outline.Expr) (value any, known bool) {
 	return p.try.prover.Eval(e, states.Managed(p.try.prover.OnTarget()))
+}
+
+// CRDs yields the name and the text of each file under crds/, which Helm installs without rendering it.
+func (p *Pass) CRDs() iter.Seq2[string, string] {
+	return func(yield func(name, text string) bool) {
+		for _, name := range p.try.chart.Files() {
+			if !strings.HasPrefix(name, "crds/") {
+				continue
+			}
+			if data, ok := p.try.chart.Read(name); ok && !yield(name, string(data)) {
+				return
+			}
+		}
+	}
 }

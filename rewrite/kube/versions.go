@@ -39,9 +39,11 @@ func (v Version) Serves(apiVersion, kind string) bool {
 }
 
 func (v Version) serves(api API) bool {
-	isRemoved := api.Removed != 0 && api.Removed <= v
-	return api.Introduced <= v && !isRemoved && !api.Optional
+	return api.Introduced <= v && !v.HasRemoved(api) && !api.Optional
 }
+
+// HasRemoved reports whether this version, or one before it, has dropped an API.
+func (v Version) HasRemoved(api API) bool { return api.Removed != 0 && api.Removed <= v }
 
 // Successor returns the newest apiVersion under which this version serves the kind, if that is newer than the one
 // given. For an Ingress of extensions/v1beta1 it is networking.k8s.io/v1beta1 in 1.18, and networking.k8s.io/v1 from
@@ -57,6 +59,17 @@ func (v Version) Successor(apiVersion, kind string) (successor string, found boo
 		}
 	}
 	return successor, successor != ""
+}
+
+// Predecessors returns the older APIs of the same kind that clusters have served as they came, by name.
+func Predecessors(of API) (older []API) {
+	for _, api := range apis() {
+		if api.Kind == of.Kind && api.home == of.home && api.Removed != 0 && !api.Optional && of.isNewerThan(api) {
+			older = append(older, api)
+		}
+	}
+	slices.SortFunc(older, func(a, b API) int { return cmp.Compare(a.APIVersion, b.APIVersion) })
+	return older
 }
 
 func (a API) isNewerThan(other API) bool {

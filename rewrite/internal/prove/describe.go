@@ -45,7 +45,12 @@ func (t *trial) describe(c *claim, hits []manifest.Hit) {
 		Document: hit.Index, Kind: hit.Kind(), Path: steps, Want: hit.Value,
 		Bypassed: len(before.Bypassed)+len(t.run(c.template())(c.start).Bypassed)+len(t.Outline.Missing) > 0,
 	})
+	old := find(before, []place{{hit.Index, hit.Field}})
 	switch first := t.shown()[0]; {
+	case t.Before == "" && c.Want.Literal != nil && len(c.Given) == 0 && len(old) > 0:
+		field := hit.Kind() + " " + hit.Field.String() + " is "
+		t.Before = "with " + states.Describe(c.start, c.Defaults) + ", " + field + manifest.Spell(old[0].Value)
+		t.After = field + manifest.Spell(hit.Value)
 	case t.Before == "":
 		t.Before, t.After = c.subject(c.start)+" "+c.fault(&hit), "lands at "+hit.Kind()+" "+hit.Field.String()
 	case c.Want.Beside && c.site == first.site:

@@ -184,6 +184,8 @@ func (j *judgement) noteProblem(reference *render.Output) {
 		isOld := slices.ContainsFunc(j.before.Objects(), func(o *manifest.Object) bool { return o.Has(problem) })
 		// A user's entry may override one of the template's, and the licence has refused any other key that is doubled.
 		isDoubled := problem.Kind == change.DuplicateKey && (j.worked() || slices.ContainsFunc(j.active, (*claim).mutes))
+		// No type of the old API has told what a value is for, so a made-up word may have stood for a number.
+		isOld = isOld || problem.Value == render.Placeholder && slices.ContainsFunc(j.differences, movesAnAPI)
 		if !isOld && !isDoubled && problem.Kind != change.GoFormat && problem.Kind != change.Fails {
 			j.problem = cmp.Or(j.problem, j.refuse(checkProblems, "lands, but %s", problem))
 		}

@@ -19,7 +19,10 @@ func (c *claim) stageManaged(near []*outline.Site) error {
 		Template: c.template(), Run: func(state states.State) *render.Output { return c.old(state) },
 		Guards: []*outline.Guard{c.site.Guards},
 	}
-	plain, _, found := c.Reach(solver, search, states.Unmanaged)
+	plain, _, found := c.Reach(solver, search, func(state states.State) states.State {
+		state.KubeVersion = c.Chart.OnTarget().KubeVersion
+		return state
+	})
 	if !found {
 		return errSound
 	}

@@ -35,6 +35,7 @@ type Chart struct {
 
 	trees    map[string]*tmpl.File
 	sets     []*Set
+	onTarget State                     // once it has been asked for
 	rendered map[string]*render.Output // by the last proof, with the defaults
 }
 

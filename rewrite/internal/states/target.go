@@ -22,12 +22,16 @@ func (c *Chart) Target() kube.Version {
 // OnTarget returns the defaults on a real cluster of the target version. Unlike `helm template` it lists
 // what it serves and no more, kinds too.
 func (c *Chart) OnTarget() State {
+	if c.onTarget.Live {
+		return c.onTarget
+	}
 	state, target := c.Defaults, c.Target()
 	if state.KubeVersion == "" {
 		state.KubeVersion = "v" + target.String() + ".0"
 	}
 	state.APIVersions, state.Live = slices.Concat(state.APIVersions, target.APIVersions(), target.APIKinds()), true
-	return Unmanaged(state)
+	c.onTarget = Unmanaged(state)
+	return c.onTarget
 }
 
 // RunsOnTarget reports whether some values make all the guards hold on the target.
@@ -77,7 +81,7 @@ func listing(state State, name string) (State, bool) {
 		return state, false
 	}
 	state.APIVersions = append(slices.Clip(state.APIVersions), name)
-	if version, err := kube.ParseVersion(state.Version()); err == nil && api.Removed != 0 && api.Removed <= version {
+	if version, err := kube.ParseVersion(state.Version()); err == nil && version.HasRemoved(api) {
 		return state.Ranked(Possible), true
 	}
 	return state.Ranked(Documented), true

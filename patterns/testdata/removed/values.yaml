@@ -1,0 +1,3 @@
+port: 80
+adminPort: admin
+cpu: 80
