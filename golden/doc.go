@@ -19,9 +19,9 @@
 //	defaults-differ       the defaults must not render as they did before
 //
 // After each script the harness checks that chart/ is what it was at the first
-// chartmod command, overlaid with want/; that the last fix or rename changes
-// nothing when it is run again; and, except under -short, that the real Helm 4
-// and Helm 3 render the defaults, same/ and witness/ alike, and as said above.
+// chartmod command, overlaid with want/; that the last fix, rename or rewrite
+// changes nothing when it is run again; and, except under -short, that the real
+// Helm 4 and Helm 3 render the defaults, same/ and witness/ alike, and as said above.
 //
 // To write want/, and the files that cmp compares with, from what chartmod does:
 //

@@ -93,7 +93,8 @@ func runChartmod(ts *testscript.TestScript, mustFail bool, args []string) {
 		ts.Check(err)
 	}
 	ts.Check(s.run(args))
-	if slices.Contains(args, "fix") || slices.Contains(args, "rename") && !slices.Contains(args, "--dry-run") {
+	writes := slices.Contains(args, "fix") || slices.Contains(args, "rename") || slices.Contains(args, "rewrite")
+	if writes && !slices.Contains(args, "--dry-run") {
 		s.lastFix = &invocation{ts.MkAbs("."), args, s.status}
 	}
 	if mustFail == (s.status == 0) {

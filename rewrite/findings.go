@@ -36,7 +36,7 @@ func sourceLine(path string, line int) string {
 	return strings.TrimSuffix(lines[line-1], "\r")
 }
 
-// at returns a finding at an offset of a template as it was read.
+// at returns a finding at an offset of a file as it was read.
 func (j *job) at(file string, offset int) change.Finding {
 	finding := change.Finding{File: file}
 	text, isTemplate := j.original[file]
@@ -69,6 +69,7 @@ func (t *try) finding(o *outcome) change.Finding {
 	if proof := o.Proof; proof != nil {
 		f.Effect, f.Before, f.After = proof.Effect, proof.Before, proof.After
 		f.Proved, f.Evidence, f.Edits = proof.Sets(), proof.Evidence, o.edits
+		f.Differences = proof.Differences
 	}
 	switch {
 	case o.Accepted:

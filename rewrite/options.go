@@ -32,6 +32,8 @@ type Options struct {
 	AllowDefaultChanges bool
 	MechanicalOnly      bool // apply only edits whose effect is none
 	SchemaFields        []SchemaField
+	// Allowed names the patterns for which AllowDefaultChanges holds although it is not set.
+	Allowed []string
 
 	Values      []ValueSet // the user's values, which must render as before
 	KubeVersion string
@@ -99,10 +101,10 @@ func (o Options) states(about func(change.Path) change.About) states.Config {
 	return config
 }
 
-// accepts reports whether an edit with an effect may be written.
-func (o Options) accepts(effect change.Effect) bool {
+// accepts reports whether a pattern's edit with an effect may be written.
+func (o Options) accepts(pattern string, effect change.Effect) bool {
 	if o.MechanicalOnly {
 		return effect == change.None
 	}
-	return effect != change.Defaults || o.AllowDefaultChanges
+	return effect != change.Defaults || o.AllowDefaultChanges || slices.Contains(o.Allowed, pattern)
 }

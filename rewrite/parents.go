@@ -15,7 +15,7 @@ func (j *job) newProver() (*prove.Prover, error) {
 	config := j.options.states(j.docs.About)
 	config.Parents = sync.OnceValue(j.parents)
 	c, err := states.New(j.chart, config)
-	return &prove.Prover{Chart: c, Accepts: j.options.accepts}, err
+	return &prove.Prover{Chart: c}, err
 }
 
 // parents loads the charts of the tree that hold this one. One that is broken is reported by its own run.

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/internal/usage"
@@ -45,6 +46,12 @@ func (p *Pass) Asked(path change.Path) (depth int, asked bool) {
 
 // About returns what values.yaml, the schema and the README say of a value.
 func (p *Pass) About(path change.Path) change.About { return p.try.docs.About(path) }
+
+// ValuesText returns values.yaml as it was read. A proposal without candidates may point into it.
+func (p *Pass) ValuesText() string {
+	data, _ := p.try.chart.Read(chart.ValuesFile)
+	return string(data)
+}
 
 // Default returns a value's default, or nil. The caller must not change it.
 func (p *Pass) Default(path change.Path) any { return states.Get(p.try.prover.Defaults.Values, path) }

@@ -30,6 +30,7 @@ func (t *try) round(index int) (wrote bool, err error) {
 	if len(proposals) == 0 {
 		return false, nil
 	}
+	t.prover.Accepts = func(effect change.Effect) bool { return t.options.accepts(pattern.Name, effect) }
 	verdicts, edits := t.prover.Prove(proposals)
 	for i, o := range outcomes {
 		switch o.Verdict = verdicts[i]; {

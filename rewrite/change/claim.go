@@ -8,7 +8,7 @@ package change
 // Without a Want it allows only what its regions say; an empty claim says that
 // nothing changes at all.
 type Claim struct {
-	// At is the outline's site that must run.
+	// At is the outline's site that must run, or Edited.
 	At    int
 	Given []Setting
 	Want  Want
@@ -26,6 +26,9 @@ type Claim struct {
 	// OnTarget says that only the target version of Kubernetes counts. What cannot run there may be deleted unseen.
 	OnTarget bool
 }
+
+// Edited, as the At of a claim without a Want, stands for the candidate's first edit, in each template that runs it.
+const Edited = -1
 
 // A Setting is a key that has a value of some form.
 type Setting struct {

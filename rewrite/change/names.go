@@ -5,6 +5,12 @@ import "strings"
 // UnpinnedPod is the name under which reports list a pod that cannot be pinned.
 const UnpinnedPod = "unpinned-pod"
 
+// Rewritten is the pattern's name in the findings of `chartmod rewrite`.
+const Rewritten = "rewrite"
+
+// OtherVersions warns that a rule was proved for one of several versions of Kubernetes that the chart admits.
+const OtherVersions WarningKind = "other-versions"
+
 // A Name is what a report calls a finding or a warning that no pattern makes.
 type Name struct {
 	Name string
@@ -27,6 +33,8 @@ func Names() []Name {
 			"Remove the comment, or correct the name in it."),
 		finding(Renamed, "A value moves to another key.",
 			"`chartmod rename` reports the move, or each place that stands in its way."),
+		finding(Rewritten, "A rule of your own matches.",
+			"`chartmod rewrite` reports each site, with its proof or the reason that it is left."),
 
 		finding(ManifestChanged, "An object is new, gone or different with the same values.", fromVerify),
 		finding(PodRestart, "An upgrade restarts pods.", fromVerify),
@@ -49,6 +57,8 @@ func Names() []Name {
 			"Raise `kubeVersion` in Chart.yaml."),
 		warning(MeaningDiffers, "An object's new API has another default, or wants a value in another shape.",
 			"The warning names the field. Set it if the old behaviour matters, and tell those who set the value."),
+		warning(OtherVersions, "A rule was proved for one version of Kubernetes, and the chart admits others.",
+			"Narrow `kubeVersion` in Chart.yaml, or run without `--kube-version` to compare them all."),
 		warning(NoChecksum, "No pod has a checksum of a changed ConfigMap.",
 			"Its new content takes effect only after a restart."),
 		warning(SubchartPods, "A subchart's pods are not covered by the chart's keys.",

@@ -37,8 +37,10 @@ type Finding struct {
 	// are left out where they build on those of another finding.
 	Edits    []Edit
 	Evidence []Evidence
-	// Differences are what verify found between two versions of the chart.
+	// Differences are what verify found between two versions of the chart, or what a rule was allowed to change.
 	Differences []Difference
+	// ByRule is set where the pattern is a user's own rule, whose sites need not be faults.
+	ByRule bool
 }
 
 // A Place is where a report puts a finding. It is the same from run to run while the chart is.

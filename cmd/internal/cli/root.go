@@ -46,8 +46,8 @@ Exit code 0: nothing is left to do. 1: something was found, or left unfixed.
 		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		checkCommand(), diffCommand(), fixCommand(), renameCommand(), verifyCommand(), prCommand(),
-		explainCommand(), versionCommand(),
+		checkCommand(), diffCommand(), fixCommand(), renameCommand(), rewriteCommand(), verifyCommand(),
+		prCommand(), explainCommand(), versionCommand(),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -19,6 +19,7 @@ import (
 	"gopkg.in/yaml.v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 
+	"chartmod/cmd/internal/rules"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
@@ -50,6 +51,7 @@ type Config struct {
 	Bump             string
 	Tests            bool
 	PR               PR
+	Rules            []rules.Rule
 }
 
 // Values names a values file that must render as before.
@@ -99,40 +101,53 @@ func Load(root string, names Names) (Config, error) {
 		return Config{}, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	data, err := readBounded(file)
 	if err != nil {
 		return Config{}, err
-	}
-	if len(data) > maxSize {
-		return Config{}, &change.Fault{File: Name, Cause: "it is larger than the limit of 1 MB"}
 	}
 	return parse(data, names)
 }
 
-func parse(data []byte, names Names) (Config, error) {
-	var top *yaml.Node
+func readBounded(file io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if len(data) > maxSize {
+		return nil, &change.Fault{File: Name, Cause: "it is larger than the limit of 1 MB"}
+	}
+	return data, err
+}
+
+// onlyDocument returns the content of a YAML file, or nil where it has none.
+func onlyDocument(data []byte) (top *yaml.Node, err error) {
 	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			break
+			return top, nil
 		} else if err != nil {
-			return Config{}, syntaxFault(err)
+			return nil, syntaxFault(err)
 		}
 		if content := document.Content[0]; !isNull(content) {
 			if top != nil {
-				return Config{}, fault(content, "a second YAML document; the config is one")
+				return nil, fault(content, "a second YAML document; the config is one")
 			}
 			top = content
 		}
 	}
-	var c Config
+}
+
+func parse(data []byte, names Names) (c Config, err error) {
+	top, err := onlyDocument(data)
 	if top == nil {
-		return c, nil
+		return c, err
 	}
 	if err := checkVersion(top); err != nil {
 		return c, err
 	}
-	err := mapping(map[string]reader{
+	if err := c.readRules(top, names); err != nil {
+		return c, err
+	}
+	names = names.WithRules(c.Rules)
+	err = mapping(map[string]reader{
+		"rules":        func(*yaml.Node) error { return nil },
 		"version":      func(*yaml.Node) error { return nil },
 		"only":         texts(&c.Only, names.CheckOnly),
 		"with":         texts(&c.With, names.CheckWith),

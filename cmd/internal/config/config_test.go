@@ -10,6 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
+	"chartmod/cmd/internal/rules"
 	"chartmod/internal/testtool"
 	"chartmod/rewrite"
 )
@@ -37,6 +38,11 @@ bump: patch
 tests: yes
 pr:
   signoff: true
+rules:
+  - {id: new-labels, match: include "old" X, replace: include "new" X, allowChanges: true}
+  - id: no-lookup
+    match: '{{ if lookup A B C D }}{{ BODY }}{{ end }}'
+    message: there is no cluster
 `
 
 func load(t *testing.T, text string) (Config, error) {
@@ -52,6 +58,10 @@ func TestEveryKeyInEveryForm(t *testing.T) {
 		SchemaFields: []rewrite.SchemaField{{Name: "mutable", JSON: "true"}, {Name: "category", JSON: `"a<b"`}},
 		With:         []string{"scheduling"}, KubeVersion: "1.30", APIVersions: []string{"monitoring.coreos.com/v1"},
 		Bump: "patch", Tests: true, PR: PR{Signoff: true},
+		Rules: []rules.Rule{
+			{ID: "new-labels", Match: `include "old" X`, Replace: `include "new" X`, AllowChanges: true},
+			{ID: "no-lookup", Match: "{{ if lookup A B C D }}{{ BODY }}{{ end }}", Lint: true, Message: "there is no cluster"},
+		},
 	}
 	for form, text := range map[string]string{
 		"clean":            full,
@@ -91,6 +101,16 @@ var faults = []struct {
 	{"version: 1\nvalues: [{charts: [a]}]\n", ":2: the key `file` is missing", true},
 	{"novel: 1\nversion: 2\n", `:2: this chartmod reads version 1 of the format, not "2"`, true},
 	{"bump: patch\n", ":1: the format's version is missing; add `version: 1`", true},
+	{"version: 1\nrules:\n- match: f X\n", ":3: the key `id` is missing", true},
+	{"version: 1\nrules:\n- id: a\n", ":3: the key `match` is missing", true},
+	{"version: 1\nrules:\n- id: a\n  match: {{ f }}\n",
+		":4: expected a string; one that starts with {{ needs quotes", false},
+	{"version: 1\nrules:\n- {id: a b, match: f}\n",
+		`:3: "a b" is not an id of at most 64 letters, digits and dashes, such as new-labels`, true},
+	{"version: 1\nrules:\n- {id: nindent, match: f}\n", `:3: the id "nindent" is one of chartmod's own names`, false},
+	{"version: 1\nrules:\n- &a {id: a, match: f}\n- *a\n", `:3: another rule has the id "a"`, false},
+	{"version: 1\nrules:\n- id: a\n  match: f X\n  replace: g Y\n",
+		":5: the replace of a, column 3: MATCH has no hole Y", false},
 	{"- a\n", ":1: expected keys and values", true},
 	{"version: 1\nskip:\n  - nindnet\n", `:3: unknown pattern "nindnet"; did you mean "nindent"?`, false},
 	{"version: 1\nexclude: ['[a']\n", `:2: "[a" is not a valid glob`, false},
@@ -109,6 +129,27 @@ func TestFaults(t *testing.T) {
 		if _, err := load(t, fault.text); err == nil || err.Error() != Name+fault.want {
 			t.Errorf("%.50q: got %v, want %s", fault.text, err, fault.want)
 		}
+	}
+}
+
+func TestRulesFile(t *testing.T) {
+	const list = "- {id: a, match: f X}\n"
+	want := []rules.Rule{{ID: "a", Match: "f X", Lint: true}}
+	for _, text := range []string{list, "rules:\n" + list, "\ufeffversion: 1\r\nrules:\r\n" + list} {
+		name := filepath.Join(testtool.Tree(t, map[string]string{"rules.yaml": text}), "rules.yaml")
+		if got, err := LoadRules(name, names); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v", text, got, err)
+		}
+	}
+	name := filepath.Join(testtool.Tree(t, map[string]string{"rules.yaml": "rule: []"}), "rules.yaml")
+	if _, err := LoadRules(name, names); err == nil || err.Error() != name+`:1: unknown key "rule"; did you mean "rules"?` {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARuleCanBeNamedBeforeItIsDefined(t *testing.T) {
+	if got, err := load(t, "version: 1\nskip: [a]\nrules: [{id: a, match: f X}]\n"); err != nil || len(got.Skip) != 1 {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

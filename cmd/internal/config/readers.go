@@ -117,14 +117,19 @@ func OneOf(what, word string, known []string) error {
 	}
 	const longest = 64 // No known word is longer, and the distance takes quadratic time.
 	word = word[:min(len(word), longest)]
+	if nearest := Nearest(word, known); nearest != "" {
+		return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
+	}
+	return fmt.Errorf("unknown %s %q; choose from %s", what, word, strings.Join(known, ", "))
+}
+
+// Nearest returns the known word that another may be a slip for, or "".
+func Nearest(word string, known []string) string {
 	nearest, best := "", len(word)/3+2
 	for _, candidate := range known {
 		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < best {
 			nearest, best = candidate, distance
 		}
 	}
-	if nearest != "" {
-		return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
-	}
-	return fmt.Errorf("unknown %s %q; choose from %s", what, word, strings.Join(known, ", "))
+	return nearest
 }

@@ -33,7 +33,7 @@ func describe(result change.Result) []entry {
 		old, now, _ := strings.Cut(result.Findings[0].Message, " becomes ")
 		return []entry{{changed, "Renamed " + enumerate([]string{old}) + " to " + enumerate([]string{now})}}
 	}
-	var newKeys, widened, mended []string
+	var newKeys, widened, mended, rewritten []string
 	for _, key := range result.Keys {
 		if key.Widened {
 			widened = append(widened, key.Path.String())
@@ -42,7 +42,9 @@ func describe(result change.Result) []entry {
 		}
 	}
 	for _, finding := range result.Findings {
-		if finding.Fixed && (len(result.Keys) == 0 || slices.Contains(keyless, finding.Pattern)) {
+		if finding.Fixed && finding.ByRule {
+			rewritten = append(rewritten, strings.TrimPrefix(finding.File, "templates/"))
+		} else if finding.Fixed && (len(result.Keys) == 0 || slices.Contains(keyless, finding.Pattern)) {
 			mended = append(mended, strings.TrimPrefix(finding.File, "templates/"))
 		}
 	}
@@ -53,6 +55,9 @@ func describe(result change.Result) []entry {
 	if len(widened) > 0 {
 		sentence := "Changed " + enumerate(widened) + " to accept structured YAML as well as a string"
 		entries = append(entries, entry{changed, sentence})
+	}
+	if len(rewritten) > 0 {
+		entries = append(entries, entry{changed, "Changed the template code in " + enumerate(rewritten)})
 	}
 	if len(mended) > 0 {
 		entries = append(entries, entry{fixed, "Fixed how values are rendered in " + enumerate(mended)})

@@ -45,6 +45,8 @@ func differenceDetail(d change.Difference) detail {
 		return detail{}
 	case d.Object == "":
 		return detail{"fails", "with " + d.With + ": " + d.After}
+	case d.Before == "" && d.After == "": // A user's values may be secret.
+		return detail{"changed", where}
 	case d.Before == "":
 		return detail{"added", where + ": " + d.After}
 	case d.After == "":

@@ -67,6 +67,9 @@ func opening(r *Report) string {
 	if fixes[0].Pattern == change.Renamed {
 		return "This renames a value in " + where + ":\n\n"
 	}
+	if !slices.ContainsFunc(fixes, func(f fix) bool { return !f.ByRule }) {
+		return "This rewrites " + Plural(len(fixes), "place") + " in " + where + ":\n\n"
+	}
 	return "This fixes " + Plural(len(fixes), "problem") + " in " + where + ":\n\n"
 }
 
@@ -133,9 +136,21 @@ var audiences = map[change.Effect]string{
 	change.None:     "The edits affect nobody until they set a value that is new or used to fail.",
 }
 
+// audience says whom the weightiest of some fixes concerns. What a user's rule changes need not have been a fault.
+func audience(fixes []fix) string {
+	effect := kindOf(fixes[0].Finding).effect
+	switch {
+	case effect == change.Values && slices.ContainsFunc(fixes, func(f fix) bool { return f.ByRule && f.Effect == effect }):
+		return "The edits affect only users who set certain values."
+	case effect == change.None && !slices.ContainsFunc(fixes, func(f fix) bool { return !f.ByRule }):
+		return "The manifests are the same as before with all values that were tried."
+	}
+	return audiences[effect]
+}
+
 // consequences returns the paragraph that says what the change means for the charts' users.
 func consequences(r *Report, mostKeys int) string {
-	sentences := []string{audiences[kindOf(fixesOf(r)[0].Finding).effect]}
+	sentences := []string{audience(fixesOf(r))}
 	changed := fixedCharts(r)
 	deprecated := count(changed, func(chart Chart) bool { return chart.Deprecated })
 	if len(changed) != 1 {

@@ -18,6 +18,7 @@ func (s *Settings) AddFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.Only, "only", nil, "run only the patterns with these `NAME`s")
 	flags.StringSliceVar(&s.With, "with", nil, "also run the opt-in patterns with these `NAME`s")
+	flags.Var(&s.RuleFiles, "rules", "also run the rules in this `FILE`")
 	flags.StringArrayVar(&s.Keys, "key", nil,
 		"the value at this `PATH` (or each entry of it) may be a string or an object")
 	flags.StringSliceVar(&s.Fields, "field", nil,
@@ -91,7 +92,7 @@ func (r Request) commandLine() string {
 	words := []string{"chartmod", cmp.Or(r.Command, "fix")}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
-			words = append(words, "--"+flag, shellWord(value))
+			words = append(words, "--"+flag, ShellWord(value))
 		}
 	}
 	toggle := func(flag string, on *bool, showOff bool) {
@@ -104,6 +105,7 @@ func (r Request) commandLine() string {
 	add("only", given(strings.Join(r.Only, ","))...)
 	add("with", given(strings.Join(r.With, ","))...)
 	add("skip", given(strings.Join(r.Skip, ","))...)
+	add("rules", r.RuleFiles.names...)
 	add("exclude", r.Exclude...)
 	add("key", r.Keys...)
 	add("field", given(strings.Join(r.Fields, ","))...)
@@ -122,14 +124,15 @@ func (r Request) commandLine() string {
 	add("since", given(r.Since)...)
 	toggle("interactive", new(r.Ask != nil), false)
 	for _, path := range r.Paths {
-		words = append(words, shellWord(path))
+		words = append(words, ShellWord(path))
 	}
 	return strings.Join(words, " ")
 }
 
 var bareWord = regexp.MustCompile(`^[\w./=,:+@-]+$`)
 
-func shellWord(word string) string {
+// ShellWord quotes a word for a shell, where it needs that.
+func ShellWord(word string) string {
 	if bareWord.MatchString(word) {
 		return word
 	}

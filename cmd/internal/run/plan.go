@@ -28,6 +28,7 @@ type plan struct {
 	flagFiles []valuesFile // those of --values
 	// neighbours are charts outside the root that count as part of its tree.
 	neighbours []rewrite.Chart
+	isBase     bool // it is the run of --since over the merge base
 
 	selected  *selection
 	report    *report.Report
@@ -74,6 +75,9 @@ func (p *plan) make(ctx context.Context) (*report.Report, error) {
 		if err := p.keepChanged(ctx, repos[i]); err != nil {
 			return nil, fmt.Errorf("--since: %w", err)
 		}
+	}
+	if err := p.learnRules(repos); err != nil {
+		return nil, err
 	}
 	for _, repo := range repos {
 		if err := p.run(ctx, repo); err != nil {

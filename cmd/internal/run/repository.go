@@ -99,7 +99,7 @@ func (repo *repository) valuesFor(dir string) []valueSet {
 
 // target returns what is to be done with a chart, or false if it is excluded.
 func (repo *repository) target(chart *chosen) (Target, bool) {
-	target := Target{Chart: chart.Chart, Options: rewrite.Options{
+	target := Target{Chart: chart.Chart, Rules: repo.Rules, Options: rewrite.Options{
 		Fields:              repo.Fields,
 		PerComponent:        repo.PerComponent,
 		AllowDefaultChanges: repo.settings.AllowDefaultChanges,
@@ -122,7 +122,7 @@ func (repo *repository) target(chart *chosen) (Target, bool) {
 		included := func(file string) bool { return !excluded(file) }
 		options.Exclude = slices.DeleteFunc(filesBelow(chart.Dir, chart.Dir), included)
 	}
-	target.choosePatterns(repo.Config, Names())
+	target.choosePatterns(repo.Config, Names().WithRules(repo.Rules))
 	for _, key := range repo.Keys {
 		options.Keys = append(options.Keys, change.ParsePath(key))
 	}

@@ -52,7 +52,7 @@ type Request struct {
 // them. Its error is bad usage, a bad config, or the end of ctx; what goes wrong
 // with one chart is in the report.
 func (r *Runner) Plan(ctx context.Context, request Request) (*report.Report, error) {
-	if err := request.Check(); err != nil {
+	if err := request.checkOthers(); err != nil {
 		return nil, err
 	}
 	r.pool.Warm()

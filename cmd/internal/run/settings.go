@@ -28,37 +28,63 @@ type Settings struct {
 	APIVersions         []string
 	Bump                string // "" leaves it to the config
 	Tests               *bool  // nil leaves it to the config
+	RuleFiles           RuleFiles
 	After               string // only `fix` has this flag
 }
 
-// Check refuses bad usage. Plan does so too; this is for those who have much to do before it.
+// Check refuses bad usage. Plan does so too; this is for those who have much to do before it. No config has been
+// read yet, so an unknown name passes for that of a rule unless it looks like a slip.
 func (s Settings) Check() error {
-	names := Names()
-	for _, flag := range []struct {
-		name   string
-		values []string
-		check  func(string) error
-	}{
-		{"only", s.Only, names.CheckOnly},
-		{"with", s.With, names.CheckWith},
-		{"skip", s.Skip, names.CheckSkip},
-		{"exclude", s.Exclude, config.CheckGlob},
-		{"key", s.Keys, config.CheckKey},
-		{"field", s.Fields, func(name string) error { return config.OneOf("field", name, names.Fields) }},
-		{"schema-field", s.SchemaFields, checkSchemaField},
-		{"bump", given(s.Bump), func(word string) error { return config.OneOf("part", word, config.Bumps) }},
-		{"kube-version", given(s.KubeVersion), config.CheckKubeVersion},
-	} {
+	names := Names().WithRules(s.RuleFiles.rules)
+	known := names.Reported()
+	for _, name := range slices.Concat(s.Only, s.With, s.Skip) {
+		if config.Nearest(name, known) == "" {
+			names.Patterns = append(names.Patterns, name)
+		}
+	}
+	return cmp.Or(s.checkNames(names), s.checkOthers())
+}
+
+// A flagCheck refuses the bad values of one flag.
+type flagCheck struct {
+	name   string
+	values []string
+	check  func(string) error
+}
+
+func checkFlags(flags []flagCheck) error {
+	for _, flag := range flags {
 		for _, value := range flag.values {
 			if err := flag.check(value); err != nil {
 				return fmt.Errorf("--%s: %w", flag.name, err)
 			}
 		}
 	}
+	return nil
+}
+
+func (s Settings) checkNames(names config.Names) error {
+	return checkFlags([]flagCheck{
+		{"only", s.Only, names.CheckOnly},
+		{"with", s.With, names.CheckWith},
+		{"skip", s.Skip, names.CheckSkip},
+	})
+}
+
+// checkOthers checks the flags that name no pattern.
+func (s Settings) checkOthers() error {
 	if s.MechanicalOnly && s.AllowDefaultChanges {
 		return errors.New("--mechanical-only and --allow-default-changes contradict each other")
 	}
-	return nil
+	names := Names()
+	return checkFlags([]flagCheck{
+		{"exclude", s.Exclude, config.CheckGlob},
+		{"key", s.Keys, config.CheckKey},
+		{"field", s.Fields, func(name string) error { return config.OneOf("field", name, names.Fields) }},
+		{"schema-field", s.SchemaFields, checkSchemaField},
+		{"bump", given(s.Bump), func(word string) error { return config.OneOf("part", word, config.Bumps) }},
+		{"kube-version", given(s.KubeVersion), config.CheckKubeVersion},
+	})
 }
 
 func given(value string) []string {
@@ -74,7 +100,7 @@ func checkSchemaField(field string) error {
 		return fmt.Errorf("%q is not KEY=JSON, such as mutable=true", field)
 	}
 	if !json.Valid([]byte(value)) {
-		return fmt.Errorf("%q is not JSON; for a string, write %s", value, shellWord(name+"="+strconv.Quote(value)))
+		return fmt.Errorf("%q is not JSON; for a string, write %s", value, ShellWord(name+"="+strconv.Quote(value)))
 	}
 	return nil
 }
@@ -89,6 +115,7 @@ func (s Settings) over(c config.Config) config.Config {
 	c.With = union(c.With, s.With)
 	c.Skip = slices.DeleteFunc(slices.Clone(c.Skip), func(name string) bool { return slices.Contains(s.With, name) })
 	c.Skip = append(c.Skip, s.Skip...)
+	c.Rules = s.rulesOver(c.Rules)
 	c.Keys = union(c.Keys, s.Keys)
 	c.Fields = union(c.Fields, s.Fields)
 	c.KubeVersion = cmp.Or(s.KubeVersion, c.KubeVersion)

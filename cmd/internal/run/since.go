@@ -191,7 +191,7 @@ func (b *baseRun) planCopy(
 	if here := p.selected.here; holds(b.repo.root, here) && os.MkdirAll(b.inCopy(here), 0o700) == nil {
 		request.Dir = b.inCopy(here)
 	}
-	old := plan{Request: request, runner: p.runner, flagFiles: b.flagFiles(), neighbours: neighbours}
+	old := plan{Request: request, runner: p.runner, flagFiles: b.flagFiles(), neighbours: neighbours, isBase: true}
 	outcome, err := old.make(ctx)
 	if err != nil && ctx.Err() == nil && os.Remove(filepath.Join(b.copy, config.Name)) == nil {
 		return old.make(ctx)

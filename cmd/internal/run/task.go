@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"chartmod/cmd/internal/config"
+	"chartmod/cmd/internal/rules"
 	"chartmod/cmd/internal/workers"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -15,6 +16,7 @@ import (
 type Target struct {
 	Chart    rewrite.Chart
 	Patterns []string
+	Rules    []rules.Rule    // those that Patterns may name
 	Options  rewrite.Options // without the Tree; in a worker, use Arrived
 	// Written are the values that are searched for unread keys.
 	Written []rewrite.ValuesFile
@@ -34,7 +36,7 @@ func (t *Target) choosePatterns(c config.Config, names config.Names) {
 		} else if isAsked {
 			t.Patterns = append(t.Patterns, name)
 		}
-		mightMend := isDefault && name != rewrite.UnreadValue.Name
+		mightMend := isDefault && name != rewrite.UnreadValue.Name && !hasID(c.Rules, name)
 		lacksADefault = lacksADefault || mightMend && (!isAsked || isSkipped)
 	}
 	t.Options.UnrenderedFails = !lacksADefault || slices.Contains(c.Only, change.Unrendered)
@@ -63,9 +65,13 @@ func (t Target) Arrived(tree []rewrite.Chart) rewrite.Options {
 // Do implements workers.Task.
 func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	options := t.Arrived(tree)
+	all, err := t.patterns(&options)
+	if err != nil {
+		return change.Result{}, err
+	}
 	var chosen []*rewrite.Pattern
 	// A fault that one pattern leaves falls to those after it, so a silenced pattern runs only before another.
-	for _, pattern := range slices.Backward(runnable()) {
+	for _, pattern := range slices.Backward(all) {
 		wanted := slices.Contains(t.Patterns, pattern.Name)
 		if wanted || len(chosen) > 0 && slices.Contains(options.Silenced, pattern.Name) {
 			chosen = slices.Insert(chosen, 0, pattern)
@@ -75,6 +81,7 @@ func (t Target) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 		}
 	}
 	result, err := rewrite.Run(dir, chosen, options)
+	t.markRules(result.Findings)
 	if err != nil || len(t.Written) == 0 || result.Broken() {
 		return result, err
 	}

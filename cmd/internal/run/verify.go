@@ -52,7 +52,7 @@ func (r *Runner) Verify(ctx context.Context, request Request, base string) (*rep
 	}
 	bases, gone := selected.pair(olds)
 
-	request.Command = "verify --base " + shellWord(base)
+	request.Command = "verify --base " + ShellWord(base)
 	command := request.commandLine()
 	request.Command, request.Bump, request.Tests = "verify", "none", new(false)
 	request.Task = func(target Target) workers.Task { return comparison{target, bases[target.Chart.Dir]} }

@@ -56,7 +56,8 @@ func (p *Prover) Prove(proposals []change.Proposal) ([]Verdict, map[string][]cha
 	for _, ranked := range open {
 		b.breakTie(ranked, accepted)
 	}
-	edits := b.settle(accepted)
+	edits := b.settle(slices.Clone(accepted))
+	b.attribute(accepted)
 	for i, proposal := range proposals {
 		v := &verdicts[i]
 		v.Sound = v.Sound || proposal.Suspect && v.Proof == nil && v.Reason == ""
@@ -123,7 +124,9 @@ func (b *batch) answer(c *candidate, proof *Proof) bool {
 func (b *batch) together(open [][]*candidate) []*candidate {
 	var firsts []*candidate
 	for _, ranked := range open {
-		firsts = append(firsts, ranked[0])
+		if !slices.ContainsFunc(firsts, ranked[0].overlaps) {
+			firsts = append(firsts, ranked[0])
+		}
 	}
 	v, err := b.apply(firsts)
 	if err != nil {

@@ -40,7 +40,7 @@ func (v *version) judge(template string, state states.State) *judgement {
 	}
 	for _, c := range v.claims[template] {
 		// A value for a key that is new can only have been there by chance.
-		if !c.applies(state) && !(c.isForANewKey() && c.given(state) && c.runs(state)) {
+		if c.allowsNothing() || !c.applies(state) && !(c.isForANewKey() && c.given(state) && c.runs(state)) {
 			continue
 		}
 		if _, err := c.holds(v.run(template), state); err == nil {

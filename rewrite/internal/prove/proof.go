@@ -111,7 +111,7 @@ func (t *trial) probes() []probe {
 		d.Old.Steps = slices.DeleteFunc(slices.Clone(t.touched), isElsewhere)
 		d.Now.Steps = slices.DeleteFunc(slices.Clone(t.added), isElsewhere)
 		bases, more := t.bases(&d)
-		for _, p := range t.Around(d, bases...) {
+		for _, p := range append(t.Around(d, bases...), t.aroundUses(d, bases[0])...) {
 			probes = append(probes, probe{Probe: p})
 		}
 		for _, state := range more {
@@ -124,7 +124,7 @@ func (t *trial) probes() []probe {
 			probes = append(probes, probe{states.Probe{State: state, Template: template, From: state}, set})
 		}
 	}
-	return append(probes, t.suspicious...)
+	return t.ownFirst(append(probes, t.suspicious...))
 }
 
 // bases returns the states to vary for a template: one without the given values, and one with all those of each
@@ -180,7 +180,7 @@ func (t *trial) kept(p probe) error {
 	if err := t.holdsEverywhere(p, j); err != nil {
 		return err
 	}
-	if !j.worked() || j.harm != nil {
+	if !j.worked() || j.harm != nil || t.noteNotes(p, j) {
 		return nil
 	}
 	if len(j.differences) == 0 && j.after.Failure() == nil {
@@ -196,7 +196,7 @@ func (t *trial) with(p probe) string {
 	switch {
 	case p.set != nil:
 		return "with " + p.set.Name + ","
-	case p.Path != nil:
+	case p.Path != nil && !t.isReplacement():
 		return fmt.Sprintf("with %s for %s, which works today,", p.Form, p.Path)
 	}
 	return "with " + states.Describe(p.State, t.Defaults) + ","

@@ -14,7 +14,9 @@ func (b *batch) claimsOf(c change.Candidate) []*claim {
 	var claims []*claim
 	add := func(spare bool, all ...change.Claim) {
 		for _, one := range all {
-			claims = append(claims, &claim{Claim: one, batch: b, site: b.Outline.Sites[one.At], spare: spare})
+			for _, site := range b.sitesOf(one, c.Edits) {
+				claims = append(claims, &claim{Claim: one, batch: b, site: site, spare: spare})
+			}
 		}
 	}
 	add(false, c.Claims...)
