@@ -40,7 +40,7 @@ custom resource, ignores it. Such a block that is hardcoded is only reported. A 
 3. for a Job, hook or test Pod, or another mode of a workload: the key of the workload that it serves, as its section,
    image or Service shows, or else the main workload's;
 4. the key at the top level, if the main workload reads it, or if no workload reads any key yet and the chart has more
-   than hooks. Otherwise the pod gets keys in a section of its own.
+   than hooks. Otherwise the pod gets keys in a section of its own, or in ´hooks´, ´jobs´ or ´tests´.
 
 A pod's new keys stay together, and a declared ´global´ key is their fallback. A key with another meaning
 (´affinity: soft´) is not reused. Nor is one that the chart's own values set for another pod, as that would move this

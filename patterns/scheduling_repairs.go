@@ -204,7 +204,10 @@ func (s spec) isAstray(key *outline.Site) bool {
 	own := s.keys(key.Key)
 	switch {
 	case slices.Contains(own, key):
-		return !s.takes(key.Key) || s.mayStray(key)
+		// A key in its place that holds its value is not astray, whatever else keeps that value from arriving.
+		action := soleAction(key)
+		holdsValue := action != nil && ragged(action) == ""
+		return !s.takes(key.Key) && !holdsValue || s.mayStray(key)
 	case len(own) == 0:
 		return !s.takes(key.Key)
 	default:

@@ -34,7 +34,7 @@ func (p *Planner) private(pod *rewrite.Pod, field string) change.Path {
 }
 
 // otherSections returns the sections that suit a pod which keeps no settings in any, before one is made up for it:
-// one that is about this pod alone, that of a workload's switch, or one for all of several hooks.
+// one that is about this pod alone, that of a workload's switch, or one for all hooks or all Jobs.
 func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
 	sections := p.ownSections(pod)
 	for _, path := range switches(pod) {
@@ -42,10 +42,14 @@ func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
 			sections = append(sections, path.Parent())
 		}
 	}
-	isBareHook := func(other *rewrite.Pod) bool { return other.Hook && !isTest(other) && len(p.Section(other)) == 0 }
-	isAnother := func(other *rewrite.Pod) bool { return isBareHook(other) && other.Site.Place() != pod.Site.Place() }
-	if isBareHook(pod) && slices.ContainsFunc(p.pods, isAnother) {
+	isBare := func(other *rewrite.Pod) bool { return isAuxiliary(other) && !isTest(other) && len(p.Section(other)) == 0 }
+	isAnotherJob := func(other *rewrite.Pod) bool {
+		return isBare(other) && !other.Hook && other.Site.Place() != pod.Site.Place()
+	}
+	if isBare(pod) && pod.Hook {
 		sections = append(sections, change.Path{"hooks"})
+	} else if isBare(pod) && slices.ContainsFunc(p.pods, isAnotherJob) {
+		sections = append(sections, change.Path{"jobs"})
 	}
 	return sections
 }

@@ -41,11 +41,24 @@ func kinOf(section *entry) []*entry {
 	return slices.DeleteFunc(slices.Clone(section.children), func(e *entry) bool { return Nearness(e.name) < kinNearness })
 }
 
+// settingsOf returns the keys of a section. One that only holds other keys, and has no comment, stands for those.
+func (f *File) settingsOf(section *entry) []*entry {
+	var settings []*entry
+	for _, child := range section.children {
+		if n, _ := f.description(child); n < 0 && f.remark(child) == "" && len(child.children) > 0 {
+			settings = append(settings, f.settingsOf(child)...)
+		} else {
+			settings = append(settings, child)
+		}
+	}
+	return settings
+}
+
 // learnComments makes a style comment on keys as a section's scheduling keys are, or else as its other keys are.
 func (w *writer) learnComments(s *style, section *entry) {
 	models, hasKin := kinOf(section), true
 	if len(models) == 0 {
-		models, hasKin = section.children, false
+		models, hasKin = w.settingsOf(section), false
 	}
 	var heads []block
 	besides, stopped, generated := 0, 0, 0
