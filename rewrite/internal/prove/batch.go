@@ -24,6 +24,7 @@ type candidate struct {
 	change.Candidate
 	suspect bool
 	verdict *Verdict
+	order   int // of its proposal, which is that of insertions at one offset
 	claims  []*claim
 	touched []*outline.Step // the steps that it edits
 	deleted []*outline.Step // those of which it takes text away
@@ -72,7 +73,8 @@ func (p *Prover) newBatch(proposals []change.Proposal, verdicts []Verdict) (*bat
 	var templates []string
 	for i, proposal := range proposals {
 		for _, proposed := range proposal.Candidates {
-			c := &candidate{Candidate: proposed, suspect: proposal.Suspect, verdict: &verdicts[i], claims: b.claimsOf(proposed)}
+			c := &candidate{Candidate: proposed, suspect: proposal.Suspect, verdict: &verdicts[i], order: i}
+			c.claims = b.claimsOf(proposed)
 			c.touched, c.deleted = b.stepsOf(proposed.Edits)
 			marks.Steps(c.touched)
 			for _, claim := range c.claims {

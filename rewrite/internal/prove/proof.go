@@ -114,7 +114,7 @@ func (t *trial) probes() []probe {
 		for _, p := range append(t.Around(d, bases...), t.aroundUses(d, bases[0])...) {
 			probes = append(probes, probe{Probe: p})
 		}
-		for _, state := range more {
+		for _, state := range append(more, t.withNeighbours(template)...) {
 			probes = append(probes, probe{Probe: states.Probe{State: state, Template: template, From: state}})
 		}
 	}
@@ -125,6 +125,38 @@ func (t *trial) probes() []probe {
 		}
 	}
 	return t.ownFirst(append(probes, t.suspicious...))
+}
+
+// withNeighbours returns the states of the candidate's claims, with the given values of those candidates too whose
+// edits touch its own. The outline that each was made on does not show the other's lines.
+func (t *trial) withNeighbours(template string) (all []states.State) {
+	var neighbours []*claim
+	for _, other := range t.candidates {
+		if other != t.candidate && other.touches(t.candidate) {
+			neighbours = append(neighbours, other.shown()...)
+		}
+	}
+	for _, c := range t.shown() {
+		if state := c.start; c.template() == template && len(neighbours) > 0 {
+			for _, neighbour := range neighbours {
+				if !neighbour.given(state) {
+					state = neighbour.withGiven(state)
+				}
+			}
+			all = append(all, c.withGiven(state))
+		}
+	}
+	return all
+}
+
+// touches reports whether no more than a line end lies between an edit of one candidate and one of another.
+func (c *candidate) touches(other *candidate) bool {
+	const lineEnd = len("\r\n")
+	return slices.ContainsFunc(c.Edits, func(a change.Edit) bool {
+		return slices.ContainsFunc(other.Edits, func(b change.Edit) bool {
+			return a != b && a.File == b.File && a.Start <= b.End+lineEnd && b.Start <= a.End+lineEnd
+		})
+	})
 }
 
 // bases returns the states to vary for a template: one without the given values, and one with all those of each

@@ -59,7 +59,8 @@ func (b *batch) apply(candidates []*candidate) (*version, error) {
 		unedited: map[string]*render.Source{}, judgements: map[[2]string]*judgement{},
 	}
 	var all []change.Edit
-	for _, c := range candidates {
+	slices.SortStableFunc(v.candidates, func(a, b *candidate) int { return a.order - b.order })
+	for _, c := range v.candidates {
 		all = append(all, c.Edits...)
 		for _, claim := range c.claims {
 			v.claims[claim.template()] = append(v.claims[claim.template()], claim)
