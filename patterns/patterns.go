@@ -19,12 +19,12 @@ func All() []*rewrite.Pattern {
 	return []*rewrite.Pattern{
 		nindent, indentDepth,
 		versionTest, removedAPI, missingKey,
-		jsonEnv, stringOrObject, affinityOverride, scheduling,
+		jsonEnv, stringOrObject, affinityOverride, scheduling, ignoredValue,
 	}
 }
 
 // Optional returns the patterns that run only where they are asked for, after those of All.
-func Optional() []*rewrite.Pattern { return nil }
+func Optional() []*rewrite.Pattern { return []*rewrite.Pattern{podFields} }
 
 // Fields returns the pod spec fields that Options.Fields may name. They are those
 // for which "not set" is the same as empty, and which neither name the pod's own

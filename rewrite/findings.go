@@ -87,7 +87,7 @@ func (t *try) finding(o *outcome) change.Finding {
 
 // pods lists the chart's pod templates as the edits leave them.
 func (t *try) pods() []change.Pod {
-	if !t.surveyed {
+	if !t.surveyed && len(t.settings) == 0 {
 		return nil
 	}
 	left := map[int]*outcome{} // the first finding that keeps a pod unpinned
@@ -122,8 +122,8 @@ func (t *try) pods() []change.Pod {
 		case o != nil:
 			entry.Reason = o.message
 		}
-		entry.Pinned = entry.Reason == ""
-		entry.Silenced = !entry.Pinned && left[pod.Site.ID] == nil && t.mutedIn(file)
+		entry.Pinned, entry.Fields = entry.Reason == "", t.feeds(pod)
+		entry.Silenced = !entry.Pinned && (!t.surveyed || left[pod.Site.ID] == nil && t.mutedIn(file))
 		pods = append(pods, entry)
 	}
 	return pods

@@ -11,6 +11,7 @@ import (
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
 	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/kube"
 )
 
 // A refusal is a failure of the last proof, with the edits that may have caused it.
@@ -88,6 +89,12 @@ func (t *try) keys() []change.Key {
 	}
 	fields := t.options.podFields()
 	rank := func(key change.Key) int {
+		isItsSetting := func(setting kube.PodSetting) bool {
+			return strings.Contains(strings.ToLower(key.Path.Last()), strings.ToLower(setting.Name))
+		}
+		if i := slices.IndexFunc(t.settings, isItsSetting); i >= 0 {
+			return i - len(t.settings)
+		}
 		return slices.IndexFunc(fields, func(field string) bool {
 			return strings.HasSuffix(strings.ToLower(key.Path.Last()), strings.ToLower(field))
 		})

@@ -9,6 +9,7 @@ import (
 	"chartmod/rewrite/internal/inspect"
 	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/prove"
+	"chartmod/rewrite/kube"
 )
 
 // maxRounds bounds the rounds over the patterns, and maxTries the runs in which
@@ -64,6 +65,8 @@ type try struct {
 	left       [][]*outcome     // by pattern, from its last round
 	unwritten  []change.Finding // for the ignore comments that could not be written
 	surveyed   bool             // some pattern has asked for the pods
+
+	settings []kube.PodSetting // those that some pattern has asked for
 }
 
 func newJob(c *chart.Chart, patterns []*Pattern, options Options) *job {

@@ -11,7 +11,13 @@ import (
 
 // wires reports whether an edit makes a pod take a value.
 func (o *outcome) wires() bool {
-	return slices.ContainsFunc(o.Candidate.Witnesses, func(w change.Witness) bool { return w.Field != "" })
+	fillsASetting := func(c change.Claim) bool {
+		return c.Want.Beside && c.Want.Value != nil && slices.ContainsFunc(kube.PodSettings(), func(s kube.PodSetting) bool {
+			return s.Key == c.Want.Path.Last()
+		})
+	}
+	return slices.ContainsFunc(o.Candidate.Witnesses, func(w change.Witness) bool { return w.Field != "" }) ||
+		slices.ContainsFunc(o.Candidate.Claims, fillsASetting)
 }
 
 // code returns a code span for a note, in which single backticks are the only markup.

@@ -27,7 +27,7 @@ type Options struct {
 	Choice *Choice
 
 	Keys                []change.Path // values that may be a string or an object
-	Fields              []string      // pod spec fields to wire beside the three scheduling ones
+	Fields              []string      // pod spec fields to wire beside the three scheduling ones, and kube.PodSettings
 	PerComponent        bool
 	AllowDefaultChanges bool
 	MechanicalOnly      bool // apply only edits whose effect is none
@@ -82,7 +82,7 @@ func (o Options) folders() map[string][]string {
 func (o Options) podFields() []string {
 	fields := kube.SchedulingFields()
 	for _, field := range o.Fields {
-		if !slices.Contains(fields, field) {
+		if !slices.Contains(fields, field) && !kube.IsPodSetting(field) {
 			fields = append(fields, field)
 		}
 	}

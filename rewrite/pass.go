@@ -15,6 +15,8 @@ type Pass struct {
 	*outline.Outline
 	try  *try
 	used *usage.Usage // once NeverRead has needed it
+	// forSettings is set once the pattern has asked for them. Its pods are then no matter of scheduling.
+	forSettings bool
 }
 
 // A Pod is a pod template, with the values that renders have shown it to take.
@@ -22,7 +24,7 @@ type Pod = pods.Pod
 
 // Pods returns the chart's pod templates.
 func (p *Pass) Pods() []*Pod {
-	p.try.surveyed = true
+	p.try.surveyed = p.try.surveyed || !p.forSettings
 	return p.try.survey.Pods()
 }
 

@@ -26,6 +26,9 @@ func (p *Pass) NeverRead(path change.Path) bool {
 	return !p.used.Reads(path)
 }
 
+// CannotRead is NeverRead, unless all values go out of sight, as to a helper whose source is not there.
+func (p *Pass) CannotRead(path change.Path) bool { return p.NeverRead(path) && !p.used.Blind() }
+
 // RulesOut reports whether the chart's schema refuses a key, whatever its value.
 func (p *Pass) RulesOut(path change.Path) bool {
 	prover := p.try.prover

@@ -98,6 +98,8 @@ type Pod struct {
 	Unchecked bool
 	// Silenced is set where the user does not want to hear that it is not pinned.
 	Silenced bool
+	// Fields has, for each field that pod-fields was asked for, the values that feed it.
+	Fields map[string][]Path
 }
 
 // A WarningKind names a consequence of a change that a reviewer should know of.

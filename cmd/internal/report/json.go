@@ -109,6 +109,17 @@ type jsonPod struct {
 	Pinned bool     `json:"pinned"`
 	Keys   []string `json:"keys"`
 	Reason string   `json:"reason,omitempty"`
+
+	Fields map[string][]string `json:"fields,omitempty"`
+}
+
+// jsonFields returns the values that feed each field of a pod.
+func jsonFields(pod change.Pod) map[string][]string {
+	fields := map[string][]string{}
+	for name, paths := range pod.Fields {
+		fields[name] = each(paths, change.Path.String)
+	}
+	return fields
 }
 
 type jsonWarning struct {
@@ -148,7 +159,7 @@ func chartAsJSON(c *Chart, diffs bool) jsonChart {
 		Pods: each(c.Pods, func(pod change.Pod) jsonPod {
 			return jsonPod{
 				File: c.file(pod.File), Line: pod.Line, Kind: pod.Kind, Pinned: pod.Pinned,
-				Keys: each(pod.Keys, change.Path.String), Reason: pod.Reason,
+				Keys: each(pod.Keys, change.Path.String), Reason: pod.Reason, Fields: jsonFields(pod),
 			}
 		}),
 		Warnings: each(c.Warnings, func(warning change.Warning) jsonWarning {

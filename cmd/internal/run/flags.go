@@ -22,7 +22,7 @@ func (s *Settings) AddFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&s.Keys, "key", nil,
 		"the value at this `PATH` (or each entry of it) may be a string or an object")
 	flags.StringSliceVar(&s.Fields, "field", nil,
-		"also wire the pod spec fields with these `NAME`s, such as priorityClassName")
+		"also wire the pod fields with these `NAME`s, such as priorityClassName or podLabels")
 	flags.VarPF(optional{&s.PerComponent}, "per-component", "",
 		"where a chart has no scheduling key yet, give each workload's section its own").NoOptDefVal = "true"
 	flags.BoolVar(&s.AllowDefaultChanges, "allow-default-changes", false,

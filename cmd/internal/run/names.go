@@ -8,6 +8,7 @@ import (
 	"chartmod/patterns"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
 )
 
 // runnable returns the patterns that rewrite.Run takes, in the order in which they run.
@@ -31,6 +32,9 @@ func Rules() []report.Rule {
 // Names returns the words that flags and config may use.
 func Names() config.Names {
 	names := config.Names{Fields: patterns.Fields()}
+	for _, setting := range kube.PodSettings() {
+		names.Fields = append(names.Fields, setting.Name)
+	}
 	for _, pattern := range Patterns() {
 		names.Patterns = append(names.Patterns, pattern.Name)
 	}

@@ -11,7 +11,11 @@ import (
 
 	"chartmod/cmd/internal/config"
 	"chartmod/rewrite"
+	"chartmod/rewrite/kube"
 )
+
+// podFields is the opt-in pattern that naming one of its fields turns on.
+const podFields = "pod-fields"
 
 // Settings are the flags of `fix`. They win over a repository's config.
 type Settings struct {
@@ -113,6 +117,10 @@ func (s Settings) over(c config.Config) config.Config {
 		c.Only, c.With, c.Skip = s.Only, nil, nil
 	}
 	c.With = union(c.With, s.With)
+	namesASetting := func(fields []string) bool { return slices.ContainsFunc(fields, kube.IsPodSetting) }
+	if namesASetting(s.Fields) || namesASetting(c.Fields) && len(s.Only) == 0 {
+		c.With = union(c.With, []string{podFields})
+	}
 	c.Skip = slices.DeleteFunc(slices.Clone(c.Skip), func(name string) bool { return slices.Contains(s.With, name) })
 	c.Skip = append(c.Skip, s.Skip...)
 	c.Rules = s.rulesOver(c.Rules)

@@ -26,6 +26,8 @@ type Pod struct {
 	seen  states.State   // in which it has been rendered
 	base  states.State   // the nearest to the defaults in which it renders
 	specs []manifest.Hit // in the template's output for base; nil until needed
+
+	settings map[string]Setting // those that have been asked for
 }
 
 // A Field is one field of a pod's spec.
