@@ -48,27 +48,27 @@ func (t target) otherwise() []change.Edit {
 	}
 	w, _ := t.writerAt(t.anchor)
 	w = w.Part(w.Field, w.Operand, key.Column-key.Shift)
-	if g := key.Guards; len(t.Keys) == 1 && g != outer && g.Outer == outer && g.Branch.Kind == tmpl.If {
-		// {{- if or .Values.persistence.enabled .Values.extraVolumes }} is the shorter form, where the same
-		// condition stands around every item too.
-		if edits, ok := widened(key, w.Operand); ok && !t.merges() {
-			return edits
-		}
+	lines, ok := splice.Extent(t.Keys, true)
+	if !ok || lines.Guards != outer {
+		// The conditions hold other keys too, each of which may need its place in the same `else`.
+		return splice.Otherwise(t.Keys, outer, "", "", w.Block())
+	}
+	if g := key.Guards; len(t.Keys) == 1 && g != outer && g.Outer == outer && !t.merges() && isOrOfItems(key) {
+		return []change.Edit{splice.Insert(g.File, g.Branch.Tag.Inner.End, " "+splice.Argument(w.Operand))}
 	}
 	return splice.Otherwise(t.Keys, outer, w.Operand, w.Key(), w.Block())
 }
 
-// widened returns the edit that makes a key's condition hold for a value too, if it is `or` of those of its items.
-func widened(key *outline.Site, operand string) ([]change.Edit, bool) {
+// isOrOfItems reports whether a key's condition only asks whether it has any item, so that one more can join it:
+//
+//	{{- if or .Values.tls .Values.debug }}
+//	volumeMounts:
+//	  {{- if .Values.tls }} ...
+func isOrOfItems(key *outline.Site) bool {
 	g := key.Guards
 	hasNoCondition := func(child *outline.Site) bool { return child.Guards == g }
-	lines, ok := splice.Extent([]*outline.Site{key}, true)
-	isOnlyForTheKey := ok && lines.Around == g.Branch.Of && len(lines.Around.Branches) == 1
-	isPlainOr := g.Expr.Is("or") && !g.Expr.Borrowed && len(g.Branch.Tag.Pipe.Cmds) == 1
-	if !isOnlyForTheKey || !isPlainOr || slices.ContainsFunc(key.Children, hasNoCondition) {
-		return nil, false
-	}
-	return []change.Edit{splice.Insert(g.File, g.Branch.Tag.Inner.End, " "+splice.Argument(operand))}, true
+	isPlainOr := g.Branch.Kind == tmpl.If && g.Expr.Is("or") && !g.Expr.Borrowed && len(g.Branch.Tag.Pipe.Cmds) == 1
+	return isPlainOr && len(g.Branch.Of.Branches) == 1 && !slices.ContainsFunc(key.Children, hasNoCondition)
 }
 
 // into returns the ways to add the value to what one key holds.

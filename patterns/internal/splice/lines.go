@@ -140,6 +140,7 @@ func Shift(key *outline.Site, column int) []change.Edit {
 
 // Otherwise returns the edits that write a key wherever the conditions inside outer leave out all of some keys.
 // A condition without an `else` gets `else if condition` and key. A branch that has none of the keys gets block.
+// Where condition is "", so does a new `else`.
 func Otherwise(keys []*outline.Site, outer *outline.Guard, condition, key, block string) []change.Edit {
 	var edits []change.Edit
 	var seen []*tmpl.Node
@@ -158,10 +159,11 @@ func Otherwise(keys []*outline.Site, outer *outline.Guard, condition, key, block
 			margin, end := file.Margin(node.Close.Start), file.LineStart(node.Close.Start)
 			switch {
 			case node.Branches[len(node.Branches)-1].Kind == tmpl.Else:
-			case node.Kind == tmpl.If:
+			case node.Kind == tmpl.If && condition != "":
 				edits = append(edits, Insert(file, end, margin+"{{- else if "+condition+" }}\n"+key+"\n"))
 			default:
-				edits = append(edits, Insert(file, end, margin+"{{- else }}\n"+block+"\n"))
+				// The `else` is an edit of its own, which the candidates for other keys in the condition can share.
+				edits = append(edits, Insert(file, end, margin+"{{- else }}\n"), Insert(file, end, block+"\n"))
 			}
 		}
 	}

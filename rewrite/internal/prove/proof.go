@@ -114,10 +114,11 @@ func (t *trial) probes() []probe {
 		for _, p := range append(t.Around(d, bases...), t.aroundUses(d, bases[0])...) {
 			probes = append(probes, probe{Probe: p})
 		}
-		for _, state := range append(more, t.withNeighbours(template)...) {
+		for _, state := range more {
 			probes = append(probes, probe{Probe: states.Probe{State: state, Template: template, From: state}})
 		}
 	}
+	probes = append(probes, t.withNeighbours(probes)...)
 	for _, set := range t.Chart.Sets() {
 		for _, template := range t.Templates {
 			state := t.ownState(set, template)
@@ -127,24 +128,27 @@ func (t *trial) probes() []probe {
 	return t.ownFirst(append(probes, t.suspicious...))
 }
 
-// withNeighbours returns the states of the candidate's claims, with the given values of those candidates too whose
-// edits touch its own. The outline that each was made on does not show the other's lines.
-func (t *trial) withNeighbours(template string) (all []states.State) {
+// withNeighbours returns the plausible probes that have the candidate's given values, with the values of those
+// candidates too whose edits touch its own. The outline that each was made on does not show the other's lines.
+func (t *trial) withNeighbours(probes []probe) (all []probe) {
 	var neighbours []*claim
 	for _, other := range t.candidates {
 		if other != t.candidate && other.touches(t.candidate) {
 			neighbours = append(neighbours, other.shown()...)
 		}
 	}
-	for _, c := range t.shown() {
-		if state := c.start; c.template() == template && len(neighbours) > 0 {
-			for _, neighbour := range neighbours {
-				if !neighbour.given(state) {
-					state = neighbour.withGiven(state)
-				}
-			}
-			all = append(all, c.withGiven(state))
+	for _, p := range probes {
+		isGiven := func(c *claim) bool { return c.template() == p.Template && c.given(p.State) }
+		if len(neighbours) == 0 || p.Path != nil || p.Rank == states.Possible || !slices.ContainsFunc(t.shown(), isGiven) {
+			continue
 		}
+		state := p.State
+		for _, neighbour := range neighbours {
+			if !neighbour.given(state) {
+				state = neighbour.withGiven(state)
+			}
+		}
+		all = append(all, probe{Probe: states.Probe{State: state, Template: p.Template, From: p.State}})
 	}
 	return all
 }
