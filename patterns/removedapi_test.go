@@ -18,7 +18,7 @@ import (
 )
 
 // unknownToKubectl are the kinds that kubectl-convert cannot convert.
-var unknownToKubectl = []string{"APIService", "CustomResourceDefinition", "NetworkPolicy"}
+var unknownToKubectl = []string{"APIService", "CustomResourceDefinition"}
 
 // Each object of testdata/removed has a removed API. Once it is moved, a real API server must take it, and make of it
 // what it makes of the old object as kubectl-convert converts it.
@@ -92,7 +92,7 @@ func converted(t *testing.T, old *unstructured.Unstructured, apiVersion string) 
 	return &unstructured.Unstructured{Object: testtool.Object(t, out)}
 }
 
-// defaulted returns an object as the server would store it, without its metadata and the defaults that are only reported.
+// defaulted returns an object as the server would store it, but for its metadata and the reported defaults.
 func defaulted(t *testing.T, cluster *testtool.Cluster, object *unstructured.Unstructured) map[string]any {
 	t.Helper()
 	options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict}

@@ -9,7 +9,10 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-const preserves = "x-kubernetes-preserve-unknown-fields: true"
+const (
+	preservesKey = "x-kubernetes-preserve-unknown-fields"
+	preserves    = preservesKey + ": true"
+)
 
 // perVersion names the fields of a CustomResourceDefinition's spec that each version has for itself in v1.
 var perVersion = [][2]string{
@@ -102,7 +105,8 @@ func (d definition) sharedLines() (shared []string) {
 			}
 			edits := append(d.convertPart(key), splice.Replace(key.File, nameOf(key), names[1]))
 			for line := range strings.Lines(splice.Edited(key.File, lines.Span, edits...)) {
-				shared = append(slices.Clip(shared), strings.TrimPrefix(strings.TrimRight(line, "\r\n"), key.File.Margin(key.Offset)))
+				line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), key.File.Margin(key.Offset))
+				shared = append(slices.Clip(shared), line)
 			}
 			d.rewrite([]*outline.Site{key}, lines.Delete())
 			d.moves(key, change.Path{"spec", "versions", change.Each, names[1]})
@@ -147,21 +151,27 @@ func (d definition) convertPart(key *outline.Site) (edits []change.Edit) {
 
 // convertSchema returns the edits that make a schema structural, and keep it from pruning.
 func (d definition) convertSchema(schema *outline.Site) (edits []change.Edit) {
+	if strings.HasPrefix(schema.Text(), "*") {
+		return nil // An alias is converted where its anchor is.
+	}
 	has := func(name string) bool { return len(d.keys(schema, name)) > 0 }
 	isRoot := schema.Key == "openAPIV3Schema"
-	isObject := isRoot || isLiteral(d.keys(schema, "type"), "object")
+	// A schema without a type is structural too once it keeps unknown fields, and then takes what it took before.
+	mayBeObject := isLiteral(d.keys(schema, "type"), "object") || !has("type") && !has("x-kubernetes-int-or-string")
 	isMetadata := schema.Key == "metadata" && schema.Parent.Parent.Key == "openAPIV3Schema"
 	isUnusual := slices.ContainsFunc([]string{"allOf", "anyOf", "oneOf", "not", "$ref"}, has) ||
 		has("properties") && has("additionalProperties") || isLiteral(d.keys(schema, "type"), "array") && !has("items")
-	if !schema.Opens() || len(schema.Children) == 0 || isUnusual || !has("type") && !isRoot && !d.prunes {
-		d.refuse("%s demands a structural schema, and %s is none", d.to.APIVersion, d.pathOf(schema))
+	if !schema.Opens() || len(schema.Children) == 0 || isUnusual {
+		const format = "%s demands a structural schema, and %s cannot be made one mechanically"
+		d.refuse(format, d.to.APIVersion, d.pathOf(schema))
 		return nil
 	}
 	var lines []string
-	if isRoot && !has("type") {
+	if (isRoot || isMetadata) && !has("type") {
 		lines = append(lines, "type: object")
 	}
-	if name, _, _ := strings.Cut(preserves, ":"); isObject && !d.prunes && !isMetadata && !has(name) && !has("additionalProperties") {
+	keepsAll := has(preservesKey) || has("additionalProperties") && has("type")
+	if mayBeObject && !d.prunes && !isMetadata && !keepsAll {
 		lines = append(lines, preserves)
 	}
 	if first := schema.Children[0]; lines != nil {

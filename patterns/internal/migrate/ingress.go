@@ -85,7 +85,8 @@ func (c *conversion) convertBackend(backend *outline.Site, base change.Path) {
 	c.nest(base, nestings...)
 }
 
-// portField returns "number" or "name" for what a servicePort holds or, where users may give either, an action that tells.
+// portField returns "number" or "name" for what a servicePort holds.
+// Where users may give either, it returns an action that tells them apart.
 func (c *conversion) portField(key *outline.Site) string {
 	actions, text := actionsOf(key), key.Text()
 	isQuoted := strings.ContainsAny(strings.TrimSpace(key.Inline + " x")[:1], `"'`)

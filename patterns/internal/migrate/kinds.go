@@ -15,7 +15,8 @@ func convertBudget(c *conversion) {
 		var says, always bool
 		for site := range selector.Below() {
 			isLeaf := site.Kind == outline.Action || site.Text() != "" && !slices.Contains([]string{"{}", "[]"}, site.Text())
-			isFromValues := site.Print.Path() != nil || strings.HasPrefix(site.Text(), outline.Hole) && site.Parent.Key != "matchLabels"
+			isComputed := strings.HasPrefix(site.Text(), outline.Hole) && site.Parent.Key != "matchLabels"
+			isFromValues := site.Print.Path() != nil || isComputed
 			says = says || isLeaf
 			always = always || isLeaf && !isFromValues && site.Guards == selector.Guards
 		}
@@ -32,8 +33,8 @@ func convertBudget(c *conversion) {
 func (c *conversion) checkBudgetValues(selector *outline.Site) {
 	for site := range selector.Below() {
 		if entries, _ := c.pass.Default(site.Print.Path()).(map[string]any); site.Print.Path() != nil && len(entries) > 0 {
-			c.warn(change.MeaningDiffers, "Where %s is empty, the budget selected no pod. In %s it selects all of the namespace.",
-				site.Print.Path(), c.to.APIVersion)
+			const format = "Where %s is empty, the budget selected no pod. In %s it selects all of the namespace."
+			c.warn(change.MeaningDiffers, format, site.Print.Path(), c.to.APIVersion)
 			return
 		}
 	}

@@ -183,13 +183,13 @@ func hasAll(labels, wanted []*outline.Site) bool {
 
 // meaning is the same for two labels whose values are written alike, whatever their quotes.
 func meaning(label *outline.Site) string {
-	text := label.Text()
+	words := []string{label.Text()}
 	for _, action := range actionsOf(label) {
 		action.Print.Expr.Visit(func(e *outline.Expr) {
 			if !e.Is("quote", "squote") {
-				text += fmt.Sprint(" ", e.Op, e.Func, e.Path, e.Literal)
+				words = append(words, fmt.Sprint(e.Op, e.Func, e.Path, e.Literal))
 			}
 		})
 	}
-	return text
+	return strings.Join(words, " ")
 }

@@ -40,3 +40,8 @@ spec:
           properties:
             size:
               type: integer
+            thread: &thread
+              properties:
+                pitch:
+                  minimum: 1
+            innerThread: *thread
