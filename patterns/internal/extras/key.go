@@ -218,8 +218,9 @@ func (p *Planner) isFree(pod *rewrite.Pod, setting kube.PodSetting, key change.P
 			isAlike := !p.pass.WasRead(key) && p.areKin(pod, user) || areModes(pod.Pod, user.Pod)
 			return isAlike || user == pod
 		}
-		return slices.ContainsFunc(users, isFor) && !(p.pass.WasRead(key) && p.pass.InUse(key)) &&
-			(len(p.pass.ReadsOf(key)) == 0 || p.pass.Used(key, outline.Dumped)) && !p.pass.TextOnly(key)
+		isSetForThem := p.pass.WasRead(key) && p.pass.InUse(key)
+		hasTheUsualForm := (len(p.pass.ReadsOf(key)) == 0 || p.pass.Used(key, outline.Dumped)) && !p.pass.TextOnly(key)
+		return slices.ContainsFunc(users, isFor) && !isSetForThem && hasTheUsualForm
 	}
 	if _, planned := p.planned[key.String()]; planned || len(p.pass.ReadsOf(key))+len(p.pass.ReadsBelow(key)) > 0 {
 		return false

@@ -57,7 +57,8 @@ func (p *Planner) confirms(s suspect) bool {
 // lacks reports whether a pod takes no value for a setting, and has nothing of its own that one would override.
 func (p *Planner) lacks(pod *rewrite.Pod, setting kube.PodSetting) bool {
 	seen := p.pass.Setting(pod, setting)
-	return len(seen.Feeds) == 0 && !(isStruct(setting) && len(seen.Keys) > 0)
+	wouldOverride := isStruct(setting) && len(seen.Keys) > 0
+	return len(seen.Feeds) == 0 && !wouldOverride
 }
 
 // dumpedIn returns the values with one of a setting's names that a pod's manifest writes out whole.
