@@ -20,11 +20,12 @@ func All() []*rewrite.Pattern {
 		nindent, indentDepth,
 		versionTest, removedAPI, missingKey,
 		jsonEnv, stringOrObject, affinityOverride, scheduling, ignoredValue,
+		missingNamespace,
 	}
 }
 
 // Optional returns the patterns that run only where they are asked for, after those of All.
-func Optional() []*rewrite.Pattern { return []*rewrite.Pattern{podFields} }
+func Optional() []*rewrite.Pattern { return []*rewrite.Pattern{namespace, imageRegistry, podFields} }
 
 // Fields returns the pod spec fields that Options.Fields may name. They are those
 // for which "not set" is the same as empty, and which neither name the pod's own

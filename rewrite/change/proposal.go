@@ -89,4 +89,5 @@ const (
 	Named                      // its words are the names of the field's items
 	Word                       // the field is a string that spells it
 	Part                       // the field is a string that has it somewhere
+	Host                       // the field is a string in which it stands before a slash, as the host of an image does
 )

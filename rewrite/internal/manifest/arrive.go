@@ -30,6 +30,8 @@ func Arrives(field, want any, as change.Encoding) bool {
 		return text == Spell(want)
 	case as == change.Part:
 		return strings.Contains(text, Spell(want))
+	case as == change.Host:
+		return wanted != "" && strings.Contains(text, wanted+"/")
 	case inBase64[as] != 0:
 		decoded, err := base64.StdEncoding.DecodeString(text)
 		return err == nil && Arrives(string(decoded), want, inBase64[as])

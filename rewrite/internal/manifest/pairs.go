@@ -83,6 +83,9 @@ func pairRenamed(left []*Pair, fresh []*Object) []*Object {
 // likeness is 1 for the same name. The words that both start with, as those of the release and the chart, do not count.
 func likeness(a, b string) float64 {
 	const longest = 253
+	if a == b {
+		return 1
+	}
 	first, second := strings.Split(a[:min(len(a), longest)], "-"), strings.Split(b[:min(len(b), longest)], "-")
 	for len(first) > 1 && len(second) > 1 && first[0] == second[0] {
 		first, second = first[1:], second[1:]

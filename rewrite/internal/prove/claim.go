@@ -65,10 +65,10 @@ func (c *claim) paths() (paths []change.Path) {
 	return paths
 }
 
-// isForANewKey reports whether nobody can have set the given values yet.
+// isForANewKey reports whether nobody can have set the given values yet, as one of them is new.
 func (c *claim) isForANewKey() bool {
 	if c.newKey == nil {
-		c.newKey = new(len(c.paths()) > 0 && !slices.ContainsFunc(c.paths(), c.Known))
+		c.newKey = new(slices.ContainsFunc(c.paths(), func(path change.Path) bool { return !c.Known(path) }))
 	}
 	return *c.newKey
 }

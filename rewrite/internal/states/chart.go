@@ -3,6 +3,7 @@ package states
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"chartmod/rewrite/change"
@@ -131,11 +132,27 @@ func (c *Chart) WasRead(path change.Path) bool { return len(c.FirstOutline.Reads
 // Known reports whether the chart, as it was read, declares or reads a value. Users may have set such a value.
 func (c *Chart) Known(path change.Path) bool {
 	about := c.About(path)
-	if about.Declared || about.Commented || about.Prose != "" || c.WasRead(path) {
+	if about.Declared || about.Commented || about.Prose != "" || c.WasRead(path) || c.isSubchartGlobal(path) {
 		return true
 	}
 	return slices.ContainsFunc(c.FirstOutline.Steps, func(step *outline.Step) bool {
 		return slices.ContainsFunc(libraryReads(c.FirstOutline, step), func(r *outline.Read) bool { return r.Path.Equal(path) })
+	})
+}
+
+// isSubchartGlobal reports whether a key under global is one that a subchart declares, or that its manifests mention.
+func (c *Chart) isSubchartGlobal(path change.Path) bool {
+	if len(path) < 2 || path[0] != "global" {
+		return false
+	}
+	return slices.ContainsFunc(c.Loaded.Parts()[1:], func(part chart.Part) bool {
+		hasManifests, mentions := false, false
+		for name, text := range part.Templates {
+			hasManifests = hasManifests || !outline.IsPartial(name)
+			mentions = mentions || strings.Contains(strings.ReplaceAll(text, ")", ""), path.String())
+		}
+		_, declares := path.In(part.Defaults)
+		return declares || hasManifests && mentions
 	})
 }
 

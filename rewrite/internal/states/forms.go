@@ -249,6 +249,8 @@ func (s *Solver) InForm(setting change.Setting, as change.Encoding, spec Spec) a
 		shape = fits
 	}
 	switch {
+	case as == change.Host:
+		return "mirror.example"
 	case shape == "":
 		return s.scalarInForm(setting, spec)
 	case as == change.Named:
