@@ -17,10 +17,10 @@ import (
 // opened before its key is given to other pods.
 func All() []*rewrite.Pattern {
 	return []*rewrite.Pattern{
-		nindent, indentDepth,
+		nindent, indentDepth, gluedLines,
 		versionTest, removedAPI, missingKey,
 		jsonEnv, stringOrObject, affinityOverride, scheduling, ignoredValue,
-		missingNamespace,
+		wrongDepth, duplicateKey, danglingReference, missingNamespace, brokenRender,
 	}
 }
 

@@ -32,6 +32,9 @@ func (t *try) unmended() (left []*outcome) {
 	}
 	for _, problem := range t.inspection.Problems() {
 		pattern := t.reporter(problem)
+		if problem.FailsWithDefaults() {
+			continue // It is reported as unrendered.
+		}
 		if pattern == nil || !t.wanted(change.Proposal{File: problem.File}) || t.isExplained(problem) {
 			continue
 		}

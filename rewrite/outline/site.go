@@ -152,10 +152,16 @@ func (s *Site) Type() kube.Type {
 }
 
 func (s *Site) findType() kube.Type {
-	kinds, path := s.Object()
-	if s.Block != nil || len(kinds) == 0 {
+	if s.Block != nil {
 		return kube.Type{}
 	}
+	return s.TypeAt(s.Path())
+}
+
+// TypeAt returns what Kubernetes keeps at a path of the site's document, in the site's object.
+func (s *Site) TypeAt(path change.Path) kube.Type {
+	kinds, own := s.Object()
+	path = path[min(len(s.Path())-len(own), len(path)):]
 	for _, kind := range kinds {
 		if kind == Hole && path.Within(change.Path{"spec", "template"}) {
 			kind = "Deployment" // every kind that is chosen by a value has its pod here
@@ -249,4 +255,25 @@ func ByPlace[T any](things []T, site func(T) *Site) [][]T {
 		groups[i] = append(groups[i], thing)
 	}
 	return groups
+}
+
+// GuardedKey returns the key that the site's items are written under, if a condition may leave out that key and not
+// the site. The site's Parent is then whatever stands before the key.
+func (s *Site) GuardedKey() *Site {
+	printsLines := s.Print != nil && s.Print.Indent != nil
+	if s.Kind != Item && s.Kind != Key && !printsLines || s.Block != nil {
+		return nil
+	}
+	i, _ := slices.BinarySearchFunc(s.Doc.Sites, s.ID, func(other *Site, id int) int { return other.ID - id })
+	for _, above := range slices.Backward(s.Doc.Sites[:i]) {
+		isLevelList := above.Column == s.Column && above.Kind == Key && s.Kind == Item
+		if above.Kind == Action || above.Column >= s.Column && !isLevelList {
+			continue
+		}
+		if above.Kind == Key && above.Opens() && !s.Guards.Within(above.Guards) {
+			return above
+		}
+		break
+	}
+	return nil
 }

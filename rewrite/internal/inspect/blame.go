@@ -26,7 +26,7 @@ func (e *examination) problem(s sign, state states.State) Problem {
 	p.With, p.Command = states.Describe(state, e.Defaults), e.command(e.template, state)
 	if s.Kind == change.Fails {
 		p.Place, p.Message = e.BlameFailure(e.template, state, s.err)
-		p.Field, p.Message = nil, "does not render: "+p.Message
+		p.Field, p.Message, p.Stops = nil, "does not render: "+p.Message, s.object == nil
 		return p
 	}
 	p.Message, p.Place = s.object.Kind()+": "+s.Problem.String(), outline.Place{File: e.template}

@@ -17,7 +17,7 @@ type examination struct {
 	*Inspection
 	template string
 	steps    []*outline.Step
-	seen     map[string]bool // the signs that have been looked into, and the texts that have been checked
+	seen     map[string]states.State // the signs that have been looked into, with the fewest settings that show each
 	problems []Problem
 }
 
@@ -42,15 +42,23 @@ func (n *Inspection) signs(out *render.Output) (all []sign) {
 		return []sign{{Problem: manifest.Problem{Kind: change.Fails}, err: out.Err}}
 	}
 	for _, object := range out.Objects() {
-		for _, problem := range slices.Concat(object.Check(), object.Demands(), n.checkCustom(object)) {
+		problems := slices.Concat(object.Check(), object.Demands(), n.checkCustom(object))
+		if i := slices.IndexFunc(problems, isASecondObject); i >= 0 {
+			problems = problems[i : i+1] // All else follows from that.
+		}
+		for _, problem := range problems {
 			all = append(all, sign{problem, object, object.Err})
 		}
 	}
 	return all
 }
 
+func isASecondObject(p manifest.Problem) bool {
+	return p.Kind == change.DuplicateKey && len(p.Field) == 1 && (p.Field[0].Key == "apiVersion" || p.Field[0].Key == "kind")
+}
+
 // maxSplits is how often a state that fails is rendered again without the setting that makes it fail.
-const maxSplits = 4
+const maxSplits = 6
 
 // examine looks into each new sign of a state. A failure hides what comes after it, so the state is then split.
 func (e *examination) examine(state states.State) {
@@ -60,22 +68,22 @@ func (e *examination) examine(state states.State) {
 		e.noteBranches(out)
 		var culprits []states.Setting
 		for _, s := range e.signs(out) {
-			if fewest, isNew := e.lookInto(s, state); isNew && s.Kind == change.Fails {
-				culprits = fewest.Settings
+			if e.lookInto(s, state); s.Kind == change.Fails {
+				culprits = e.seen[s.key()].Settings
 			}
 		}
 		if out.Failure() == nil {
 			return
 		}
-		if repaired, again := e.Repair(state, e.template, run); again.Failure() == nil || len(culprits) == 0 {
-			if repaired.Key == state.Key {
-				return
-			}
-			state = repaired
-			continue
+		next, again := e.Repair(state, e.template, run)
+		if again.Failure() != nil && len(culprits) > 0 {
+			isCulprit := func(s states.Setting) bool { return s.Path.Within(culprits[len(culprits)-1].Path) }
+			next = e.Replay(state, slices.DeleteFunc(slices.Clone(state.Settings), isCulprit))
 		}
-		last := culprits[len(culprits)-1].Path
-		state = e.Replay(state, slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool { return s.Path.Within(last) }))
+		if next.Key == state.Key {
+			return
+		}
+		state = next
 	}
 }
 
@@ -88,12 +96,11 @@ func (e *examination) noteBranches(out *render.Output) {
 }
 
 // lookInto finds the fewest settings that show a sign, and notes it as a problem unless the values are to blame.
-func (e *examination) lookInto(s sign, state states.State) (fewest states.State, isNew bool) {
+func (e *examination) lookInto(s sign, state states.State) {
 	key, run := s.key(), e.run(e.template)
-	if e.seen[key] || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
-		return state, false
+	if _, isOld := e.seen[key]; isOld || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
+		return
 	}
-	e.seen[key] = true
 	shows := func(state states.State) bool {
 		i := slices.IndexFunc(e.signs(run(state)), func(other sign) bool { return other.key() == key })
 		if i >= 0 {
@@ -101,23 +108,23 @@ func (e *examination) lookInto(s sign, state states.State) (fewest states.State,
 		}
 		return i >= 0
 	}
-	fewest = e.Fewest(state, shows)
+	fewest := e.Fewest(state, shows)
+	e.seen[key] = fewest
 	shown := fewest
 	if out := run(fewest); s.Kind == change.Fails || len(out.Bypassed) > 0 {
 		// What is gone once the chart has the values that it asks for is no fault, unless it asks by a nil pointer.
 		if repaired, _ := e.Repair(fewest, e.template, run); shows(repaired) && len(out.Bypassed) > 0 {
 			shown = repaired
 		} else if !shows(repaired) && !e.lacksASection(s, fewest, repaired) {
-			return fewest, true
+			return
 		}
 	}
 	if !shows(shown) || e.isRefused(shown) {
-		return fewest, true
+		return
 	}
 	if p := e.problem(s, shown); e.isTheChartsFault(s, p) {
 		e.problems = append(e.problems, p)
 	}
-	return fewest, true
 }
 
 // lacksASection reports whether a failure is a nil pointer into a section that the chart nowhere speaks of.
@@ -130,6 +137,9 @@ func (e *examination) lacksASection(s sign, state, repaired states.State) bool {
 	about := e.About(section)
 	isOthers := section[0] == "global" || e.Loaded.HasSubchart(section[0]) || slices.Contains(section, change.Each)
 	isRemoved := slices.ContainsFunc(state.Settings, func(set states.Setting) bool { return section.Within(set.Path) })
+	if inner := failure.Trail; len(inner) > 0 && slices.Contains(e.templates(), inner[len(inner)-1].File) {
+		isOthers = isOthers || e.run(inner[len(inner)-1].File)(e.Defaults).Err != nil // It always asks for that.
+	}
 	return !isOthers && !isRemoved && !about.Declared && !about.Commented && about.Prose == "" && len(state.Settings) > 0
 }
 

@@ -67,8 +67,18 @@ func (n *Inspection) filled(e *outline.Expr, guards ...*outline.Guard) (goals []
 	return goals
 }
 
-// clashes returns the pairs of conditions under which a line is printed without its key, a key twice,
-// or a mount without its volume.
+// misfitBefore returns a line that cannot share its parent with a site, as it is of another kind or column.
+func misfitBefore(site *outline.Site) *outline.Site {
+	first := site.Parent.Children[0]
+	isLine := func(s *outline.Site) bool { return s.Kind == outline.Key || s.Kind == outline.Item }
+	if site.Block == nil && isLine(site) && isLine(first) && (first.Kind != site.Kind || first.Column != site.Column) {
+		return first
+	}
+	return nil
+}
+
+// clashes returns the pairs of conditions under which a line is printed without its key or beside one that it does not
+// fit, a key twice, or a mount without its volume.
 func clashes(doc *outline.Document) (goals []states.Goal) {
 	without := func(site, needed *outline.Site) {
 		for _, g := range needed.Guards.Beyond(site.Guards) {
@@ -82,6 +92,12 @@ func clashes(doc *outline.Document) (goals []states.Goal) {
 		}
 	}
 	for _, site := range doc.Sites {
+		if other := misfitBefore(site); other != nil {
+			goals = append(goals, states.Goal{site.Guards, other.Guards})
+		}
+		if key := site.GuardedKey(); key != nil {
+			without(site, key)
+		}
 		if without(site, site.Parent); site.Kind != outline.Key || site.Block != nil {
 			continue
 		}

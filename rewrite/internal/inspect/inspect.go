@@ -20,6 +20,7 @@ type Problem struct {
 	Template string      // whose render has it
 	Field    change.Path // from the root of the manifest; nil where the render fails
 	Value    any         // what stands there
+	Stops    bool        // the template stops with an error, rather than print something wrong
 	Message  string
 	With     string // the fewest values that show it, in words
 	Command  string // a helm command that shows it
@@ -34,6 +35,9 @@ type Problem struct {
 	other outline.Place
 	state states.State
 }
+
+// FailsWithDefaults reports whether the problem is a failure that needs no value to show.
+func (p Problem) FailsWithDefaults() bool { return p.Kind == change.Fails && len(p.state.Settings) == 0 }
 
 // maxRenders is the budget of one chart. What it does not reach is named in the report.
 const maxRenders = 4000
@@ -160,7 +164,7 @@ func (n *Inspection) inspect(template string) []Problem {
 	if n.source(); n.needsAnAbsentChart(steps) {
 		return nil
 	}
-	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string]bool{}}
+	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string]states.State{}}
 	var known []states.State
 	for _, set := range n.Sets() {
 		if set.Origin != states.FromUser {

@@ -125,7 +125,7 @@ func (n *Inspection) dangles(ref reference, target *manifest.Object, state state
 	var renamed string
 	shows := func(state states.State) bool {
 		theirs := n.run(target.Template)(state).Objects()
-		i := slices.IndexFunc(theirs, func(o *manifest.Object) bool { return o.Kind() == target.Kind() && isMadeUp(nameOf(o)) })
+		i := slices.IndexFunc(theirs, func(o *manifest.Object) bool { return o.Kind() == target.Kind() && states.IsMadeUp(nameOf(o)) })
 		if i < 0 || slices.ContainsFunc(theirs, func(o *manifest.Object) bool { return nameOf(o) == ref.target }) {
 			return false
 		}

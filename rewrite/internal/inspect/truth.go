@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,10 +15,8 @@ import (
 // A sign is the chart's fault only where the values are not to blame: neither one that chartmod has made up,
 // nor one that a user is expected to give.
 
-func isMadeUp(value any) bool { return strings.Contains(manifest.Encode(value), render.Placeholder) }
-
 func madeUp(state states.State) []states.Setting {
-	return slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool { return !isMadeUp(s.Value) })
+	return slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool { return !states.IsMadeUp(s.Value) })
 }
 
 // isPlainlyOfTheValues sorts out, without a render, the signs that are about a value which is missing or made up.
@@ -30,25 +27,19 @@ func isPlainlyOfTheValues(s sign, state states.State) bool {
 	case change.Fails:
 		return false
 	case change.DuplicateKey: // A made-up key is there twice only where its value is printed twice.
-		return !isMadeUp(key) && hasKey(madeUp(state), key)
+		return !states.IsMadeUp(key) && state.HasMadeUp(key)
 	case change.UnknownField:
-		return isMadeUp(s.Field.String()) || hasKey(madeUp(state), key)
+		return states.IsMadeUp(s.Field.String()) || state.HasMadeUp(key)
 	case change.GoFormat:
-		return strings.Contains(text, "<nil>") || isMadeUp(text)
+		return strings.Contains(text, "<nil>") || states.IsMadeUp(text)
 	case change.WrongType:
-		return s.Value == "" || isMadeUp(s.Field.String()) || isMadeUp(s.Value) && !strings.Contains(text, ":")
+		return s.Value == "" || states.IsMadeUp(s.Field.String()) || states.IsMadeUp(s.Value) && !strings.Contains(text, ":")
 	case change.MissingField:
 		holders := manifest.Hit{Value: s.object.Body}.Find(s.Field.Parent())
-		return s.IsEmpty || len(holders) == 0 || len(s.Field) > 2 && isMadeUp(holders[0].Value)
+		return s.IsEmpty || len(holders) == 0 || len(s.Field) > 2 && states.IsMadeUp(holders[0].Value)
 	default:
-		return s.Value == nil || isMadeUp(s.Value)
+		return s.Value == nil || states.IsMadeUp(s.Value)
 	}
-}
-
-func hasKey(settings []states.Setting, key string) bool {
-	return slices.ContainsFunc(settings, func(s states.Setting) bool {
-		return strings.Contains(manifest.Encode(s.Value), fmt.Sprintf("%q:", key))
-	})
 }
 
 // isTheChartsFault reports whether a sign, with the fewest settings that show it, is a problem.
@@ -59,10 +50,18 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	}
 	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
 	switch s.Kind {
+	case change.Fails: // A made-up item may lack a key that all real ones have.
+		if printsAValue && slices.Contains(site.Print.Path(), change.Each) && len(madeUp(p.state)) > 0 &&
+			!slices.ContainsFunc(states.GetAll(p.state.Values, site.Print.Path()), states.Truthy) {
+			return false
+		}
 	case change.DuplicateKey: // A user's entries may come last in order to win.
 		other := e.siteAt(e.template, p.other)
-		if printsAValue && other != nil && !isMadeUp(s.Field.String()) {
+		if printsAValue && other != nil && !states.IsMadeUp(s.Field.String()) {
 			return false
+		}
+		if site != nil && site.Kind == outline.Key && !strings.Contains(site.Key, outline.Hole) {
+			return true // No shape of a value writes the template's own key.
 		}
 	case change.GoFormat:
 		if manifest.HasGoFormat(e.Text(p.File)) {
@@ -78,7 +77,7 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 		}
 	}
 	return !slices.ContainsFunc(madeUp(p.state), func(setting states.Setting) bool {
-		return e.worksInAnotherShape(setting, p.state)
+		return e.worksInAnotherShape(setting, p.state, site)
 	})
 }
 
@@ -91,7 +90,7 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State)
 		return false // The helper is a stand-in for that of another version.
 	}
 	reads := slices.Concat(e.ReadsAt(e.template, failure)...)
-	if slices.ContainsFunc(reads, func(read *outline.Read) bool { return e.IsLost(read.Path) }) {
+	if failure.LostContext || slices.ContainsFunc(reads, func(read *outline.Read) bool { return e.IsLost(read.Path) }) {
 		return true
 	}
 	isAbsent := func(read *outline.Read) bool { return len(read.Path) > 0 && e.Loaded.HasSubchart(read.Path[0]) }
@@ -120,7 +119,7 @@ func printsVolumesThatUsersGive(site *outline.Site, state states.State) bool {
 }
 
 // worksInAnotherShape reports whether a made-up value has some other shape with which its lines run and all is well.
-func (e *examination) worksInAnotherShape(setting states.Setting, state states.State) bool {
+func (e *examination) worksInAnotherShape(setting states.Setting, state states.State, site *outline.Site) bool {
 	run := e.run(e.template)
 	without := run(e.Reset(state, setting.Path))
 	known := map[string]bool{}
@@ -131,6 +130,7 @@ func (e *examination) worksInAnotherShape(setting states.Setting, state states.S
 		other := e.With(state, setting.Path, value)
 		out := run(other)
 		isNew := func(s sign) bool { return !known[s.key()] && s.Kind != change.MissingField }
-		return states.Truthy(value) && !out.Same(without) && !slices.ContainsFunc(e.signs(out), isNew)
+		runs := site == nil || !isConditional(site.Node.In) || states.BranchRan(out, site.File, site.Node.In)
+		return states.Truthy(value) && runs && !out.Same(without) && !slices.ContainsFunc(e.signs(out), isNew)
 	})
 }

@@ -182,12 +182,11 @@ func (b *batch) breakTie(ranked, accepted []*candidate) {
 	i := slices.IndexFunc(ranked, func(c *candidate) bool { return c.verdict.Accepted && slices.Contains(accepted, c) })
 	for k := i + 1; i >= 0 && k < len(ranked) && ranked[k].Tied; k++ {
 		chosen, rival := ranked[i], ranked[k]
-		proof, err := b.proveBeside(rival, accepted)
-		if err != nil || !chosen.proved.differsFrom(rival.proved, chosen) {
+		if _, err := b.proveBeside(rival, accepted); err != nil || !chosen.proved.differsFrom(rival.proved, chosen) {
 			continue
 		}
-		const format = "two edits are proved, and the chart does not say which was meant: one %s, the other %s"
-		if err := b.refuse(checkTie, format, chosen.verdict.Proof.After, proof.After); err != nil {
+		const tie = "two edits are proved that render differently, and the chart does not say which was meant"
+		if err := b.refuse(checkTie, tie); err != nil {
 			*chosen.verdict = Verdict{Reason: err.Error()}
 			return
 		}

@@ -75,7 +75,6 @@ func (c *claim) isForANewKey() bool {
 
 // target returns the type of the field whose entries or items the value must be.
 func (c *claim) target() kube.Type {
-	kinds, path := c.site.Object()
 	isEncoded := c.Want.As != change.Printed && c.Want.As != change.Spliced && c.Want.As != change.Named
 	switch {
 	case c.site.Block != nil || c.Want.Inside != nil || isEncoded:
@@ -89,11 +88,8 @@ func (c *claim) target() kube.Type {
 			t = kube.Usual(c.Want.Path.Last())
 		}
 		return t
-	case len(kinds) == 0:
-		return kube.Type{}
 	}
-	inList := len(c.site.Path()) - len(path)
-	return kube.At(kinds[0], c.Want.Path[min(inList, len(c.Want.Path)):])
+	return c.site.TypeAt(c.Want.Path)
 }
 
 // given reports whether each given value has its form.
@@ -164,7 +160,8 @@ func (c *claim) problem(out *render.Output, state states.State) *manifest.Proble
 			problems = object.Demands()
 		}
 		for _, problem := range problems {
-			if problem.Kind == c.Want.Gone && within(c.places(region, state), object, problem.Field) {
+			isTheSamples := problem.Kind == change.Dangling && states.IsMadeUp(problem.Value)
+			if problem.Kind == c.Want.Gone && !isTheSamples && within(c.places(region, state), object, problem.Field) {
 				return &problem
 			}
 		}
@@ -262,7 +259,7 @@ func (c *claim) arrives(out *render.Output, state states.State) ([]manifest.Hit,
 	if problem := c.problem(out, state); problem != nil {
 		return nil, errors.New("still has the fault: " + problem.String())
 	}
-	if len(c.Want.Path) == 0 && c.wanted(state) == nil {
+	if (len(c.Want.Path) == 0 || c.Want.Gone != "") && c.wanted(state) == nil {
 		return nil, nil
 	}
 	places, wanted := c.places(c.Want.Region, state), c.wanted(state)

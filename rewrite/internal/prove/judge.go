@@ -186,10 +186,22 @@ func (j *judgement) noteProblem(reference *render.Output) {
 		isDoubled := problem.Kind == change.DuplicateKey && (j.worked() || slices.ContainsFunc(j.active, (*claim).mutes))
 		// No type of the old API has told what a value is for, so a made-up word may have stood for a number.
 		isOld = isOld || problem.Value == render.Placeholder && slices.ContainsFunc(j.differences, movesAnAPI)
-		if !isOld && !isDoubled && problem.Kind != change.GoFormat && problem.Kind != change.Fails {
+		counts := problem.Kind != change.GoFormat && problem.Kind != change.Fails
+		if counts && !isOld && !isDoubled && !j.isOfASample(problem) {
 			j.problem = cmp.Or(j.problem, j.refuse(checkProblems, "lands, but %s", problem))
 		}
 	}
+}
+
+// isOfASample reports whether a problem comes from a made-up value that was not made to fit its field. Only the one
+// that shows a claim is, or that tells at which width an action's lines make sense.
+func (j *judgement) isOfASample(problem manifest.Problem) bool {
+	fits := func(c *claim) bool {
+		isForAWidth := c.site.Kind == outline.Action && len(c.Drops) == 0
+		return c.start.ID() == j.state.ID() && (c.Want.Gone == "" || isForAWidth)
+	}
+	isMadeUp := states.IsMadeUp([]any{problem.Field.String(), problem.Value}) || j.state.HasMadeUp(problem.Field.Path().Last())
+	return isMadeUp && !slices.ContainsFunc(j.active, fits)
 }
 
 // excuse notes the claims that end the form which the state has, and reports whether the harm is all theirs:

@@ -313,7 +313,7 @@ func movesAnAPI(d manifest.Difference) bool {
 		api, _ := kube.APIOf(d.Old.Text("apiVersion"), d.Old.Kind())
 		return api.Removed != 0
 	}
-	return d.Field.Path().Last() == "apiVersion" && d.Before != nil
+	return d.Field.Path().Last() == "apiVersion" && d.Before != nil && !d.Twice
 }
 
 // allRan checks that each step which the edits add or change has run, for each caller, in a state that was judged.

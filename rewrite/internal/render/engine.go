@@ -179,8 +179,9 @@ type Failure struct { //nolint:errname // Output.Failure has the same word
 	Trail []change.Fault // where, from the outermost call inwards; without causes
 	Cause string
 	// Helm's engine gives its errors only as text, so what they are about is read from that, once and here.
-	NilPointer bool   // a field was asked of a value that is not there
-	Undefined  string // the helper that nothing defines
+	NilPointer  bool   // a field was asked of a value that is not there
+	LostContext bool   // .Values was asked of what is not the top context
+	Undefined   string // the helper that nothing defines
 }
 
 func (f *Failure) Error() string {
@@ -201,6 +202,7 @@ func tidy(err error) error {
 			failure.Trail = append(failure.Trail, change.Fault{File: file, Line: line})
 		}
 	}
+	failure.LostContext = strings.Contains(message, "can't evaluate field Values in")
 	failure.NilPointer = strings.Contains(message, "nil pointer evaluating")
 	if m := undefined.FindStringSubmatch(message); m != nil {
 		failure.Undefined = m[1] + m[2]

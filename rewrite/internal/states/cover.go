@@ -1,9 +1,14 @@
 package states
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
 )
 
@@ -132,4 +137,14 @@ func (s *Solver) OtherShapes(setting Setting) (values []any) {
 		}
 	}
 	return append(values, "name: "+word, "- name: "+word, "- "+word)
+}
+
+// IsMadeUp reports whether a value holds a word of a sample.
+func IsMadeUp(value any) bool { return strings.Contains(fmt.Sprint(value), render.Placeholder) }
+
+// HasMadeUp reports whether a sample among the state's settings has a key.
+func (s State) HasMadeUp(key string) bool {
+	return slices.ContainsFunc(s.Settings, func(setting Setting) bool {
+		return IsMadeUp(setting.Value) && strings.Contains(manifest.Encode(setting.Value), strconv.Quote(key)+":")
+	})
 }

@@ -119,6 +119,9 @@ func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Ty
 	}
 	for _, site := range s.Outline.PrintsOf(path) {
 		at := site.Type()
+		if key := site.GuardedKey(); key != nil {
+			at = key.Type()
+		}
 		isScalar := at.Shape() != "" && !at.Shape().Collection()
 		switch p := site.Print; {
 		case p.Calls("join"):

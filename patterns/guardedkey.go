@@ -1,0 +1,72 @@
+package patterns
+
+import (
+	"slices"
+
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// findGuardedKeys matches a key inside the condition of its first item, where later items are printed without it:
+//
+//	{{- if .Values.tls }}
+//	volumeMounts:
+//	  - name: tls
+//	{{- end }}
+//	{{- with .Values.extraVolumeMounts }}
+func findGuardedKeys(pass *rewrite.Pass) []change.Proposal {
+	hasLostItsKey := func(problem rewrite.Problem) bool { return !problem.Stops && lostKey(problem.Site) != nil }
+	return mends(pass, hasLostItsKey, func(problem rewrite.Problem) []change.Candidate {
+		key := lostKey(problem.Site)
+		edits := freeKey(key)
+		if edits == nil {
+			return nil
+		}
+		claim := change.Claim{
+			At: problem.Site.ID, Want: change.Want{Gone: problem.Kind, Region: change.Region{Path: problem.Field}},
+			Drops: []change.Region{{Path: key.Parent.Path()}},
+		}
+		if p := problem.Site.Print; p != nil && p.Value != nil { // In another shape, it may have joined the line before.
+			claim.Given = []change.Setting{{Path: p.Path(), Form: change.Collection}}
+			claim.Ends = []change.Form{change.Garbled}
+		}
+		return []change.Candidate{{Edits: edits, Claims: []change.Claim{claim}}}
+	})
+}
+
+// lostKey returns the key without which a site, or the item that it is in, may be printed.
+func lostKey(site *outline.Site) *outline.Site {
+	for ; site.Parent != nil; site = site.Parent {
+		if key := site.GuardedKey(); key != nil {
+			return key
+		}
+	}
+	return nil
+}
+
+// freeKey returns the edits that print a key, which is first in its condition, wherever one of its items is printed.
+func freeKey(key *outline.Site) []change.Edit {
+	file, block := key.File, key.Node.Parent()
+	if block == nil || block.Kind == tmpl.Define || file.NextLine(block.Tag.End) != file.LineStart(key.Offset) {
+		return nil
+	}
+	own, _ := splice.Condition([]*outline.Guard{key.Guards})
+	conditions, isAlways := []string{own}, false
+	for _, child := range key.Doc.Sites {
+		if guards := child.Guards.Beyond(key.Guards); child.Caller == key.Caller && child.GuardedKey() == key {
+			condition, isConditional := splice.Condition(guards[:min(len(guards), 1)])
+			if isAlways = isAlways || !isConditional; !slices.Contains(conditions, condition) {
+				conditions = append(conditions, condition)
+			}
+		}
+	}
+	line := splice.Lines{File: file, Span: tmpl.Span{Start: file.LineStart(key.Offset), End: file.LineEnd(key.Offset)}}
+	text := file.Source(line.Span)
+	if !isAlways {
+		text = splice.Guarded(file.Margin(block.Start), splice.Joined("or", conditions), text)
+	}
+	return []change.Edit{splice.Insert(file, file.LineStart(block.Start), text+"\n"), line.Delete()}
+}

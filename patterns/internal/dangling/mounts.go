@@ -1,0 +1,102 @@
+// Package dangling proposes to make a mount find its volume, and a reference its object.
+package dangling
+
+import (
+	"slices"
+	"strings"
+
+	"chartmod/patterns/internal/splice"
+	"chartmod/rewrite"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// Candidates returns the ways to mend a dangling name.
+func Candidates(problem rewrite.Problem) []change.Candidate {
+	if problem.Renamer != nil {
+		return renamed(problem)
+	}
+	mount := problem.Site
+	if mount.Key != "name" || mount.Parent.Kind != outline.Item {
+		return nil
+	}
+	volumes := namesIn(mount.Doc, "volumes")
+	isItsOwn := func(volume *outline.Site) bool { return volume.Inline == mount.Inline }
+	if own := slices.DeleteFunc(slices.Clone(volumes), func(v *outline.Site) bool { return !isItsOwn(v) }); len(own) > 0 {
+		return guarded(problem, own)
+	}
+	return respelt(problem, volumes)
+}
+
+// namesIn returns the names of the items of a document's lists with that key.
+func namesIn(doc *outline.Document, list string) (names []*outline.Site) {
+	for _, site := range doc.Sites {
+		if site.Key == "name" && site.Parent.Kind == outline.Item && site.Parent.Parent.Key == list {
+			names = append(names, site)
+		}
+	}
+	return names
+}
+
+// guarded puts a mount under the condition of its volume.
+func guarded(problem rewrite.Problem, volumes []*outline.Site) []change.Candidate {
+	item := problem.Site.Parent
+	lines, isWhole := splice.Extent([]*outline.Site{item}, false)
+	guards := slices.DeleteFunc(volumes[0].Guards.Beyond(item.Guards), func(g *outline.Guard) bool {
+		return slices.Contains(conditions(item), conditionOf(g))
+	})
+	condition, isWritten := splice.Condition(guards)
+	if len(volumes) > 1 || !isWhole || !isWritten {
+		return nil
+	}
+	text := splice.Guarded(item.File.Margin(item.Offset), condition, item.File.Source(lines.Span))
+	mounts := change.Region{Path: item.Parent.Path()}
+	return []change.Candidate{{
+		Edits: []change.Edit{splice.Replace(item.File, lines.Span, text)},
+		Claims: []change.Claim{{
+			At: problem.Site.ID, Want: change.Want{Region: mounts, Gone: change.Dangling}, Drops: []change.Region{mounts},
+		}},
+	}}
+}
+
+func conditionOf(g *outline.Guard) string {
+	text, _ := splice.Condition([]*outline.Guard{g})
+	return strings.ReplaceAll(text, "$.", ".")
+}
+
+func conditions(site *outline.Site) (all []string) {
+	for _, g := range site.Guards.All() {
+		all = append(all, conditionOf(g))
+	}
+	return all
+}
+
+// respelt gives the mount's name to the one volume that nothing mounts, and that has the mount's conditions.
+func respelt(problem rewrite.Problem, volumes []*outline.Site) []change.Candidate {
+	mount, mounts := problem.Site, namesIn(problem.Site.Doc, "volumeMounts")
+	spare := slices.DeleteFunc(volumes, func(volume *outline.Site) bool {
+		isMounted := slices.ContainsFunc(mounts, func(m *outline.Site) bool { return m.Inline == volume.Inline })
+		hasOther := slices.ContainsFunc(conditions(volume), func(c string) bool { return !slices.Contains(conditions(mount), c) })
+		return isMounted || hasOther || strings.Contains(volume.Inline+mount.Inline, outline.Hole)
+	})
+	if len(spare) != 1 || spare[0].KeyEnd == 0 {
+		return nil
+	}
+	volume := spare[0]
+	return []change.Candidate{{
+		Edits: []change.Edit{splice.Replace(volume.File, valueOf(volume), mount.File.Source(valueOf(mount)))},
+		Claims: []change.Claim{{
+			At: mount.ID, Want: change.Want{Region: change.Region{Path: problem.Field}, Gone: change.Dangling},
+			Drops: []change.Region{{Path: volume.Path()}},
+		}},
+	}}
+}
+
+// valueOf returns the text after a key's colon, to the end of its line.
+func valueOf(key *outline.Site) tmpl.Span {
+	span := tmpl.Span{Start: key.KeyEnd + len(":"), End: key.File.LineEnd(key.KeyEnd)}
+	text := key.File.Source(span)
+	span.Start += len(text) - len(strings.TrimLeft(text, " "))
+	return span
+}
