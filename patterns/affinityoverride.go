@@ -33,7 +33,8 @@ merge the two.
 
 A required node affinity is what the pod needs in order to run, and stays unless the user's ´affinity´ has one of its
 own. Tolerations are appended. A node selector is merged, and the user's entry wins. The fields of ´--field´ are
-replaced.
+replaced. A ´podAntiAffinity´ or ´podAffinity´ that is written below the user's ´affinity´, and so overwrites
+the same key of that, gives way to it.
 
 Those who set a key today, for another pod, lose nothing by it: it never replaces a default, nor a selector's entry for
 the operating system or the architecture. Its items are appended, or the pod gets a key of its own.`),
@@ -49,6 +50,7 @@ func findOverrides(pass *rewrite.Pass) []change.Proposal {
 				proposals = append(proposals, s.override(field))
 			}
 		}
+		proposals = append(proposals, s.overwritten()...)
 	}
 	return proposals
 }

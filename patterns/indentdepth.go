@@ -27,11 +27,13 @@ nothing else has. Nearly half of these faults render without an error, and Kuber
 
 The right depth is taken from the key that waits for a value, the value's name, the lines beside it and the field's
 Kubernetes type. Where the width is right and the key is not one that its parent has, the key is moved. A value that is
-named after a field, and printed without it, gets its key.
+named after a field, and printed without it, gets its key. So does the ´else´ of a branch that has the key to itself.
 
 In a custom resource, or a YAML file inside a ConfigMap, only the YAML itself can show the fault, as the types are not
 known.`),
-	Find: func(pass *rewrite.Pass) []change.Proposal { return append(findDepths(pass), findStrayKeys(pass)...) },
+	Find: func(pass *rewrite.Pass) []change.Proposal {
+		return slices.Concat(findKeylessFallbacks(pass), findDepths(pass), findStrayKeys(pass))
+	},
 }
 
 // isLevel reports whether an action prints whole lines, all at the depth of a literal width.
@@ -45,7 +47,7 @@ func isLevel(site *outline.Site) bool {
 func findDepths(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	for sites := range actions(pass, isLevel) {
-		if depth.Plain(sites[0]) {
+		if depth.Plain(sites[0]) || keyOfOtherBranch(sites[0]) != nil {
 			continue
 		}
 		if proposal, ok := misdepth(pass, sites); ok {

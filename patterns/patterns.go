@@ -19,7 +19,7 @@ func All() []*rewrite.Pattern {
 	return []*rewrite.Pattern{
 		nindent, indentDepth, gluedLines,
 		versionTest, removedAPI, missingKey,
-		jsonEnv, stringOrObject, affinityOverride, scheduling, ignoredValue,
+		jsonEnv, stringOrObject, scalarType, affinityOverride, scheduling, ignoredValue,
 		wrongDepth, duplicateKey, danglingReference, missingNamespace, brokenRender,
 	}
 }

@@ -42,15 +42,20 @@ shows no form, a Kubernetes field that holds a collection is enough, if the valu
 goes through ´toYaml´ elsewhere. Left alone: a ´[a b]´ that a script takes apart, a file that is not YAML, and a print
 inside a ´kindIs´ branch.
 
-´toYaml . | tpl .´ hands ´tpl´ the map as its text, and the text as its context. It becomes ´tpl (toYaml .) $´.`),
+´toYaml . | tpl .´ hands ´tpl´ the map as its text, and the text as its context. It becomes ´tpl (toYaml .) $´.
+A default that is YAML in a string is no longer dumped as a string, and its actions are expanded. A list of
+whole manifests takes them as strings too. ´append´ of one list to another, which nests it, becomes ´concat´.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
-		return widen(pass, func(site *outline.Site) (widening, bool) {
+		widened := widen(pass, func(site *outline.Site) (widening, bool) {
 			if call := misledTpl(site); call != nil {
 				return planSwapped(pass, site, call)
 			}
 			if site.Print.Calls("toYaml") {
 				if w, ok := planGuard(pass, site); ok {
 					return w, true
+				}
+				if dumpsYAMLText(pass, site) {
+					return widening{}, false
 				}
 				return planString(pass, site)
 			}
@@ -59,6 +64,7 @@ inside a ´kindIs´ branch.
 			}
 			return planEmbedded(pass, site)
 		})
+		return slices.Concat(widened, findYAMLTexts(pass), findManifestTexts(pass), findAppendedLists(pass))
 	},
 }
 

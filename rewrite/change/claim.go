@@ -81,6 +81,7 @@ const (
 	Mismatch     ProblemKind = "mismatch"      // a selector does not match its own pods
 	Dangling     ProblemKind = "dangling"      // a mount has no volume, or a reference no object
 	GoFormat     ProblemKind = "go-format"     // a string shows how Go prints a value: map[a:b], 1e+06
+	Swallowed    ProblemKind = "swallowed"     // the given value renders as if it were not set
 	// SuffixMatters is a render that differs where the version of Kubernetes has a suffix, as on a managed cluster.
 	SuffixMatters ProblemKind = "suffix-matters"
 )
@@ -98,6 +99,13 @@ const (
 	Zero       Form = "0 or false"
 	Awkward    Form = "a string that needs quotes"
 	Quoted     Form = "a string that brings its own quotes"
+	False      Form = "false"
+	Wildcard   Form = "a wildcard host"
+	// UsualNumber has the size that the chart shows, and LargeNumber is one that Go prints with an exponent.
+	UsualNumber Form = "a number of the usual size"
+	LargeNumber Form = "a number of a million or more"
+	// FlagNumber is an integer, as --set makes it. In a values file every number is a float.
+	FlagNumber Form = "a number from --set"
 	// HandIndented is a string whose later lines are indented to make up for the template.
 	HandIndented Form = "a string that is indented by hand"
 	// Garbled is any form that the old templates spoil: it arrives with the wrong

@@ -41,7 +41,9 @@ type About struct {
 	Comment   string // the comments above, beside and below the key, without their markers
 	// Example is the value that comments show for the key, decoded as Helm
 	// decodes values; nil where they show none.
-	Example     any
+	Example any
+	// Entries are the values of the keys that are commented out among a section's own.
+	Entries     map[string]any
 	SchemaTypes []Type
 	// Prose is the schema's description, and the cells of the README's row
 	// other than the key's own.

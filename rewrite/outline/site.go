@@ -163,17 +163,22 @@ func (s *Site) TypeAt(path change.Path) kube.Type {
 	kinds, own := s.Object()
 	path = path[min(len(s.Path())-len(own), len(path)):]
 	for _, kind := range kinds {
-		if kind == Hole && path.Within(change.Path{"spec", "template"}) {
-			kind = "Deployment" // every kind that is chosen by a value has its pod here
-		}
-		if kind == Hole && path.Within(change.Path{"spec", "volumeClaimTemplates"}) {
-			kind = "StatefulSet"
-		}
-		if t := kube.At(kind, path); t.Known() {
+		if t := TypeAt(kind, path); t.Known() {
 			return t
 		}
 	}
 	return kube.Type{}
+}
+
+// TypeAt returns the type of a field in a kind of object, which may be a Hole.
+func TypeAt(kind string, path change.Path) kube.Type {
+	if kind == Hole && path.Within(change.Path{"spec", "template"}) {
+		kind = "Deployment" // every kind that is chosen by a value has its pod here
+	}
+	if kind == Hole && path.Within(change.Path{"spec", "volumeClaimTemplates"}) {
+		kind = "StatefulSet"
+	}
+	return kube.At(kind, path)
 }
 
 // Text returns the scalar beside a key or dash, without quotes or a comment.

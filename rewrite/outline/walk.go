@@ -147,7 +147,9 @@ func conditionUse(branch *tmpl.Branch) Use {
 }
 
 func isIndex(name string) bool {
-	return len(name) == 2 && name != "$k" || strings.Contains(strings.ToLower(name), "ind") || strings.Contains(name, "idx")
+	lower := strings.ToLower(name)
+	isSpeltOut := lower == "$ind" || strings.Contains(lower, "index") || strings.Contains(lower, "idx")
+	return len(name) == 2 && name != "$k" || isSpeltOut
 }
 
 func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {

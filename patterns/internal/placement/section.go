@@ -11,6 +11,7 @@ import (
 
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 )
 
@@ -24,6 +25,7 @@ var podSettings = map[string]int{
 const (
 	switchVotes = 2 // for the section of the switch that turns the pod on
 	nameVotes   = 5 // for a section that the template is named after
+	unreadVotes = 1 // for one that declares a scheduling key which waits for its pod
 	// A section with an image alone, or a switch alone, is about something else: a tool, or a feature.
 	leastVotes = 3
 )
@@ -47,11 +49,20 @@ func (p *Planner) elect(pod *rewrite.Pod) change.Path {
 		if section != "" && strings.Contains(file, words(change.ParsePath(section).Last())) {
 			score += nameVotes
 		}
+		if section != "" && p.hasUnreadKey(change.ParsePath(section)) {
+			score += unreadVotes
+		}
 		if score > top {
 			best, top = section, score
 		}
 	}
 	return change.ParsePath(best)
+}
+
+func (p *Planner) hasUnreadKey(section change.Path) bool {
+	return slices.ContainsFunc(kube.SchedulingFields(), func(field string) bool {
+		return p.Declared(section.Child(field)) && !p.pass.WasRead(section.Child(field))
+	})
 }
 
 // votes weighs, by section, the settings that a pod's manifest reads.

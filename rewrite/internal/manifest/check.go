@@ -31,6 +31,7 @@ func (p Problem) String() string {
 		change.UnknownField: "Kubernetes has no field " + p.Field.String(),
 		change.WrongType:    p.Field.String() + " has the wrong type",
 		change.GoFormat:     p.Field.String() + " shows Go's syntax: " + goFormat.FindString(Spell(p.Value)),
+		change.Swallowed:    "it renders as if it were not set",
 		change.Fails:        "the manifest is no YAML",
 	}[p.Kind]
 }

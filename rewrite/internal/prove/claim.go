@@ -150,6 +150,9 @@ func (c *claim) applies(state states.State) bool {
 
 // problem returns one of the kind that the claim wants gone, in its region.
 func (c *claim) problem(out *render.Output, state states.State) *manifest.Problem {
+	if c.Want.Gone == change.Swallowed {
+		return c.swallowed(out, state)
+	}
 	region := c.Want.Region
 	if c.Want.Gone != change.Fails && len(c.Moves) > 0 && len(c.Moves[0].From.Path) > 0 {
 		region = c.Moves[0].From
@@ -167,6 +170,15 @@ func (c *claim) problem(out *render.Output, state states.State) *manifest.Proble
 		}
 	}
 	return nil
+}
+
+// swallowed returns a problem where an output is what the old template gives without the claim's value.
+func (c *claim) swallowed(out *render.Output, state states.State) *manifest.Problem {
+	unset := c.old(c.With(state, c.Given[0].Path, nil))
+	if out.Failure() != nil || unset.Failure() != nil || len(manifest.Diff(unset.Objects(), out.Objects())) > 0 {
+		return nil
+	}
+	return &manifest.Problem{Kind: change.Swallowed}
 }
 
 // wanted returns what must arrive in a state, any one of them being enough. It is nil where anything will do.

@@ -64,7 +64,9 @@ func (c *claim) fault(hit *manifest.Hit) string {
 	if err := before.Failure(); err != nil {
 		return "does not render: " + err.Error()
 	}
-	if problem := c.problem(before, c.start); problem != nil {
+	if problem := c.problem(before, c.start); problem != nil && problem.Kind == change.Swallowed {
+		return "renders as if it were not set"
+	} else if problem != nil {
 		return "has a fault: " + problem.String()
 	}
 	if hit != nil && c.mutes() && (c.Want.As != change.Printed || c.site.Block != nil) {

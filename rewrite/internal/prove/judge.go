@@ -157,9 +157,21 @@ func (j *judgement) compareClaimed() error {
 		}
 	}
 	if first == nil {
-		j.noteProblem(j.In(j.marked, j.template)(j.Defaults))
+		j.noteProblem(j.nearestRender())
 	}
 	return first
+}
+
+// nearestRender stands in for an old render that failed: the one without the claims' values, or else the defaults'.
+func (j *judgement) nearestRender() *render.Output {
+	old, state := j.In(j.marked, j.template), j.state
+	for _, c := range j.active {
+		state = j.Reset(state, c.paths()...)
+	}
+	if out := old(state); out.Failure() == nil && len(out.Objects()) > 0 {
+		return out
+	}
+	return old(j.Defaults)
 }
 
 // references returns the renders that the new one may be compared with. Each is made only when it is needed.
@@ -250,6 +262,8 @@ func (c *claim) ends(form change.Form, j *judgement) bool {
 		return states.Is(value, form) && !c.site.Print.Dumps() && c.site.Print.First(c.site.Shift) != c.site.Column
 	case form != change.Garbled:
 		return len(c.Given) > 0 && states.Is(value, form)
+	case c.Want.Gone != "":
+		return c.problem(j.before, j.state) != nil // It had the same fault, in a form that the edit does not mend.
 	case c.Want.As == change.Printed:
 		return c.misprinted(value, j)
 	case len(c.Given) == 0:

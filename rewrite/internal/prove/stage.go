@@ -20,6 +20,7 @@ var errSound = errors.New("it arrives already")
 func (b *batch) stageAll(c *candidate) error {
 	wants, shows := false, false
 	for _, claim := range c.claims {
+		claim.stageAtEdits(c.touched)
 		err := claim.stage(b.nearSites(c, claim))
 		if err != nil && !errors.Is(err, errSound) && !claim.spare {
 			return err
@@ -108,6 +109,20 @@ func (c *claim) withGiven(state states.State) states.State {
 		}
 	}
 	return state
+}
+
+// stageAtEdits looks for a claim's problem where the edited steps run. One that prints nothing, such as an
+// assignment, has no site that would stand for its conditions.
+func (c *claim) stageAtEdits(edited []*outline.Step) {
+	for _, step := range edited {
+		if c.Want.Gone == "" || len(c.more) > 0 || step.Template != c.template() || c.site.Guards.Within(step.Guards) {
+			continue
+		}
+		state, found := c.solver(c).First(c.withGiven(c.Defaults), c.site.Guards, step.Guards)
+		if found && c.applies(state) {
+			c.more = append(c.more, state)
+		}
+	}
 }
 
 // stage finds a state in which the claim applies.

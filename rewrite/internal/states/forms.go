@@ -211,6 +211,12 @@ func Is(value any, form change.Form) bool {
 		return shape == change.Boolean
 	case change.Zero:
 		return value == false || shape == change.Number && !Truthy(value)
+	case change.False:
+		return value == false
+	case change.Wildcard:
+		return strings.HasPrefix(text, "*.")
+	case change.UsualNumber, change.LargeNumber, change.FlagNumber:
+		return numberForm(value) == form
 	case change.AnyString:
 		return isText
 	case change.Lines:
@@ -293,6 +299,12 @@ func (s *Solver) scalarInForm(setting change.Setting, spec Spec) any {
 			return 3.0
 		}
 		return large
+	case change.UsualNumber, change.LargeNumber, change.FlagNumber:
+		return s.numberInForm(setting)
+	case change.Wildcard:
+		return "*.example.com"
+	case change.False:
+		return false
 	case change.Switch:
 		return true
 	case change.Zero:

@@ -18,7 +18,9 @@ func (f *File) About(path change.Path) change.About {
 	}
 	e, rest := f.reach(path)
 	if len(rest) == 0 {
-		return change.About{Declared: e.key != nil, Comment: f.comment(e), Example: f.example(e)}
+		return change.About{
+			Declared: e.key != nil, Comment: f.comment(e), Example: f.example(e), Entries: f.ghostExamples(e),
+		}
 	}
 	if g := f.ghostAt(e, rest); g != nil {
 		head := f.ghostHead(g)
@@ -31,6 +33,19 @@ func (f *File) About(path change.Path) change.About {
 	}
 	example, shown := Get(f.example(e), rest)
 	return change.About{Commented: shown, Example: example}
+}
+
+// ghostExamples returns the values of the keys that are commented out in a section, or nil.
+func (f *File) ghostExamples(section *entry) (examples map[string]any) {
+	g := f.ghostAt(section, nil)
+	if g == nil || len(section.children) == 0 {
+		return nil
+	}
+	examples = map[string]any{}
+	for name, child := range g.children {
+		examples[name] = f.namedExample(child.line)
+	}
+	return examples
 }
 
 func (f *File) aboutItem(collection, steps change.Path) change.About {

@@ -85,3 +85,10 @@ func TestComments(t *testing.T) {
 		}
 	}
 }
+
+func TestEntriesThatAreCommentedOut(t *testing.T) {
+	got := about(t, "flags:\n  level: info\n  # routes: '[\"a\"]'\nnext: 1\n", "flags").Entries
+	if len(got) != 1 || got["routes"] != `["a"]` {
+		t.Errorf("got %v, want only the example of routes", got)
+	}
+}
