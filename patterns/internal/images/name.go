@@ -61,11 +61,11 @@ func (r reader) branches(node *tmpl.Node, closed bool) (all []name) {
 // name reads one image, and returns its name unless that goes on where it cannot be followed.
 func (r reader) name(nodes []*tmpl.Node, from int, closed bool) []name {
 	pieces, isWhole := r.pieces(nodes, from, closed)
-	isLiteral := !slices.ContainsFunc(pieces, func(p piece) bool { return !p.isText() })
+	isAllText := isWhole && !slices.ContainsFunc(pieces, func(p piece) bool { return !p.isText() })
 	if len(pieces) == 0 || strings.ContainsAny(r.Source(pieces[0].Span)[:1], "|>&*[") {
 		return nil
 	}
-	if short, hasTag := r.beforeTag(pieces); hasTag && !(isLiteral && isWhole) {
+	if short, hasTag := r.beforeTag(pieces); hasTag && !isAllText {
 		pieces, isWhole = short, len(short) > 0
 	}
 	if !isWhole {
