@@ -142,7 +142,8 @@ func TestRulesFile(t *testing.T) {
 		}
 	}
 	name := filepath.Join(testtool.Tree(t, map[string]string{"rules.yaml": "rule: []"}), "rules.yaml")
-	if _, err := LoadRules(name, names); err == nil || err.Error() != name+`:1: unknown key "rule"; did you mean "rules"?` {
+	_, err := LoadRules(name, names)
+	if err == nil || err.Error() != name+`:1: unknown key "rule"; did you mean "rules"?` {
 		t.Errorf("got %v", err)
 	}
 }

@@ -108,7 +108,7 @@ func (p *program) inString(text string) (found []string) {
 	return found
 }
 
-// inValues returns the matches in the template strings of values.yaml. Users have copies of those, which no edit reaches.
+// inValues returns the matches in the template strings of values.yaml. They get no edit, as users have copies.
 func (p *program) inValues(text string) (misses []change.Proposal) {
 	var document yaml.Node
 	if !strings.Contains(text, "{{") || !p.mayOccurIn(text) || yaml.Unmarshal([]byte(text), &document) != nil {

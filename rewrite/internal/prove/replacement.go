@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func (t *trial) aroundUses(d states.Difference, base states.State) (probes []sta
 	if !t.isReplacement() || len(d.Old.Steps) == 0 {
 		return nil
 	}
-	uses := usesOf(t.Outline, d.Old.Steps)
+	uses := distinct(t.Outline.Uses(d.Old.Steps))
 	covered := []states.State{base}
 	if first, ok := d.Old.First(base, d.Keep); ok {
 		covered[0] = first
@@ -80,56 +79,6 @@ func (t *trial) aroundUses(d states.Difference, base states.State) (probes []sta
 		uses = slices.DeleteFunc(uses, func(g *outline.Guard) bool { return slices.Contains(kept, g) })
 	}
 	return probes
-}
-
-var variableName = regexp.MustCompile(`\$\w+`)
-
-// usesOf returns the conditions of the steps that depend on some steps of one template: through a variable, the dot
-// or a condition, also where a helper hands the result on.
-func usesOf(o *outline.Outline, edited []*outline.Step) (uses []*outline.Guard) {
-	type name struct {
-		file *tmpl.File
-		text string
-	}
-	variables, controls := map[name]bool{}, map[*tmpl.Node]bool{}
-	isEdited := func(step *outline.Step) bool { return slices.Contains(edited, step) }
-	for _, step := range o.StepsOf(edited[0].Template) {
-		source := step.File.Source(step.Span)
-		if step.Expr == nil && (step.Opens != nil || strings.TrimSpace(source) == "") {
-			continue
-		}
-		var names []string
-		if step.Expr != nil {
-			names = variableName.FindAllString(source, -1)
-		}
-		reads := slices.ContainsFunc(names, func(text string) bool { return variables[name{step.File, text}] })
-		isInside := slices.ContainsFunc(step.Guards.All(), func(g *outline.Guard) bool {
-			return g.Branch != nil && controls[g.Branch.Of]
-		})
-		if reads || isInside {
-			uses = append(uses, step.Guards)
-		}
-		if step.Expr == nil || !reads && !isInside && !isEdited(step) && !slices.ContainsFunc(o.Called(step), isEdited) {
-			continue
-		}
-		if step.Opens != nil {
-			controls[step.Opens.Branch.Of] = true
-		}
-		for _, text := range changedBy(source, names) {
-			variables[name{step.File, text}] = true
-		}
-	}
-	return distinct(uses)
-}
-
-var assignment = regexp.MustCompile(`^[^"|(]*=|\b(set|unset|merge\w*|mustMerge\w*)\s+\$\w+`)
-
-// changedBy returns those of a tag's variables that it declares, assigns, or changes in place.
-func changedBy(tag string, names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	return variableName.FindAllString(strings.Join(assignment.FindAllString(tag, -1), " "), -1)
 }
 
 // ownFirst sorts a replacement's probes so that a report names the plainest values that show a difference.

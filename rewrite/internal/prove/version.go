@@ -160,5 +160,8 @@ func (v *version) unseenHelpers(c *candidate) error {
 			}
 		}
 	}
+	if c.isReplacement() && len(c.touched) == 0 && len(c.Edits) > 0 {
+		return v.refuse(checkRan, "no template is seen to run these lines of %s", c.Edits[0].File)
+	}
 	return nil
 }
