@@ -82,6 +82,13 @@ var effectSentences = map[change.Effect]string{
 	change.None:     "No manifest that renders now changes: the key is new, or the value failed to render.",
 }
 
+// ruleSentences stand in for effectSentences where a user's rule made the edit, as its site need not be a fault.
+var ruleSentences = map[change.Effect]string{
+	change.Defaults: effectSentences[change.Defaults],
+	change.Values:   "Manifests change only for those who set certain values.",
+	change.None:     "No manifest changes with the values that were tried.",
+}
+
 // changeLists returns the fixes, a list for each kind.
 func changeLists(r *Report) []list {
 	var lists []list
@@ -89,7 +96,11 @@ func changeLists(r *Report) []list {
 	for _, f := range fixesOf(r) {
 		k := kindOf(f.Finding)
 		if _, known := index[k]; !known {
-			intro := strings.TrimSpace(r.rule(k.pattern).Summary() + " " + effectSentences[k.effect])
+			sentences := effectSentences
+			if f.ByRule {
+				sentences = ruleSentences
+			}
+			intro := strings.TrimSpace(r.rule(k.pattern).Summary() + " " + sentences[k.effect])
 			index[k] = len(lists)
 			lists = append(lists, list{intro: "#### " + Code(k.pattern) + "\n\n" + intro, example: example(f)})
 		}
