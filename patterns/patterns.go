@@ -12,14 +12,15 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
-// All returns the default patterns, in the order in which they run. Indentation comes
-// first, as no other witness lands through a wrong one; a hardcoded field is
+// All returns the default patterns, in the order in which they run. Names and contexts come first, as a template
+// that stops shows nothing else; then indentation, as no other witness lands through a wrong one. A hardcoded field is
 // opened before its key is given to other pods.
 func All() []*rewrite.Pattern {
 	return []*rewrite.Pattern{
+		lostContext, misspeltName,
 		nindent, indentDepth, gluedLines,
 		versionTest, removedAPI, missingKey,
-		jsonEnv, stringOrObject, scalarType, affinityOverride, scheduling, ignoredValue,
+		jsonEnv, stringOrObject, scalarType, wrongValue, affinityOverride, scheduling, ignoredValue,
 		wrongDepth, duplicateKey, danglingReference, missingNamespace, brokenRender,
 	}
 }

@@ -164,7 +164,11 @@ func (c *claim) problem(out *render.Output, state states.State) *manifest.Proble
 		}
 		for _, problem := range problems {
 			isTheSamples := problem.Kind == change.Dangling && states.IsMadeUp(problem.Value)
-			if problem.Kind == c.Want.Gone && !isTheSamples && within(c.places(region, state), object, problem.Field) {
+			// A key that is renamed in place has nothing to do with what its own fields are called.
+			isBelow := c.Want.Gone == change.UnknownField && region.Beside && len(c.Moves) > 0 &&
+				problem.Field.Path().Last() != region.Path.Last()
+			isOfItsKind := problem.Kind == c.Want.Gone && !isTheSamples && !isBelow
+			if isOfItsKind && within(c.places(region, state), object, problem.Field) {
 				return &problem
 			}
 		}

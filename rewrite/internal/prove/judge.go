@@ -156,7 +156,9 @@ func (j *judgement) compareClaimed() error {
 			return nil
 		}
 	}
-	if first == nil {
+	// Where a template stopped with an error, what it prints after that place is not the edit's doing.
+	wantsMore := func(c *claim) bool { return c.Want.Gone != change.Fails }
+	if first == nil && (j.before.Err == nil || slices.ContainsFunc(j.active, wantsMore)) {
 		j.noteProblem(j.nearestRender())
 	}
 	return first

@@ -68,9 +68,18 @@ func (c *claim) missed(out, meant *render.Output, state states.State) []manifest
 
 // stageLike finds a state in which the value is ignored, and would not be under the key that is misread.
 func (c *claim) stageLike() error {
-	plain, _ := c.solver().First(c.Defaults, c.site.Guards)
-	if c.stageFrom(plain) {
-		return nil
+	const most = 4
+	guards := []*outline.Guard{c.site.Guards}
+	for _, read := range c.Outline.ReadsOf(c.Want.Like) {
+		if read.Doc.Template == c.template() && len(guards) < most && !slices.Contains(guards, read.Guards) {
+			guards = append(guards, read.Guards)
+		}
+	}
+	var plain states.State
+	for _, guard := range guards {
+		if plain, _ = c.solver().First(c.Defaults, guard); c.stageFrom(plain) {
+			return nil
+		}
 	}
 	unreached := c.reach(c.site.Guards)
 	if unreached == nil && c.stageFrom(c.start) {

@@ -209,6 +209,9 @@ func (b *batch) ownState(set *states.Set, template string) states.State {
 
 // kept judges one probe, and reads the effect off it.
 func (t *trial) kept(p probe) error {
+	if t.isSilentFailure(p) {
+		return nil
+	}
 	j := t.judge(p.Template, p.State)
 	if j.harm != nil && t.Worked(p.Probe) && !t.isOthersDoing(p) {
 		return fmt.Errorf("%s the edit %w", t.with(p), j.harm)
@@ -225,6 +228,14 @@ func (t *trial) kept(p probe) error {
 		t.readEffect(p, j)
 	}
 	return nil
+}
+
+// isSilentFailure reports whether a probe has a null for an item on which every other value fails. A helper that is
+// handed a null reads nothing from it and goes on, which is the same fault and no form that worked.
+func (t *trial) isSilentFailure(p probe) bool {
+	wantsMore := func(c *claim) bool { return c.Want.Gone != change.Fails }
+	return p.Path.Last() == change.Each && states.Get(p.Values, p.Path) == nil && len(t.shown()) > 0 &&
+		!slices.ContainsFunc(t.shown(), wantsMore) && t.In(t.marked, p.Template)(p.From).Err != nil
 }
 
 // with names a probe at the start of a sentence.

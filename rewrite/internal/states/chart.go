@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agnivade/levenshtein"
+
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/render"
@@ -35,6 +37,7 @@ type Chart struct {
 	Library          []*tmpl.File     // the templates of subcharts that define helpers
 
 	trees    map[string]*tmpl.File
+	missing  []string
 	sets     []*Set
 	onTarget State                     // once it has been asked for
 	rendered map[string]*render.Output // by the last proof, with the defaults
@@ -56,6 +59,9 @@ func New(loaded *chart.Chart, config Config) (*Chart, error) {
 		return nil, err
 	}
 	c.Original, c.FirstOutline = c.Source, c.Outline
+	if loaded.Partial() {
+		c.missing = slices.DeleteFunc(slices.Clone(c.Outline.Missing), c.isSlip)
+	}
 	if c.Engine, err = render.New(loaded, c.Missing(), config.Beat); err != nil {
 		return nil, err
 	}
@@ -72,11 +78,18 @@ func New(loaded *chart.Chart, config Config) (*Chart, error) {
 }
 
 // Missing returns the helpers that an absent dependency may bring.
-func (c *Chart) Missing() []string {
-	if c.Loaded.Partial() {
-		return c.FirstOutline.Missing
-	}
-	return nil
+func (c *Chart) Missing() []string { return c.missing }
+
+// isSlip reports whether the name of a helper that nothing defines is a slip for one that is there: two letters have
+// changed places, or it is one letter from a long name of the chart's own.
+func (c *Chart) isSlip(name string) bool {
+	const long = 16
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	return slices.ContainsFunc(c.Outline.HelperNames(), func(other string) bool {
+		slips := levenshtein.ComputeDistance(name, other)
+		return slips == 2 && slices.Equal(letters(name), letters(other)) ||
+			slips == 1 && len(name) >= long && c.Outline.Helper(other).Own
+	})
 }
 
 // Close frees the engine.
