@@ -6,6 +6,7 @@ import (
 
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -96,10 +97,7 @@ func (m Mismatch) WrongBody(pass *rewrite.Pass) (Misreading, bool) {
 	if !IsEmpty(pass.Default(shown)) {
 		wrong.Doubt = "those who set " + shown.String() + " get it here today, and it is never empty"
 	}
-	isUsedHere := func(read *outline.Read) bool { return read.Doc == m.Site.Doc && read.Use != outline.Tested }
-	isOwnSection := shared(asked, shown) < len(asked)-1
-	isUsed := slices.ContainsFunc(pass.ReadsOf(asked), isUsedHere)
-	return wrong, onlyTested(pass, asked) || !isUsed && !isOwnSection && asked.Last() == m.Site.Parent.Key
+	return wrong, onlyTested(pass, asked)
 }
 
 // NamesItsField reports whether the body's value has the name of the field that it fills.
@@ -111,17 +109,20 @@ func holdsContent(pass *rewrite.Pass, path change.Path) bool {
 }
 
 // WrongCondition reports whether the condition was copied from a neighbour, and should ask for the body's value:
-// that is optional, nothing else asks for it, and the condition is about some other field.
+// that is optional, nothing else asks for it, and the condition is about another field or another object's.
 func (m Mismatch) WrongCondition(pass *rewrite.Pass) bool {
 	asked, shown := m.Condition.Path, m.Body.Path
 	key := m.Site.Parent
 	isItsOwnLine := m.Body.Op == outline.Value && m.NamesItsField() && key.Guards == m.Site.Guards &&
 		key.Parent.Guards != key.Guards && key.Parent.Type().Has(key.Key)
-	if !isItsOwnLine || !holdsContent(pass, shown) || pass.Used(shown, outline.Tested) || asked.Last() == shown.Last() {
+	if !isItsOwnLine || !holdsContent(pass, shown) || pass.Used(shown, outline.Tested) {
 		return false
 	}
-	_, _, isWritten := m.Body.Written()
-	return isWritten && slices.ContainsFunc(key.Parent.Children, func(other *outline.Site) bool {
+	if _, _, isWritten := m.Body.Written(); !isWritten || asked.Last() == shown.Last() {
+		// The patterns for pods have their own repair for the scheduling keys.
+		return isWritten && len(pass.PrintsOf(asked)) > 0 && !slices.Contains(kube.SchedulingFields(), key.Key)
+	}
+	return slices.ContainsFunc(key.Parent.Children, func(other *outline.Site) bool {
 		g := other.Guards
 		hasTheSame := g != nil && g.Want && g.Branch != key.Guards.Branch && g.Expr.Op == outline.Value &&
 			g.Expr.Path.Equal(asked)

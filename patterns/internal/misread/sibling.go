@@ -58,7 +58,8 @@ func (s siblings) own(o outline.Operand) change.Path {
 	isUsedHere := func(read *outline.Read) bool { return read.Doc.Template == template && read.Use != outline.Tested }
 	isUsed := slices.ContainsFunc(s.ReadsOf(key), isUsedHere) || slices.ContainsFunc(s.ReadsBelow(key), isUsedHere)
 	isOffered := declares(s.Pass, key) || onlyTested(s.Pass, key)
-	if isUsed || !isOffered || !spells(o, key) || fallsBack(o, key) || names(template, o.Path[0]) > names(template, owner) {
+	isNamedAfterIt := names(template, o.Path[0]) > names(template, owner)
+	if isUsed || !isOffered || isNamedAfterIt || !spells(o, key) || fallsBack(o, key) {
 		return nil
 	}
 	return key
