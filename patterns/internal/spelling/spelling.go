@@ -13,7 +13,7 @@ type Slip int
 const (
 	None    Slip = iota // they are the same name, or two names
 	Letter              // one letter is added, lost or another, as between host and hosts too
-	Swapped             // two letters have changed places, or one is doubled
+	Swapped             // two letters have changed places
 	Case                // only capitals differ
 )
 
@@ -47,8 +47,6 @@ func Between(one, other string) Slip {
 		return Swapped
 	case len(b) == 2 || len(other) < shortest:
 		return None
-	case a == "" && start > 0 && other[start-1] == b[0]:
-		return Swapped
 	}
 	return Letter
 }

@@ -13,7 +13,7 @@ func TestBetween(t *testing.T) {
 		{"servername", "serverName", Case},
 		{"tpcSocket", "tcpSocket", Swapped},
 		{"nmae", "name", Swapped},
-		{"anotations", "annotations", Swapped},
+		{"anotations", "annotations", Letter},
 		{"piVersion", "apiVersion", Letter},
 		{"host", "hosts", Letter},
 		{"name", "name", None},

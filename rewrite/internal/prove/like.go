@@ -136,6 +136,18 @@ func (j *judgement) asMeant() (*judgement, bool) {
 	return nil, false
 }
 
+// widensUnasked refuses a default that would allow more once it is heeded, as nobody has asked for that.
+func (j *judgement) widensUnasked() error {
+	isAsked := func(c *claim) bool {
+		value, usual := states.Get(j.state.Values, c.Want.Value), states.Get(j.Defaults.Values, c.Want.Value)
+		return c.Want.Like != nil && !reflect.DeepEqual(value, usual)
+	}
+	if slices.ContainsFunc(j.active, isAsked) {
+		return nil
+	}
+	return j.widensAccess()
+}
+
 // describeLike notes what the claim's value did before, and what it does now.
 func (t *trial) describeLike(c *claim) {
 	if t.Before != "" {
