@@ -54,6 +54,12 @@ func (s *Step) Treatment() string {
 		if s.treatment = e.identity(); s.Opens != nil {
 			s.treatment += strconv.Itoa(int(s.Opens.Branch.Kind))
 		}
+		// `(.Values.a).b` and `.Values.a.b` are one value, but only the first is read where a is null.
+		for _, value := range e.Values() {
+			if len(value.Path) > 1 && value.Node != nil {
+				s.treatment += " " + value.Node.String()
+			}
+		}
 	}
 	return s.treatment
 }
