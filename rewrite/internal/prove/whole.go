@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -218,6 +219,9 @@ func withNulls(values, defaults map[string]any) map[string]any {
 	return values
 }
 
+// changesAMap matches a call such as `set .Values "a" 1`, which prints nothing and shows in later templates.
+var changesAMap = regexp.MustCompile(`[\s({|](set|unset|(merge|mustMerge)(Overwrite)?)\s+[$.(]`)
+
 // byteForByte reports whether only templates change, each of which prints the very same bytes for a set as before,
 // and helpers are only added.
 func (p *Prover) byteForByte(set *states.Set, texts map[string]string) bool {
@@ -228,7 +232,7 @@ func (p *Prover) byteForByte(set *states.Set, texts map[string]string) bool {
 			return slices.ContainsFunc(slices.Concat(p.Outline.Files, p.Library), readsFiles)
 		case outline.IsPartial(name):
 			return !strings.HasPrefix(texts[name], p.Original.Text(name))
-		case len(tree.Defines) > 0:
+		case len(tree.Defines) > 0, changesAMap.MatchString(p.Original.Text(name) + texts[name]):
 			return true
 		}
 		before, after := p.In(p.Original, name)(p.Of(set)), p.In(p.Source, name)(p.Of(set))
