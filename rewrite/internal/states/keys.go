@@ -99,7 +99,14 @@ func underlay(values, gained map[string]any) map[string]any {
 // Typed returns states in which the chart, as it was read, prints a value as a collection and as a string.
 func (c *Chart) Typed(path change.Path) (probes []Probe) {
 	old := c.For(c.FirstOutline)
-	for _, site := range c.FirstOutline.PrintsOf(path) {
+	prints := c.FirstOutline.PrintsOf(path)
+	isTheValue := func(e *outline.Expr) bool { return e.Path.Equal(path) }
+	for _, site := range c.FirstOutline.Sites {
+		// An action such as `ternary . (toYaml .) (kindIs "string" .)` is made from the value, and is no plain print of it.
+		isMadeFromIt := site.Print != nil && slices.ContainsFunc(site.Print.Expr.Values(), isTheValue)
+		if !isMadeFromIt && !slices.Contains(prints, site) {
+			continue
+		}
 		at, reached := old.First(c.Defaults, site.Guards)
 		if shape := site.Type().Shape(); reached && shape.Collection() && len(probes) < maxAnswers {
 			sample := old.Sample(path, shape, Spec{Type: site.Type()})
