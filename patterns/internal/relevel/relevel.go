@@ -109,7 +109,7 @@ func lineOf(site *outline.Site) *outline.Site {
 // isOffLevel reports whether a key stands where its parent has no such field, or between two levels.
 func isOffLevel(key *outline.Site) bool {
 	isStray := key.Kind == outline.Key && key.Parent.Type().Closed() && !key.Parent.Type().Has(key.Key)
-	return isStray || key.Parent.Children[0].Column != key.Column
+	return isStray || len(key.Parent.Children) > 0 && key.Parent.Children[0].Column != key.Column
 }
 
 func isMovable(site *outline.Site) bool {

@@ -69,6 +69,9 @@ func (n *Inspection) filled(e *outline.Expr, guards ...*outline.Guard) (goals []
 
 // misfitBefore returns a line that cannot share its parent with a site, as it is of another kind or column.
 func misfitBefore(site *outline.Site) *outline.Site {
+	if len(site.Parent.Children) == 0 {
+		return nil
+	}
 	first := site.Parent.Children[0]
 	isLine := func(s *outline.Site) bool { return s.Kind == outline.Key || s.Kind == outline.Item }
 	if site.Block == nil && isLine(site) && isLine(first) && (first.Kind != site.Kind || first.Column != site.Column) {

@@ -55,6 +55,16 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 			!slices.ContainsFunc(states.GetAll(p.state.Values, site.Print.Path()), states.Truthy) {
 			return false
 		}
+		if printsAValue && site.Parent.Kind == outline.Root && len(madeUp(p.state)) > 0 {
+			return false // No sample is a whole manifest.
+		}
+	case change.WrongType:
+		isEmpty := func(s *outline.Site) bool {
+			return s.Print != nil && s.Print.Value != nil && states.Get(p.state.Values, s.Print.Path()) == ""
+		}
+		if site != nil && !change.TypeOf(s.Value).Collection() && slices.ContainsFunc(site.Children, isEmpty) {
+			return false // It is what remains of a word whose parts the user must give.
+		}
 	case change.DuplicateKey: // A user's entries may come last in order to win.
 		other := e.siteAt(e.template, p.other)
 		if printsAValue && other != nil && !states.IsMadeUp(s.Field.String()) {
@@ -129,7 +139,11 @@ func (e *examination) worksInAnotherShape(setting states.Setting, state states.S
 	return slices.ContainsFunc(e.OtherShapes(setting), func(value any) bool {
 		other := e.With(state, setting.Path, value)
 		out := run(other)
-		isNew := func(s sign) bool { return !known[s.key()] && s.Kind != change.MissingField }
+		// Where the chart does not show that the shape tried is right, the other collection need only render.
+		isGuess := change.TypeOf(value).Collection() && !slices.Contains(e.Shown(setting.Path), change.TypeOf(setting.Value))
+		isNew := func(s sign) bool {
+			return !known[s.key()] && s.Kind != change.MissingField && !(isGuess && isPlainlyOfTheValues(s, other))
+		}
 		runs := site == nil || !isConditional(site.Node.In) || states.BranchRan(out, site.File, site.Node.In)
 		return states.Truthy(value) && runs && !out.Same(without) && !slices.ContainsFunc(e.signs(out), isNew)
 	})
