@@ -30,7 +30,11 @@ func (t *try) unmended() (left []*outcome) {
 	if !slices.ContainsFunc(t.patterns, func(p *Pattern) bool { return p.Reports != nil }) {
 		return nil
 	}
-	for _, problem := range t.inspection.Problems() {
+	problems := t.inspection.Problems()
+	for i, problem := range problems {
+		if slices.ContainsFunc(problems[:i], problem.SharesCause) {
+			continue
+		}
 		pattern := t.reporter(problem)
 		if problem.FailsWithDefaults() {
 			continue // It is reported as unrendered.

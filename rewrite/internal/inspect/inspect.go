@@ -39,6 +39,12 @@ type Problem struct {
 // FailsWithDefaults reports whether the problem is a failure that needs no value to show.
 func (p Problem) FailsWithDefaults() bool { return p.Kind == change.Fails && len(p.state.Settings) == 0 }
 
+// SharesCause reports whether another problem is of the same kind and mapping, and shows with the same values.
+func (p Problem) SharesCause(other Problem) bool {
+	isBeside := len(p.Field) > 0 && len(other.Field) > 0 && p.Field.Parent().Equal(other.Field.Parent())
+	return isBeside && p.Kind == other.Kind && p.File == other.File && p.With == other.With && p.Kind != change.Dangling
+}
+
 // maxRenders is the budget of one chart. What it does not reach is named in the report.
 const maxRenders = 4000
 

@@ -70,6 +70,9 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 		if printsAValue && other != nil && !states.IsMadeUp(s.Field.String()) {
 			return false
 		}
+		if site != nil && other != nil && areAlternatives(other, site, s.Value) {
+			return false
+		}
 		if site != nil && site.Kind == outline.Key && !strings.Contains(site.Key, outline.Hole) {
 			return true // No shape of a value writes the template's own key.
 		}
@@ -91,6 +94,15 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	})
 }
 
+// areAlternatives reports whether a key with a scalar overrides one that a value has brought, or one of another
+// switch that nobody turns on with its own, as for two databases.
+func areAlternatives(first, last *outline.Site, value any) bool {
+	areApart := len(first.Guards.Beyond(last.Guards)) > 0 && len(last.Guards.Beyond(first.Guards)) > 0
+	isLiteral := first.Kind == outline.Key && last.Kind == outline.Key && !first.Opens() && first.Caller == last.Caller
+	differ := first.Inline != last.Inline || first.Key != last.Key
+	return isLiteral && differ && !change.TypeOf(value).Collection() && (areApart || first.Key != last.Key)
+}
+
 // failsByItself reports whether an error has nothing to do with what chartmod has made up, or lacks.
 func (e *examination) failsByItself(failure *render.Failure, state states.State) bool {
 	if len(failure.Trail) == 0 {
@@ -107,7 +119,10 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State)
 	if e.Loaded.Partial() && slices.ContainsFunc(reads, isAbsent) {
 		return false
 	}
-	return failure.Undefined != "" || len(madeUp(state)) == 0 && !slices.ContainsFunc(state.Settings, isEmptied)
+	isAGuess := func(s states.Setting) bool { // A null default does not say that the value is a switch.
+		return isEmptied(s) || s.Value == true && states.Get(e.Defaults.Values, s.Path) == nil && !failure.NilPointer
+	}
+	return failure.Undefined != "" || len(madeUp(state)) == 0 && !slices.ContainsFunc(state.Settings, isAGuess)
 }
 
 // isEmptied reports whether a setting takes away a value that is no switch.
