@@ -57,10 +57,12 @@ func TestPodsReachADedicatedNodeAfterFix(t *testing.T) {
 		return nodes
 	}
 
-	for _, test := range []struct{ namespace, chart, node string }{{"before", unpinnable, "general"}, {"after", fixed, "dedicated"}} {
+	tests := []struct{ namespace, chart, node string }{{"before", unpinnable, "general"}, {"after", fixed, "dedicated"}}
+	for _, test := range tests {
 		t.Run(test.namespace, func(t *testing.T) {
 			cluster.AddNamespace(t, test.namespace)
-			if nodes := install(t, test.namespace, test.chart, "--values", "testdata/pinned.yaml"); !slices.Equal(nodes, slices.Repeat([]string{test.node}, 3)) {
+			nodes := install(t, test.namespace, test.chart, "--values", "testdata/pinned.yaml")
+			if !slices.Equal(nodes, slices.Repeat([]string{test.node}, 3)) {
 				t.Errorf("the pods are on %q, want all on %s", nodes, test.node)
 			}
 		})
@@ -83,7 +85,8 @@ func TestPodsReachADedicatedNodeAfterFix(t *testing.T) {
 func generations(t *testing.T, cluster *testtool.Cluster) map[string]int {
 	t.Helper()
 	found := map[string]int{}
-	for resource, api := range map[string]string{"statefulsets": "/apis/apps/v1", "jobs": "/apis/batch/v1", "pods": "/api/v1"} {
+	apis := map[string]string{"statefulsets": "/apis/apps/v1", "jobs": "/apis/batch/v1", "pods": "/api/v1"}
+	for resource, api := range apis {
 		var list objects
 		if err := cluster.Get(api+"/namespaces/default/"+resource, &list); err != nil {
 			t.Fatal(err)

@@ -94,7 +94,8 @@ func TestEachWayToInstallFixesAChart(t *testing.T) {
 			t.Setenv("PRE_COMMIT_HOME", t.TempDir())
 			rev := testtool.Run(t, source, "git", "rev-parse", "HEAD")
 			testtool.Write(t, user, map[string]string{
-				".pre-commit-config.yaml": "repos:\n- repo: " + url + "\n  rev: " + rev + "  hooks: [{id: chartmod-fix}, {id: chartmod-check}]\n",
+				".pre-commit-config.yaml": "repos:\n- repo: " + url + "\n  rev: " + rev +
+					"  hooks: [{id: chartmod-fix}, {id: chartmod-check}]\n",
 			})
 			first := exec.Command(testtool.Need(t, "pre-commit"), "run", "--all-files")
 			first.Dir = user

@@ -59,7 +59,8 @@ func (s *script) checkRenders(t testing.TB, result map[string]string) error {
 		for _, chart := range chartsIn(result) {
 			render := func(helm, root string) rendering { return template(helm, home, filepath.Join(root, chart), flags) }
 			after4, after3 := render(helm4, s.chart()), render(helm3, s.chart())
-			err := errors.Join(sets[values].check("Helm 4", render(helm4, original), after4), sets[values].check("Helm 3", render(helm3, original), after3))
+			err := errors.Join(sets[values].check("Helm 4", render(helm4, original), after4),
+				sets[values].check("Helm 3", render(helm3, original), after3))
 			if err == nil && after4.manifests != after3.manifests {
 				err = fmt.Errorf("the two Helms disagree:\n%s", after4.diff("Helm 4", after3, "Helm 3"))
 			}
@@ -158,7 +159,10 @@ func TestHarnessRefusesAWrongChange(t *testing.T) {
 	for _, test := range []struct{ values, after, want string }{
 		{"same/a.yaml", "  {{ .Values.a }} # a comment", ""},
 		{"same/a.yaml", "changed", "chart with its defaults: Helm 4 does not render it as before"},
-		{"same/a.yaml", "{{ with .Values.a }}{{ quote . }}{{ end }}", "chart with same/a.yaml: Helm 4 does not render it as before"},
+		{
+			"same/a.yaml", "{{ with .Values.a }}{{ quote . }}{{ end }}",
+			"chart with same/a.yaml: Helm 4 does not render it as before",
+		},
 		{"witness/a.yaml", "{{ .Values.a }} # a comment", "Helm 4 renders it as before"},
 		{"witness/a.yaml", "{{ if .Values.a }}[{{ end }}", "Helm 4 does not render it now"},
 		{"witness/a.yaml", "{{ if .Values.a }}{{ .Capabilities.HelmVersion.Version }}{{ end }}", "the two Helms disagree"},

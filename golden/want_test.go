@@ -89,7 +89,9 @@ func (s *script) want(t testing.TB) map[string]string {
 // writeWant stores files plainly, so a result that lost its form still fails.
 func (s *script) writeWant(t testing.TB, result map[string]string) {
 	archive := s.parse(t)
-	archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool { return strings.HasPrefix(file.Name, "want/") })
+	archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool {
+		return strings.HasPrefix(file.Name, "want/")
+	})
 	for _, name := range slices.Sorted(maps.Keys(result)) {
 		text := result[name]
 		if old, existed := s.original[name]; existed && old == text {
@@ -108,7 +110,8 @@ func compareFiles(t testing.TB, source string, want, got map[string]string) {
 	visible := strings.NewReplacer("\r", "<CR>", "\ufeff", "<BOM>").Replace
 	for _, name := range slices.Sorted(maps.Keys(got)) {
 		if text, ok := want[name]; !ok || text != got[name] {
-			t.Errorf("chart/%s is not as in %s:\n%s", name, source, diff.Diff(source, []byte(visible(text)), "chart", []byte(visible(got[name]))))
+			t.Errorf("chart/%s is not as in %s:\n%s", name, source,
+				diff.Diff(source, []byte(visible(text)), "chart", []byte(visible(got[name]))))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(want)) {

@@ -26,7 +26,8 @@ Where ´default´ would lose a ´0´ or ´false´, ´hasKey´ chooses. The other
 
 | written | meant |
 | --- | --- |
-| ´.Release.namespace´, ´.Chart.appVersion´, ´.values.port´ | ´.Release.Namespace´, ´.Chart.AppVersion´, ´.Values.port´ |
+| ´.Release.namespace´, ´.Chart.appVersion´ | ´.Release.Namespace´, ´.Chart.AppVersion´ |
+| ´.values.port´ | ´.Values.port´ |
 | ´include "wbe.fullname"´, ´include "fullname"´ | the helper ´web.fullname´ |
 | ´tcpsocket:´, a StatefulSet's ´strategy:´ | ´tcpSocket:´, ´updateStrategy:´ |
 | ´printf "%s" "--mode={{ .Values.mode }}"´ | the value, in the place of the braces |

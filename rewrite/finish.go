@@ -146,7 +146,8 @@ func (t *try) write(result *change.Result, keys []change.Key, note change.Note) 
 	for _, field := range written.Undecided {
 		result.Warnings = append(result.Warnings, change.Warning{
 			Kind: change.UndecidedField, File: chart.SchemaFile,
-			Message: "The new entries lack the field " + field + ", on which their siblings do not agree. Give it with --schema-field.",
+			Message: "The new entries lack the field " + field +
+				", on which their siblings do not agree. Give it with --schema-field.",
 		})
 	}
 	return nil

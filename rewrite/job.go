@@ -70,7 +70,14 @@ type try struct {
 }
 
 func newJob(c *chart.Chart, patterns []*Pattern, options Options) *job {
-	j := &job{chart: c, patterns: patterns, options: options, refused: map[identity]string{}, locks: map[string]string{}, placeables: map[string]bool{}}
+	j := &job{
+		chart:      c,
+		patterns:   patterns,
+		options:    options,
+		refused:    map[identity]string{},
+		locks:      map[string]string{},
+		placeables: map[string]bool{},
+	}
 	locked := func(name string) bool { return j.lock(name) != "" }
 	j.docs = document.Open(document.Source{Read: c.Read, Names: c.List("."), Locked: locked, Above: c.Above})
 	return j

@@ -8,7 +8,9 @@ import (
 	"chartmod/rewrite/internal/chart"
 )
 
-var generated = regexp.MustCompile(`(?im)^[ \t]*(#|\{\{-? ?/\*|generated from|do not change).*\b(auto-?generated|(file|code) (is|was) (automatically )?generated|code generated|generated from '|do not (edit|modify)( this file| by hand| manually| directly|[.!]|$)|in-place!)`)
+var generated = regexp.MustCompile(`(?im)^[ \t]*(#|\{\{-? ?/\*|generated from|do not change).*` +
+	`\b(auto-?generated|(file|code) (is|was) (automatically )?generated|code generated|generated from '|` +
+	`do not (edit|modify)( this file| by hand| manually| directly|[.!]|$)|in-place!)`)
 
 // lock says why a file must not be edited, or returns "".
 func (j *job) lock(name string) string {

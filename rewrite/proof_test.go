@@ -17,9 +17,10 @@ const (
 	chartFile = "apiVersion: v2\nname: app\nversion: 0.1.0\n"
 	page      = "templates/page.yaml"
 	header    = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: app\n"
-	ragged    = header + "  {{- if .Values.labels }}\n  labels:\n    {{ toYaml .Values.labels | indent 4 }}\n  {{- end }}\n"
-	barePod   = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  restartPolicy: Never\n  containers: []\n"
-	selector  = "{{- with .Values.nodeSelector }}\n  nodeSelector: {{ toJson . }}\n  {{- end }}\n  containers:"
+	ragged    = header +
+		"  {{- if .Values.labels }}\n  labels:\n    {{ toYaml .Values.labels | indent 4 }}\n  {{- end }}\n"
+	barePod  = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  restartPolicy: Never\n  containers: []\n"
+	selector = "{{- with .Values.nodeSelector }}\n  nodeSelector: {{ toJson . }}\n  {{- end }}\n  containers:"
 )
 
 // A claim is an edit that a pattern proposes, right or wrong.
@@ -31,8 +32,12 @@ type claim struct {
 }
 
 var (
-	labelsLand   = change.Witness{Value: change.Path{"labels"}, Form: change.Map, Lands: change.Path{"metadata", "labels"}, As: change.Printed}
-	rulesLand    = change.Witness{Value: change.Path{"rules"}, Form: change.List, Lands: change.Path{"data", "rules"}, As: change.JSON, Replaces: true}
+	labelsLand = change.Witness{
+		Value: change.Path{"labels"}, Form: change.Map, Lands: change.Path{"metadata", "labels"}, As: change.Printed,
+	}
+	rulesLand = change.Witness{
+		Value: change.Path{"rules"}, Form: change.List, Lands: change.Path{"data", "rules"}, As: change.JSON, Replaces: true,
+	}
 	selectorLand = change.Witness{Value: change.Path{"nodeSelector"}, Form: change.FieldValue, Field: "nodeSelector"}
 )
 
@@ -47,7 +52,9 @@ func (c claim) run(t *testing.T) change.Result {
 		w.Site = slices.IndexFunc(pass.Sites, func(s *outline.Site) bool {
 			return s.File == file && (w.Field == "" && s.Print.Path().Equal(w.Value) || w.Field != "" && s.Key == "containers")
 		})
-		candidate := change.Candidate{Edits: []change.Edit{{File: page, Start: at, End: at + len(c.old), Text: c.new}}, Witnesses: []change.Witness{w}}
+		candidate := change.Candidate{
+			Edits: []change.Edit{{File: page, Start: at, End: at + len(c.old), Text: c.new}}, Witnesses: []change.Witness{w},
+		}
 		if w.Field != "" {
 			candidate.Keys = []change.Key{{Path: w.Value, Types: []change.Type{change.Object}, Description: "Node selector."}}
 		}
@@ -68,7 +75,9 @@ func TestRightEditsAreProved(t *testing.T) {
 			files: map[string]string{page: ragged}, witness: labelsLand,
 			old: "{{ toYaml .Values.labels | indent", new: "{{- toYaml .Values.labels | nindent",
 		},
-		"lands at Pod spec.nodeSelector": {files: map[string]string{page: barePod}, witness: selectorLand, old: "containers:", new: selector},
+		"lands at Pod spec.nodeSelector": {
+			files: map[string]string{page: barePod}, witness: selectorLand, old: "containers:", new: selector,
+		},
 	} {
 		if f := c.run(t).Findings[0]; !f.Fixed || f.Effect != change.None || f.After != want {
 			t.Errorf("got %+v, want it fixed: %s", f, want)
@@ -77,22 +86,28 @@ func TestRightEditsAreProved(t *testing.T) {
 }
 
 func TestWrongEditsAreRefused(t *testing.T) {
-	hashed := "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {{ include (print .Template.BasePath \"/page.yaml\") . | sha256sum }}\n"
+	hashed := "apiVersion: v1\nkind: Secret\nmetadata:\n" +
+		"  name: {{ include (print .Template.BasePath \"/page.yaml\") . | sha256sum }}\n"
 	for name, c := range map[string]struct {
 		claim
 		reason string
 	}{
 		"reached: no values run the lines": {claim{
-			files: map[string]string{page: "{{- if and .Values.a (not .Values.a) }}\n" + ragged + "{{- end }}\n"}, witness: labelsLand,
-			old: "{{ toYaml .Values.labels | indent", new: "{{- toYaml .Values.labels | nindent",
+			files:   map[string]string{page: "{{- if and .Values.a (not .Values.a) }}\n" + ragged + "{{- end }}\n"},
+			witness: labelsLand,
+			old:     "{{ toYaml .Values.labels | indent", new: "{{- toYaml .Values.labels | nindent",
 		}, "no values were found that make these lines run"},
 		"reached: it breaks the other way of a condition": {claim{
-			files:   map[string]string{page: strings.Replace(barePod, "  containers", "  {{- if .Values.linux }}\n  nodeSelector: {os: linux}\n  {{- end }}\n  containers", 1)},
+			files: map[string]string{
+				page: strings.Replace(barePod, "  containers",
+					"  {{- if .Values.linux }}\n  nodeSelector: {os: linux}\n  {{- end }}\n  containers", 1),
+			},
 			witness: selectorLand, old: "containers:", new: selector,
 		}, "linux="},
 		"reached: it breaks an upgrade": {claim{
 			files:   map[string]string{page: barePod + "# {{ .Release.IsUpgrade }}\n"},
-			witness: selectorLand, old: "containers:", new: "{{- if .Release.IsUpgrade }}\n  hostPID: true\n  {{- end }}\n  " + selector,
+			witness: selectorLand, old: "containers:",
+			new: "{{- if .Release.IsUpgrade }}\n  hostPID: true\n  {{- end }}\n  " + selector,
 		}, "with an upgrade, the edit changes Pod spec.hostPID"},
 		"mended: it parses, but lands beside its key": {claim{
 			files: map[string]string{page: ragged}, witness: labelsLand,
@@ -103,26 +118,35 @@ func TestWrongEditsAreRefused(t *testing.T) {
 			old: "containers:", new: strings.Replace(selector, "\n  nodeSelector", "\n  hostPID: true\n  nodeSelector", 1),
 		}, "lands, but spec.hostPID changes too"},
 		"kept: a pre-escaped string is escaped twice": {claim{
-			files: map[string]string{page: header + "data:\n  rules: \"{{ .Values.rules }}\"\n"}, witness: rulesLand, old: `"{{ .Values.rules }}"`,
-			new: `{{ if kindIs "slice" .Values.rules }}{{ toJson .Values.rules | quote }}{{ else if contains "\\\"" (toString .Values.rules) }}{{ quote .Values.rules }}{{ else }}"{{ .Values.rules }}"{{ end }}`,
+			files: map[string]string{page: header + "data:\n  rules: \"{{ .Values.rules }}\"\n"}, witness: rulesLand,
+			old: `"{{ .Values.rules }}"`,
+			new: `{{ if kindIs "slice" .Values.rules }}{{ toJson .Values.rules | quote }}` +
+				`{{ else if contains "\\\"" (toString .Values.rules) }}{{ quote .Values.rules }}` +
+				`{{ else }}"{{ .Values.rules }}"{{ end }}`,
 		}, "with a pre-escaped string for rules, which works today"},
 		"kept: a checksum sees a new blank line": {claim{
-			files: map[string]string{page: ragged, "templates/hash.yaml": hashed}, witness: labelsLand, old: "| indent 4", new: "| nindent 4",
+			files: map[string]string{page: ragged, "templates/hash.yaml": hashed}, witness: labelsLand, old: "| indent 4",
+			new: "| nindent 4",
 		}, "changes Secret metadata.name"},
 		"unchanged: a ci file sets the key": {claim{
-			files: map[string]string{page: barePod, "ci/a-values.yaml": "nodeSelector: {a: b}\n"}, witness: selectorLand, old: "containers:", new: selector,
+			files: map[string]string{page: barePod, "ci/a-values.yaml": "nodeSelector: {a: b}\n"}, witness: selectorLand,
+			old: "containers:", new: selector,
 		}, "the edit is proved, but with ci/a-values.yaml, it changes Pod spec.nodeSelector"},
 		"unchanged: the user sets the key": {claim{
 			files: map[string]string{page: barePod}, witness: selectorLand, old: "containers:", new: selector,
-			options: rewrite.Options{Values: []rewrite.ValueSet{{Name: "mine.yaml", Values: map[string]any{"nodeSelector": map[string]any{"a": "b"}}}}},
+			options: rewrite.Options{
+				Values: []rewrite.ValueSet{{Name: "mine.yaml", Values: map[string]any{"nodeSelector": map[string]any{"a": "b"}}}},
+			},
 		}, "with mine.yaml, it changes Pod spec.nodeSelector"},
 		"unchanged: the old values.yaml lacks the section": {claim{
-			files: map[string]string{page: barePod}, witness: change.Witness{Value: change.Path{"job", "nodeSelector"}, Form: change.FieldValue, Field: "nodeSelector"},
-			old: "containers:", new: strings.Replace(selector, ".Values.", ".Values.job.", 1),
+			files:   map[string]string{page: barePod},
+			witness: change.Witness{Value: change.Path{"job", "nodeSelector"}, Form: change.FieldValue, Field: "nodeSelector"},
+			old:     "containers:", new: strings.Replace(selector, ".Values.", ".Values.job.", 1),
 		}, "nil pointer"},
 		"valid: the schema refuses the key, and may not be edited": {claim{
-			files: map[string]string{page: barePod, "values.schema.json": `{"additionalProperties": false}`}, witness: selectorLand,
-			old: "containers:", new: selector, options: rewrite.Options{Exclude: []string{"values.schema.json"}},
+			files:   map[string]string{page: barePod, "values.schema.json": `{"additionalProperties": false}`},
+			witness: selectorLand,
+			old:     "containers:", new: selector, options: rewrite.Options{Exclude: []string{"values.schema.json"}},
 		}, "values.schema.json would refuse it"},
 		"the edit is no template": {claim{
 			files: map[string]string{page: ragged}, witness: labelsLand, old: "| indent 4 }}", new: "| nindent 4 }}{{ end }}",
@@ -130,8 +154,10 @@ func TestWrongEditsAreRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := c.run(t)
-			if f := result.Findings[0]; f.Fixed || len(result.Files) > 0 || !strings.Contains(f.Reason, c.reason) || f.Remedy == "" {
-				t.Errorf("got fixed %t, %d files and the reason %q; want a refusal with %q", f.Fixed, len(result.Files), f.Reason, c.reason)
+			f := result.Findings[0]
+			if f.Fixed || len(result.Files) > 0 || !strings.Contains(f.Reason, c.reason) || f.Remedy == "" {
+				t.Errorf("got fixed %t, %d files and the reason %q; want a refusal with %q", f.Fixed, len(result.Files), f.Reason,
+					c.reason)
 			}
 		})
 	}
@@ -139,7 +165,8 @@ func TestWrongEditsAreRefused(t *testing.T) {
 
 func TestDefaultChangesNeedLeave(t *testing.T) {
 	c := claim{
-		files: map[string]string{page: barePod, "values.yaml": "nodeSelector: {a: b}\n"}, witness: selectorLand, old: "containers:", new: selector,
+		files: map[string]string{page: barePod, "values.yaml": "nodeSelector: {a: b}\n"}, witness: selectorLand,
+		old: "containers:", new: selector,
 	}
 	for _, allowed := range []bool{false, true} {
 		c.options.AllowDefaultChanges = allowed

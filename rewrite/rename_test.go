@@ -45,7 +45,8 @@ func mustRename(t *testing.T, files map[string]string, move string) {
 	if findings := renamed(t, files, move, rewrite.Options{}).Findings; len(findings) != 1 || !findings[0].Fixed {
 		t.Fatalf("%s: got %+v", move, findings)
 	}
-	if again := renamed(t, files, move, rewrite.Options{}); len(again.Files)+len(again.Findings) > 0 || len(again.Keys) != 1 {
+	again := renamed(t, files, move, rewrite.Options{})
+	if len(again.Files)+len(again.Findings) > 0 || len(again.Keys) != 1 {
 		t.Fatalf("%s again: got %+v", move, again)
 	}
 }
@@ -55,13 +56,22 @@ func TestRenameFollowsReads(t *testing.T) {
 		{"a.b x.y", `{{ .Values.a.b }} {{ $.Values.a.c }}`, `{{ .Values.x.y }} {{ $.Values.a.c }}`},
 		{"a.b a.z", `{{ with .Values.a }}{{ .b }}{{ end }}`, `{{ with .Values.a }}{{ .z }}{{ end }}`},
 		{"a.b x", `{{ with .Values.a }}{{ .b }}{{ end }}`, `{{ with .Values.a }}{{ $.Values.x }}{{ end }}`},
-		{"a x.y", `{{ with .Values.a }}{{ .b }}{{ toJson . }}{{ end }}`, `{{ with .Values.x.y }}{{ .b }}{{ toJson . }}{{ end }}`},
+		{
+			"a x.y", `{{ with .Values.a }}{{ .b }}{{ toJson . }}{{ end }}`,
+			`{{ with .Values.x.y }}{{ .b }}{{ toJson . }}{{ end }}`,
+		},
 		{"a.b a.z.y", `{{ $a := .Values.a | default dict }}{{ $a.b }}`, `{{ $a := .Values.a | default dict }}{{ $a.z.y }}`},
 		{"a.b x.y", `{{ ((.Values).a).b }}`, `{{ .Values.x.y }}`},
 		{"a.b x-y.z", `{{ .Values.a.b | quote }}`, `{{ (index .Values "x-y").z | quote }}`},
 		{"a.b x-y.z-z", `{{ .Values.a.b }}`, `{{ (index .Values "x-y" "z-z") }}`},
-		{"a.b x.y", `{{ index .Values "a" "b" }} {{ get .Values.a "b" }}`, `{{ index .Values "x" "y" }} {{ get .Values.x "y" }}`},
-		{"a.b x", `{{ hasKey .Values.a "b" }} {{ dig "b" "-" .Values.a }}`, `{{ hasKey .Values "x" }} {{ dig "x" "-" .Values.AsMap }}`},
+		{
+			"a.b x.y", `{{ index .Values "a" "b" }} {{ get .Values.a "b" }}`,
+			`{{ index .Values "x" "y" }} {{ get .Values.x "y" }}`,
+		},
+		{
+			"a.b x", `{{ hasKey .Values.a "b" }} {{ dig "b" "-" .Values.a }}`,
+			`{{ hasKey .Values "x" }} {{ dig "x" "-" .Values.AsMap }}`,
+		},
 		{"a.b x", `{{ .Values.a.b }} {{ index .Values .Values.k "c" }}`, `{{ .Values.x }} {{ index .Values .Values.k "c" }}`},
 		{"a.b x", `{{ .Values.a.b }} {{ pick .Values.a "c" | toJson }}`, `{{ .Values.x }} {{ pick .Values.a "c" | toJson }}`},
 		{
@@ -75,7 +85,9 @@ func TestRenameFollowsReads(t *testing.T) {
 		{"a.b x", `{{ required "set a.b" .Values.a.b }}{{/* a.b */}} a.b`, `{{ required "set x" .Values.x }}{{/* x */}} a.b`},
 	} {
 		t.Run(test.before, func(t *testing.T) {
-			files := renameChart(test.before, map[string]string{"values.yaml": strings.Replace(renameValues, "k: c", "k: other", 1)})
+			files := renameChart(test.before, map[string]string{
+				"values.yaml": strings.Replace(renameValues, "k: c", "k: other", 1),
+			})
 			mustRename(t, files, test.move)
 			want := `{{- include "app.renamedValues" . -}}` + "\n" + renameChart(test.after, nil)["templates/a.yaml"]
 			if got := files["templates/a.yaml"]; got != want {
@@ -107,32 +119,59 @@ func TestRenameRefuses(t *testing.T) {
 		{"a.b x", `{{ index .Values.a .Values.k }}`, nil, "index takes a computed key of a"},
 		{"a.b x", `{{ range list "c" "b" }}{{ index $.Values.a . }}{{ end }}`, nil, "reads a.b by a computed key"},
 		{"a.b x", `{{ (merge dict .Values.other .Values.a).b }}`, nil, "a map that may be a or another"},
-		{"a.b x", `{{ $v := .Values.a }}{{ if .Values.k }}{{ $v = .Values.other }}{{ end }}{{ $v.b }}`, nil, "a map that may be a or another"},
+		{
+			"a.b x", `{{ $v := .Values.a }}{{ if .Values.k }}{{ $v = .Values.other }}{{ end }}{{ $v.b }}`, nil,
+			"a map that may be a or another",
+		},
 		{"a.b a.z", `{{ range list .Values.other .Values.a }}{{ .b }}{{ end }}`, nil, "another value at another"},
 		{"a.b x", `{{ define "h" }}{{ .b }}{{ end }}{{ include "h" .Values.a }}`, nil, "not given the top context"},
-		{"a.b x", `{{ with .Values.a }}{{ .b }}{{ end }}`, map[string]string{"values.yaml": "a: {}\n"}, "asks whether a is empty"},
+		{
+			"a.b x", `{{ with .Values.a }}{{ .b }}{{ end }}`, map[string]string{"values.yaml": "a: {}\n"},
+			"asks whether a is empty",
+		},
 		{"a.b other.b", read, nil, "values.yaml:5: other.b exists already"},
 		{"a.b k.b", read, nil, "values.yaml:6: k is no section"},
 		{"a.b x", read + "{{ .Values.x }}", nil, "x is read already"},
 		{"a.b global.b", read, nil, "global value"},
 		{"a.b lib.b", read, library(""), "a value of the subchart lib"},
-		{"a.b x", `{{ include "lib.h" . }}`, library(read), "templates/a.yaml:3: a.b is read, in a subchart's helper (charts/lib/templates/_h.tpl:1)"},
+		{
+			"a.b x", `{{ include "lib.h" . }}`, library(read),
+			"templates/a.yaml:3: a.b is read, in a subchart's helper (charts/lib/templates/_h.tpl:1)",
+		},
 		{
 			"a.b x", `{{ include "lib.h" (dict "key" "a.b" "top" $) }}`,
-			library(`{{ $v := .top.Values }}{{ range splitList "." .key }}{{ $v = index $v . }}{{ end }}{{ $v }}`), "computed key",
+			library(`{{ $v := .top.Values }}{{ range splitList "." .key }}{{ $v = index $v . }}{{ end }}{{ $v }}`),
+			"computed key",
 		},
 		{"a.b x", read + `{{ define "lib.h" }}` + read + "{{ end }}", library(""), "overrides a subchart's"},
-		{"a.b x", read + `{{ include "lib.h" . }}`, map[string]string{"Chart.yaml": head + "dependencies:\n- {name: lib, version: 1.0.0}\n"}, "nothing here defines it"},
-		{"a.b x", read, map[string]string{"Chart.yaml": head + "dependencies:\n- {name: db, version: 1.0.0, condition: a.b}\n"}, "Chart.yaml:5: the condition of the dependency db"},
-		{"a.b x", read, map[string]string{"Chart.yaml": head + "dependencies:\n- name: db\n  version: 1.0.0\n  import-values: [{child: c, parent: a}]\n"}, "imported from the dependency db"},
 		{
-			"a.b x", `{{ tpl .Values.s . }}`, map[string]string{"values.yaml": renameValues + "s: '{{ with .Values.a }}{{ .b }}{{ end }}'\n"},
+			"a.b x", read + `{{ include "lib.h" . }}`,
+			map[string]string{"Chart.yaml": head + "dependencies:\n- {name: lib, version: 1.0.0}\n"}, "nothing here defines it",
+		},
+		{
+			"a.b x", read,
+			map[string]string{"Chart.yaml": head + "dependencies:\n- {name: db, version: 1.0.0, condition: a.b}\n"},
+			"Chart.yaml:5: the condition of the dependency db",
+		},
+		{
+			"a.b x", read,
+			map[string]string{
+				"Chart.yaml": head + "dependencies:\n- name: db\n  version: 1.0.0\n  import-values: [{child: c, parent: a}]\n",
+			},
+			"imported from the dependency db",
+		},
+		{
+			"a.b x", `{{ tpl .Values.s . }}`,
+			map[string]string{"values.yaml": renameValues + "s: '{{ with .Values.a }}{{ .b }}{{ end }}'\n"},
 			"values.yaml:7: the template string of s cannot be rewritten",
 		},
 		{"a.b x", read, map[string]string{"values.yaml": "a: &a\n  b: one\nz: *a\n"}, "shared through an anchor"},
 		{"a.b x", read, map[string]string{".helmignore": "*.tpl\n"}, ".helmignore hides templates/_renamed.tpl"},
 		{"a.b x", read, map[string]string{"templates/_renamed.tpl": "{{/* mine */}}"}, "not as chartmod writes it"},
-		{"a.b x", `{{ if eq (sha1sum .Values.k) "0" }}` + read + "{{ end }}", nil, "no values were found with which a.b changes"},
+		{
+			"a.b x", `{{ if eq (sha1sum .Values.k) "0" }}` + read + "{{ end }}", nil,
+			"no values were found with which a.b changes",
+		},
 		{"a.b x", read + `{{ (fromJson (toJson $)).Values | toJson }}`, nil, "not known to be the chart's"},
 		// Only a render sees this.
 		{"a.b x", read + `{{ toJson $ | sha1sum }}`, nil, "with defaults, the chart changes ConfigMap"},
@@ -160,8 +199,12 @@ func TestRenameProvesTheUsersValues(t *testing.T) {
 }
 
 func TestRenameKeepsTheOldKeyReadableForTemplateStrings(t *testing.T) {
-	files := renameChart(`{{ .Values.a.b }}`, map[string]string{"templates/b.yaml": "kind: ConfigMap\ndata: {{ tpl .Values.k . }}\n"})
-	options := rewrite.Options{Values: []rewrite.ValueSet{{Name: "prod.yaml", Values: map[string]any{"k": "{{ .Values.a.b }}"}}}}
+	files := renameChart(`{{ .Values.a.b }}`, map[string]string{
+		"templates/b.yaml": "kind: ConfigMap\ndata: {{ tpl .Values.k . }}\n",
+	})
+	options := rewrite.Options{
+		Values: []rewrite.ValueSet{{Name: "prod.yaml", Values: map[string]any{"k": "{{ .Values.a.b }}"}}},
+	}
 	for _, move := range []string{"a.b x.b", "x z"} { // the proof renders that string
 		if result := renamed(t, files, move, options); !result.Findings[0].Fixed {
 			t.Fatalf("%s: got %+v", move, result.Findings)
@@ -174,15 +217,21 @@ func TestRenameRewritesWhatTplIsGiven(t *testing.T) {
 		"values.yaml": renameValues + "s: '{{ $.Values.a.b }}{{ .Values.a.bb }}'\n", "files/x.conf": "b={{ .Values.a.b }}",
 	})
 	mustRename(t, files, "a.b x")
-	if !strings.HasSuffix(files["values.yaml"], "s: '{{ $.Values.x }}{{ .Values.a.bb }}'\n") || files["files/x.conf"] != "b={{ .Values.x }}" {
+	if !strings.HasSuffix(files["values.yaml"], "s: '{{ $.Values.x }}{{ .Values.a.bb }}'\n") ||
+		files["files/x.conf"] != "b={{ .Values.x }}" {
 		t.Errorf("got %q and %q", files["values.yaml"], files["files/x.conf"])
 	}
 }
 
 func TestRenameLeavesTheOutputsBytes(t *testing.T) {
 	const body = "kind: ConfigMap\ndata: {b: {{ .Values.a.b }} }\n"
-	for _, top := range []string{"", "\n\n", "# licence\n\n", "{{- /* licence */}}\n\n", "{{- /* licence */ -}}\n", "# a\n{{- if true }}\n{{ end }}", "---\n", "\ufeff"} {
-		files := renameChart(`{{ include (print $.Template.BasePath "/b.yaml") . | sha256sum }}`, map[string]string{"templates/b.yaml": top + body})
+	tops := []string{
+		"", "\n\n", "# licence\n\n", "{{- /* licence */}}\n\n", "{{- /* licence */ -}}\n", "# a\n{{- if true }}\n{{ end }}",
+		"---\n", "\ufeff",
+	}
+	for _, top := range tops {
+		files := renameChart(`{{ include (print $.Template.BasePath "/b.yaml") . | sha256sum }}`,
+			map[string]string{"templates/b.yaml": top + body})
 		mustRename(t, files, "a.b x") // the proof compares the checksum
 	}
 }
@@ -190,9 +239,15 @@ func TestRenameLeavesTheOutputsBytes(t *testing.T) {
 func TestRenameMovesComments(t *testing.T) {
 	for _, test := range []struct{ move, before, after string }{
 		{"a.b x.y", "a:\n  # -- About b\n  b: 1 # beside\n\nz: 1\n", "x:\n  # -- About b\n  \"y\": 1 # beside\n\nz: 1\n"},
-		{"a.b z.b", "# About a\na:\n  b: |\n    # text\n    more\nz: {}\n", "# About a\na: {}\nz:\n  b: |\n    # text\n    more\n"},
+		{
+			"a.b z.b", "# About a\na:\n  b: |\n    # text\n    more\nz: {}\n",
+			"# About a\na: {}\nz:\n  b: |\n    # text\n    more\n",
+		},
 		{"a.b b", "a:\n  b: {}\n    # k: v\n  c: 1", "a:\n  c: 1\n\nb: {}\n  # k: v"},
-		{"a.b z.b", "z:\n    k: 1\na:\n    b: 1\n    # c: 2\n    d: 3\n", "z:\n    k: 1\n    b: 1\na:\n    # c: 2\n    d: 3\n"},
+		{
+			"a.b z.b", "z:\n    k: 1\na:\n    b: 1\n    # c: 2\n    d: 3\n",
+			"z:\n    k: 1\n    b: 1\na:\n    # c: 2\n    d: 3\n",
+		},
 		{"a.b a.z", "a: {\"b\": 1}\n", "a: {\"z\": 1}\n"},
 		{"a.b a.s.z", "a:\n  c: 1\n  # About b\n  # b: 1\n", "a:\n  c: 1\n  # About b\n  # s:\n  #   z: 1\n"},
 		{
@@ -217,7 +272,8 @@ func TestRenamesBuildOnEachOther(t *testing.T) {
 		mustRename(t, files, move)
 	}
 	helper := files["templates/_renamed.tpl"]
-	for _, want := range []string{`set .renamedValues "x" "z"`, `set .renamedValues "a.c" "z.c"`, `fail "a.b has been renamed to z.b"`} {
+	wants := []string{`set .renamedValues "x" "z"`, `set .renamedValues "a.c" "z.c"`, `fail "a.b has been renamed to z.b"`}
+	for _, want := range wants {
 		if strings.Count(helper, want) != 1 {
 			t.Errorf("the helper lacks %s:\n%s", want, helper)
 		}
@@ -240,12 +296,18 @@ func TestRenameMovesTheSchemasEntry(t *testing.T) {
 	const stub = `{"type": ["object", "null"], "description": "Renamed to x.", "deprecated": true}`
 	for _, test := range []struct{ move, before, after string }{
 		{
-			"a x", `{"required": ["a"], "properties": {"a": {"type": "object", "title": "a", "required": ["b", "c"]}, "z": {"$ref": "#/properties/a"}}}`,
-			`{"properties": {"x": {"type": "object", "title": "x", "required": ["b", "c"]}, "a": ` + stub + `, "z": {"$ref": "#/properties/x"}}}`,
+			"a x",
+			`{"required": ["a"], "properties": {"a": {"type": "object", "title": "a", "required": ["b", "c"]}, ` +
+				`"z": {"$ref": "#/properties/a"}}}`,
+			`{"properties": {"x": {"type": "object", "title": "x", "required": ["b", "c"]}, "a": ` + stub +
+				`, "z": {"$ref": "#/properties/x"}}}`,
 		},
 		{ // a definition that another key shares keeps its entry
-			"a.b x", `{"properties": {"a": {"$ref": "#/$defs/s"}, "other": {"$ref": "#/$defs/s"}}, "$defs": {"s": {"properties": {"b": {"minLength": 0}}}}}`,
-			`{"properties": {"a": {"$ref": "#/$defs/s"}, "other": {"$ref": "#/$defs/s"}, "x": {"minLength": 0}}, "$defs": {"s": {"properties": {"b": {"minLength": 0}}}}}`,
+			"a.b x",
+			`{"properties": {"a": {"$ref": "#/$defs/s"}, "other": {"$ref": "#/$defs/s"}}, ` +
+				`"$defs": {"s": {"properties": {"b": {"minLength": 0}}}}}`,
+			`{"properties": {"a": {"$ref": "#/$defs/s"}, "other": {"$ref": "#/$defs/s"}, "x": {"minLength": 0}}, ` +
+				`"$defs": {"s": {"properties": {"b": {"minLength": 0}}}}}`,
 		},
 		{"a.b x", `{"properties": {"k": {"hidden": "a/b"}}}`, `{"properties": {"k": {"hidden": "x"}}}`},
 	} {
@@ -257,7 +319,8 @@ func TestRenameMovesTheSchemasEntry(t *testing.T) {
 }
 
 func TestRenameKeepsTheColumnsOfAReadme(t *testing.T) {
-	const page = "Set `%[1]s.b`, for a start.\n\n| Parameter | Default |\n| --- | --- |\n| %-9[2]s | one |\n| `other.b` | three |\n"
+	const page = "Set `%[1]s.b`, for a start.\n\n| Parameter | Default |\n| --- | --- |\n| %-9[2]s | one |\n" +
+		"| `other.b` | three |\n"
 	files := renameChart("{{ .Values.a.b }}", map[string]string{"README.md": fmt.Sprintf(page, "a", "`a.b`")})
 	if mustRename(t, files, "a app"); files["README.md"] != fmt.Sprintf(page, "app", "`app.b`") {
 		t.Errorf("got\n%s", files["README.md"])

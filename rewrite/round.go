@@ -19,9 +19,14 @@ func (t *try) round(index int) (wrote bool, err error) {
 	var outcomes []*outcome
 	for _, proposal := range pattern.Find(&Pass{Outline: t.prover.Outline, try: t}) {
 		offset, _ := t.history.origin(proposal.File, proposal.Offset)
-		o := &outcome{identity: identity{pattern.Name, proposal.File, offset, proposal.Message}, remedy: proposal.Remedy, pods: proposal.Pods}
+		o := &outcome{
+			identity: identity{pattern.Name, proposal.File, offset, proposal.Message},
+			remedy:   proposal.Remedy,
+			pods:     proposal.Pods,
+		}
 		// Two pods of one manifest may have the same complaint about it.
-		repeated := len(proposal.Candidates) == 0 && slices.ContainsFunc(outcomes, func(other *outcome) bool { return other.identity == o.identity })
+		repeated := len(proposal.Candidates) == 0 &&
+			slices.ContainsFunc(outcomes, func(other *outcome) bool { return other.identity == o.identity })
 		if t.wanted(proposal) && !repeated {
 			proposals, outcomes = append(proposals, t.prepare(proposal, o)), append(outcomes, o)
 		}
@@ -77,7 +82,8 @@ func (t *try) edit(edits map[string][]change.Edit) (err error) {
 
 // wanted reports whether the user has asked about the file of a proposal.
 func (t *try) wanted(proposal change.Proposal) bool {
-	return !slices.Contains(t.options.Exclude, proposal.File) && (len(t.options.Files) == 0 || slices.Contains(t.options.Files, proposal.File))
+	return !slices.Contains(t.options.Exclude, proposal.File) &&
+		(len(t.options.Files) == 0 || slices.Contains(t.options.Files, proposal.File))
 }
 
 // prepare gives a proposal's edits the line ends of their files, and withholds

@@ -16,7 +16,9 @@ import (
 )
 
 // UnreadValue names and documents what Unread finds. It has no Find, and is not for Run.
-var UnreadValue = &Pattern{Name: "unread-value", Doc: strings.ReplaceAll(`A key of your values that no template reads. Only ´check´ reports it, and there is no fix.
+var UnreadValue = &Pattern{
+	Name: "unread-value",
+	Doc: strings.ReplaceAll(`A key of your values that no template reads. Only ´check´ reports it, and there is no fix.
 
 Helm accepts any key, so a misspelt or renamed one is ignored without a word. Each key of ´--values´, ´--set´ and the
 config's ´values´ is looked for in every branch of the chart's templates, its subcharts' templates, and the strings and
@@ -32,7 +34,8 @@ It is silent where it cannot know:
 - below ´global´, and in the section of a subchart that is not vendored;
 - on the whole chart, where all of ´.Values´ goes to such a function or to a helper of such a subchart;
 - on a key that holds a YAML anchor in use, or without which the chart renders otherwise.
-`, "´", "`")}
+`, "´", "`"),
+}
 
 // A ValuesFile is a user's values as they were written.
 type ValuesFile struct {
@@ -94,7 +97,9 @@ func Unread(dir string, files []ValuesFile, options Options) ([]change.Finding, 
 			}
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b change.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	slices.SortStableFunc(findings, func(a, b change.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
 	return findings, nil
 }
 

@@ -26,13 +26,16 @@ func Verify(dir, base string, options Options) (change.Result, error) {
 	}
 	if broken, ok := errors.AsType[*verify.BaseError](err); ok {
 		if _, isFault := errors.AsType[*change.Fault](broken.Err); isFault {
-			result.Warnings = []change.Warning{{Kind: change.NotCompared, Message: "The base is broken, so nothing was compared: " + broken.Error()}}
+			result.Warnings = []change.Warning{
+				{Kind: change.NotCompared, Message: "The base is broken, so nothing was compared: " + broken.Error()},
+			}
 			return result, nil
 		}
 	}
 	if fault, ok := errors.AsType[*change.Fault](err); ok {
 		finding := badChart(dir, fault)
-		finding.File, finding.Reason = cmp.Or(finding.File, chart.MetadataFile), "the chart cannot be read, so it was not compared"
+		finding.File, finding.Reason = cmp.Or(finding.File,
+			chart.MetadataFile), "the chart cannot be read, so it was not compared"
 		result.Findings = []change.Finding{finding}
 		return result, nil
 	}

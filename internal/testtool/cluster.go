@@ -80,9 +80,11 @@ users: [{name: admin, user: {token: %q}}]
 
 	c.start(t, "etcd", "--data-dir=etcd", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	c.start(t, "kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+ports[2], "--cert-dir=certs", "--token-auth-file=tokens.csv",
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24",
-		"--service-account-issuer="+c.server, "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
+	c.start(t, "kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+ports[2], "--cert-dir=certs",
+		"--token-auth-file=tokens.csv", "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24",
+		"--service-account-issuer="+c.server, "--service-account-key-file=accounts.key",
+		"--service-account-signing-key-file=accounts.key")
 	c.Await(t, "the API server", func() error { return c.request(http.MethodGet, "/readyz", "", nil) })
 	return c
 }
@@ -91,7 +93,8 @@ users: [{name: admin, user: {token: %q}}]
 // come before the namespace's service account, and be refused.
 func (c *Cluster) AddNamespace(t testing.TB, name string) {
 	t.Helper()
-	if err := c.request(http.MethodPost, "/api/v1/namespaces", fmt.Sprintf(`{"metadata": {"name": %q}}`, name), nil); err != nil {
+	body := fmt.Sprintf(`{"metadata": {"name": %q}}`, name)
+	if err := c.request(http.MethodPost, "/api/v1/namespaces", body, nil); err != nil {
 		t.Fatal(err)
 	}
 	c.awaitAccount(t, name)
@@ -99,7 +102,9 @@ func (c *Cluster) AddNamespace(t testing.TB, name string) {
 
 func (c *Cluster) awaitAccount(t testing.TB, namespace string) {
 	t.Helper()
-	c.Await(t, "the controllers", func() error { return c.Get("/api/v1/namespaces/"+namespace+"/serviceaccounts/default", nil) })
+	c.Await(t, "the controllers", func() error {
+		return c.Get("/api/v1/namespaces/"+namespace+"/serviceaccounts/default", nil)
+	})
 }
 
 // AddNode adds a node that has room for pods. Each of pool's entries is both a
@@ -111,13 +116,14 @@ func (c *Cluster) AddNode(t testing.TB, name string, pool map[string]string) {
 		labels = append(labels, fmt.Sprintf("%q: %q", key, value))
 		taints = append(taints, fmt.Sprintf(`{"key": %q, "value": %q, "effect": "NoSchedule"}`, key, value))
 	}
-	node := fmt.Sprintf(`{"metadata": {"name": %q, "labels": {%s}}, "status": {"allocatable": {"cpu": "64", "memory": "256Gi", "pods": "110"}}}`,
-		name, strings.Join(labels, ","))
+	node := fmt.Sprintf(`{"metadata": {"name": %q, "labels": {%s}}, `+
+		`"status": {"allocatable": {"cpu": "64", "memory": "256Gi", "pods": "110"}}}`, name, strings.Join(labels, ","))
 	if err := c.request(http.MethodPost, "/api/v1/nodes", node, nil); err != nil {
 		t.Fatal(err)
 	}
 	// This also drops the not-ready taint that admission gives a new node.
-	if err := c.request(http.MethodPatch, "/api/v1/nodes/"+name, `{"spec": {"taints": [`+strings.Join(taints, ",")+`]}}`, nil); err != nil {
+	patch := `{"spec": {"taints": [` + strings.Join(taints, ",") + `]}}`
+	if err := c.request(http.MethodPatch, "/api/v1/nodes/"+name, patch, nil); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -182,7 +188,8 @@ func (c *Cluster) request(method, path, body string, into any) error {
 	}
 	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(certificate)
-	client := http.Client{Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}, DisableKeepAlives: true}}
+	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}, DisableKeepAlives: true}
+	client := http.Client{Timeout: time.Minute, Transport: transport}
 
 	request, err := http.NewRequest(method, c.server+path, strings.NewReader(body))
 	if err != nil {

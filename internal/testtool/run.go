@@ -25,7 +25,9 @@ func Run(t testing.TB, dir, program string, args ...string) string {
 // for the rest of the test.
 func Isolate(t testing.TB) {
 	t.Helper()
-	home := Tree(t, map[string]string{"gitconfig": "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"})
+	home := Tree(t, map[string]string{
+		"gitconfig": "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+	})
 	for name, value := range map[string]string{
 		"HELM_CONFIG_HOME": home + "/config", "HELM_CACHE_HOME": home + "/cache", "HELM_DATA_HOME": home + "/data",
 		"KUBECONFIG": home + "/no-cluster", "GIT_CONFIG_GLOBAL": home + "/gitconfig", "GIT_CONFIG_NOSYSTEM": "1",

@@ -29,7 +29,8 @@ func Apply(text string, edits []Edit) (string, error) {
 	at := 0
 	for _, edit := range Sorted(edits) {
 		if edit.Start < at || edit.End < edit.Start || edit.End > len(text) {
-			return "", fmt.Errorf("%s: the edit of bytes %d to %d overlaps another, or the end of the file", edit.File, edit.Start, edit.End)
+			return "", fmt.Errorf("%s: the edit of bytes %d to %d overlaps another, or the end of the file",
+				edit.File, edit.Start, edit.End)
 		}
 		out.WriteString(text[at:edit.Start])
 		out.WriteString(edit.Text)

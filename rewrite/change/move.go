@@ -25,7 +25,8 @@ func (m Move) Check() error {
 		}
 		for _, step := range path {
 			if !plainStep.MatchString(step) {
-				return fmt.Errorf("%q is not a key such as webhook.enable: between its dots stand only letters, digits, _ and -", path.String())
+				return fmt.Errorf("%q is not a key such as webhook.enable: between its dots stand only letters, digits, _ and -",
+					path.String())
 			}
 		}
 	}
@@ -33,7 +34,8 @@ func (m Move) Check() error {
 	case m.Old.Equal(m.New):
 		return errors.New("the old key and the new are the same")
 	case m.New.Within(m.Old), m.Old.Within(m.New):
-		return fmt.Errorf("one of %s and %s lies within the other, so a template could not tell which of them is set", m.Old, m.New)
+		return fmt.Errorf("one of %s and %s lies within the other, so a template could not tell which of them is set",
+			m.Old, m.New)
 	}
 	return nil
 }

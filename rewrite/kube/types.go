@@ -61,7 +61,11 @@ func PodSpec() Type { return Type{of: reflect.TypeFor[corev1.PodSpec]()} }
 
 // Usual returns what a field of that name holds in Kubernetes' own kinds, whose names custom resources borrow.
 func Usual(field string) Type {
-	for _, t := range []reflect.Type{reflect.TypeFor[metav1.ObjectMeta](), reflect.TypeFor[metav1.LabelSelector](), reflect.TypeFor[corev1.Container](), PodSpec().of} {
+	types := []reflect.Type{
+		reflect.TypeFor[metav1.ObjectMeta](), reflect.TypeFor[metav1.LabelSelector](), reflect.TypeFor[corev1.Container](),
+		PodSpec().of,
+	}
+	for _, t := range types {
 		if found := (Type{of: t}).Field(field); found.Known() {
 			return found
 		}

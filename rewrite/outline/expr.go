@@ -175,7 +175,8 @@ func (e *Expr) fieldWithin(name string, fuel *int) *Expr {
 	// The top context has no fields but its own, so a dict merged with it comes first.
 	found := unknown
 	for _, source := range sources {
-		if field := source.fieldWithin(name, fuel); field.Op != Unknown && (found.Op == Unknown || found.Op == Context && !isBuiltin(found)) {
+		field := source.fieldWithin(name, fuel)
+		if field.Op != Unknown && (found.Op == Unknown || found.Op == Context && !isBuiltin(found)) {
 			found = field
 		}
 	}
@@ -183,7 +184,8 @@ func (e *Expr) fieldWithin(name string, fuel *int) *Expr {
 }
 
 func isBuiltin(e *Expr) bool {
-	return len(e.Path) == 0 || slices.Contains([]string{"Release", "Chart", "Capabilities", "Files", "Template", "Subcharts"}, e.Path[0])
+	return len(e.Path) == 0 ||
+		slices.Contains([]string{"Release", "Chart", "Capabilities", "Files", "Template", "Subcharts"}, e.Path[0])
 }
 
 func (e *Expr) fields(names []string) *Expr {

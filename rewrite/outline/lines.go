@@ -51,7 +51,8 @@ func (w *walker) startDocument(file *tmpl.File, detached bool) {
 
 // join goes on after a control structure, from where its first branch that prints has ended.
 func (w *walker) join(start cursor, ends []cursor) {
-	w.cursor = ends[max(0, slices.IndexFunc(ends, func(end cursor) bool { return end.tips[0] != start.tips[0] || end.line != start.line }))]
+	hasMoved := func(end cursor) bool { return end.tips[0] != start.tips[0] || end.line != start.line }
+	w.cursor = ends[max(0, slices.IndexFunc(ends, hasMoved))]
 	tips := slices.Clone(w.tips)
 	for _, end := range ends {
 		for _, tip := range end.tips {
@@ -311,7 +312,8 @@ func holds(site *Site, column int, kind Kind) bool {
 		return false
 	case site.Kind == Key && site.Column == column && site.Opens():
 		// A list may be level with its key, and so may an action that prints one.
-		return kind == Item || kind == Action && !slices.ContainsFunc(site.Children, func(s *Site) bool { return s.Column > column })
+		return kind == Item ||
+			kind == Action && !slices.ContainsFunc(site.Children, func(s *Site) bool { return s.Column > column })
 	default:
 		return site.Column < column
 	}

@@ -83,7 +83,9 @@ func New(files, library []*tmpl.File) (*Outline, error) {
 	}
 	// Of two helpers with one name, Helm keeps that of the shallowest and then first file.
 	byRank := slices.Clone(files)
-	slices.SortStableFunc(byRank, func(a, b *tmpl.File) int { return strings.Count(a.Name, "/") - strings.Count(b.Name, "/") })
+	slices.SortStableFunc(byRank, func(a, b *tmpl.File) int {
+		return strings.Count(a.Name, "/") - strings.Count(b.Name, "/")
+	})
 	for i, file := range slices.Concat(byRank, library) {
 		for _, node := range file.Defines {
 			if o.helpers[node.Name] == nil {
@@ -97,7 +99,10 @@ func New(files, library []*tmpl.File) (*Outline, error) {
 		}
 		o.walk(file, strings.HasSuffix(file.Name, "NOTES.txt"))
 		if o.spent > MaxSites {
-			return nil, &change.Fault{File: file.Name, Cause: fmt.Sprintf("with its helpers expanded, the chart passes the limit of %d lines and actions", MaxSites)}
+			return nil, &change.Fault{
+				File:  file.Name,
+				Cause: fmt.Sprintf("with its helpers expanded, the chart passes the limit of %d lines and actions", MaxSites),
+			}
 		}
 	}
 	o.index()

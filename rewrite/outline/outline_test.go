@@ -34,16 +34,23 @@ func outlineOf(t testing.TB, text string) *outline.Outline {
 
 func TestWhereValuesArePrinted(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
-		"with":     {"a:\n{{- with .Values.x }}\n  b: {{ .y }}\n{{- end }}", "x.y at a.b"},
-		"range":    {"a:\n{{- range $k, $v := .Values.x }}\n- b: {{ $v.y }}\n{{- end }}", "x.*.y at a.*.b"},
-		"index":    {`{{ $v := index .Values "x-y" }}a: {{ $v.z | default 1 }}`, "x-y.z at a"},
-		"dict":     {"{{ define \"h\" -}}\nb: {{ .root.Values.x }}\n{{- end }}a:\n  {{- include \"h\" (dict \"root\" .) | nindent 2 }}", "x at a.b"},
+		"with":  {"a:\n{{- with .Values.x }}\n  b: {{ .y }}\n{{- end }}", "x.y at a.b"},
+		"range": {"a:\n{{- range $k, $v := .Values.x }}\n- b: {{ $v.y }}\n{{- end }}", "x.*.y at a.*.b"},
+		"index": {`{{ $v := index .Values "x-y" }}a: {{ $v.z | default 1 }}`, "x-y.z at a"},
+		"dict": {
+			"{{ define \"h\" -}}\nb: {{ .root.Values.x }}\n{{- end }}a:\n  {{- include \"h\" (dict \"root\" .) | nindent 2 }}",
+			"x at a.b",
+		},
 		"block":    {"a: |\n  b:\n    {{ .Values.x }}", "x at a"},
 		"crlf":     {"a:\r\n  b:\r\n    {{- toYaml .Values.x | nindent 4 }}\r\n", "x at a.b"},
 		"list":     {"a:\n{{ toYaml .Values.x | indent 0 }}", "x at a"},
 		"indented": {"data:\n{{ .Release.Name | indent 2 }}: |\n{{ .Values.x | indent 4 }}", "x at data.*"},
 		// The key has a condition of its own, so the line before the entry may also be `spec:`.
-		"apart": {"spec:\n{{- if .Values.c }}\n  a:\n{{- end }}\n{{- if .Values.d }}\n    b: 1\n{{- end }}\n{{- if .Values.x }}\n    c: {{ .Values.x }}\n{{- end }}", "x at spec.a.c"},
+		"apart": {
+			"spec:\n{{- if .Values.c }}\n  a:\n{{- end }}\n{{- if .Values.d }}\n    b: 1\n{{- end }}\n{{- if .Values.x }}\n" +
+				"    c: {{ .Values.x }}\n{{- end }}",
+			"x at spec.a.c",
+		},
 	} {
 		var got []string
 		for _, site := range outlineOf(t, c.text).Sites {
@@ -59,11 +66,13 @@ func TestWhereValuesArePrinted(t *testing.T) {
 
 func TestPods(t *testing.T) {
 	for text, want := range map[string]string{
-		"kind: Job\nspec:\n  template:\n    spec:\n      containers: []":                                      "Job containers",
+		"kind: Job\nspec:\n  template:\n    spec:\n      containers: []": "Job containers",
+
 		"kind: ConfigMap\ndata:\n  a: |\n    kind: Pod\n    spec:\n      containers: []":                      "",
 		"kind: Pod\nspec:\n  a: b\n{{- if .x }}\n  containers: []\n{{- else }}\n  containers: []\n{{- end }}": "Pod a",
-		"apiVersion: sparkoperator.k8s.io/v1\nkind: SparkApplication\nspec:\n  driver:\n    cores: 1":         "SparkApplication cores",
-		"apiVersion: other.monitoring.coreos.com/v1\nkind: Prometheus\nspec:\n  replicas: 1":                  "",
+		"apiVersion: sparkoperator.k8s.io/v1\nkind: SparkApplication\nspec:\n  driver:\n" +
+			"    cores: 1": "SparkApplication cores",
+		"apiVersion: other.monitoring.coreos.com/v1\nkind: Prometheus\nspec:\n  replicas: 1": "",
 	} {
 		var got []string
 		for _, pod := range outlineOf(t, text).Pods() {
@@ -87,7 +96,8 @@ a: b{{ end }}{{ define "through" }}{{ include "yes" . }}{{ end }}`)
 }
 
 func BenchmarkNew(b *testing.B) {
-	text := "kind: Pod\nspec:\n" + strings.Repeat("  {{- with .Values.a.b }}\n  key:\n    {{- toYaml . | nindent 4 }}\n  {{- end }}\n  name: {{ .Values.name | quote }}\n", 50)
+	text := "kind: Pod\nspec:\n" + strings.Repeat("  {{- with .Values.a.b }}\n  key:\n    {{- toYaml . | nindent 4 }}\n"+
+		"  {{- end }}\n  name: {{ .Values.name | quote }}\n", 50)
 	files := parseAll(b, slices.Repeat([]string{text}, 20)...)
 	b.SetBytes(int64(20 * len(text)))
 	for b.Loop() {

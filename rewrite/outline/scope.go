@@ -104,7 +104,9 @@ type Ref struct {
 func (s Scope) Root() (Ref, bool) {
 	for _, ref := range s.refs() {
 		// A dict that is merged with the top context serves as well.
-		if e := s.resolve(ref); e.IsRoot() || e.Is("merge", "mergeOverwrite", "set") && e.field("Values").Op == Value && len(e.field("Values").Path) == 0 {
+		e := s.resolve(ref)
+		if e.IsRoot() ||
+			e.Is("merge", "mergeOverwrite", "set") && e.field("Values").Op == Value && len(e.field("Values").Path) == 0 {
 			return ref, true
 		}
 	}

@@ -190,7 +190,8 @@ func (s *Site) Text() string {
 // Opens reports whether the site is a key or dash whose value is on later lines.
 func (s *Site) Opens() bool {
 	text := strings.TrimSpace(s.Inline)
-	return s.Kind == Root || (s.Kind == Key || s.Kind == Item) && (text == "" || text[0] == '#' || text[0] == '&' && !strings.Contains(text, " "))
+	return s.Kind == Root ||
+		(s.Kind == Key || s.Kind == Item) && (text == "" || text[0] == '#' || text[0] == '&' && !strings.Contains(text, " "))
 }
 
 // OpensBlock reports whether the site's value is a block scalar.

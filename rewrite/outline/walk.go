@@ -161,7 +161,8 @@ func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
 	if h := p.Helper; h != nil && w.follows(h) && h.Structured() && p.Direct {
 		last := len(p.Through) - 1
 		around := Print{Through: p.Through[:last]}
-		if p.Through[last].Is("include") && around.Only("indent", "nindent", "trim") && (p.Indent != nil || !p.Calls("indent", "nindent")) {
+		keepsIndent := p.Indent != nil || !p.Calls("indent", "nindent")
+		if p.Through[last].Is("include") && around.Only("indent", "nindent", "trim") && keepsIndent {
 			inlined, p.Inlined = p.Through[last], true
 		}
 	}
@@ -254,7 +255,8 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 
 func argumentUse(call *Expr, i int, use Use) Use {
 	switch call.Func {
-	case "toYaml", "mustToYaml", "toYamlPretty", "toJson", "mustToJson", "toPrettyJson", "toRawJson", "toToml", "toString", "keys", "values", "len", "join":
+	case "toYaml", "mustToYaml", "toYamlPretty", "toJson", "mustToJson", "toPrettyJson", "toRawJson", "toToml",
+		"toString", "keys", "values", "len", "join":
 		return Dumped
 	case "eq", "ne":
 		return Compared
@@ -264,7 +266,8 @@ func argumentUse(call *Expr, i int, use Use) Use {
 		if i == 0 {
 			return Dumped
 		}
-	case "and", "or", "default", "coalesce", "required", "omit", "merge", "mergeOverwrite", "deepCopy", "concat", "indent", "nindent", "quote", "b64enc", "trim":
+	case "and", "or", "default", "coalesce", "required", "omit", "merge", "mergeOverwrite", "deepCopy", "concat",
+		"indent", "nindent", "quote", "b64enc", "trim":
 		return use
 	}
 	return Passed

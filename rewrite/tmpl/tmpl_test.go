@@ -17,20 +17,24 @@ import (
 func template(depth int) *rapid.Generator[string] {
 	return rapid.Custom(func(t *rapid.T) string {
 		tag := func(inner string) string {
-			return rapid.SampledFrom([]string{"{{", "{{ ", "{{- ", "{{-\n\t"}).Draw(t, "left") + inner + rapid.SampledFrom([]string{"}}", " }}", " -}}", "\r\n-}}"}).Draw(t, "right")
+			left := rapid.SampledFrom([]string{"{{", "{{ ", "{{- ", "{{-\n\t"}).Draw(t, "left")
+			return left + inner + rapid.SampledFrom([]string{"}}", " }}", " -}}", "\r\n-}}"}).Draw(t, "right")
 		}
 		pipeline := func() string {
 			return rapid.SampledFrom([]string{
-				".", "$", ".Values.a.b", "$.Values.end", `"}}"`, "`{{ end }}`", `'}'`, `"a\"}}"`, "-3", "(.a).b.c", `printf "%s" (index . "a-b") | indent 4`, "ifx", "ended 1", "(f (g .é))",
+				".", "$", ".Values.a.b", "$.Values.end", `"}}"`, "`{{ end }}`", `'}'`, `"a\"}}"`, "-3", "(.a).b.c",
+				`printf "%s" (index . "a-b") | indent 4`, "ifx", "ended 1", "(f (g .é))",
 			}).Draw(t, "pipeline")
 		}
 		var out strings.Builder
 		for range rapid.IntRange(0, 4).Draw(t, "nodes") {
 			switch kind := rapid.IntRange(0, 3+min(depth, 1)*2).Draw(t, "kind"); kind {
 			case 0:
-				out.WriteString(rapid.SampledFrom([]string{"a: b\n", "\r\n", " \t", "}}", "{ {x", "é", change.BOM, "- "}).Draw(t, "text"))
+				out.WriteString(rapid.SampledFrom([]string{"a: b\n", "\r\n", " \t", "}}", "{ {x", "é", change.BOM, "- "}).Draw(t,
+					"text"))
 			case 1:
-				out.WriteString(rapid.SampledFrom([]string{"{{/* }} {{ end }} */}}", "{{- /* \" */ -}}", "{{/**/}}"}).Draw(t, "comment"))
+				out.WriteString(rapid.SampledFrom([]string{"{{/* }} {{ end }} */}}", "{{- /* \" */ -}}", "{{/**/}}"}).Draw(t,
+					"comment"))
 			case 2:
 				out.WriteString(tag(rapid.SampledFrom([]string{"", "$v := ", `template "a b" `}).Draw(t, "lead") + pipeline()))
 			case 3:
@@ -109,7 +113,8 @@ func TestElseIfIsABranch(t *testing.T) {
 		t.Fatal(err)
 	}
 	branches := file.Nodes[0].Branches
-	if len(file.Nodes) != 1 || len(branches) != 3 || branches[1].Tag.Pipe.String() != ".b" || file.Source(branches[1].Body[0].Kept) != " 2" {
+	if len(file.Nodes) != 1 || len(branches) != 3 || branches[1].Tag.Pipe.String() != ".b" ||
+		file.Source(branches[1].Body[0].Kept) != " 2" {
 		t.Errorf("got %d nodes, and the branches %+v", len(file.Nodes), branches)
 	}
 }
@@ -127,7 +132,8 @@ func TestFaultsNameTheirLine(t *testing.T) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	text := strings.Repeat("{{- with .Values.a.b }}\nkey:\n  {{- toYaml . | nindent 2 }}\n{{- end }}\nname: {{ include \"x\" $ | quote }}\n", 1000)
+	text := strings.Repeat("{{- with .Values.a.b }}\nkey:\n  {{- toYaml . | nindent 2 }}\n{{- end }}\n"+
+		"name: {{ include \"x\" $ | quote }}\n", 1000)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		if _, err := tmpl.Parse("t.yaml", text); err != nil {

@@ -77,7 +77,9 @@ func respelt(problem rewrite.Problem, volumes []*outline.Site) []change.Candidat
 	mount, mounts := problem.Site, namesIn(problem.Site.Doc, "volumeMounts")
 	spare := slices.DeleteFunc(volumes, func(volume *outline.Site) bool {
 		isMounted := slices.ContainsFunc(mounts, func(m *outline.Site) bool { return m.Inline == volume.Inline })
-		hasOther := slices.ContainsFunc(conditions(volume), func(c string) bool { return !slices.Contains(conditions(mount), c) })
+		hasOther := slices.ContainsFunc(conditions(volume), func(c string) bool {
+			return !slices.Contains(conditions(mount), c)
+		})
 		return isMounted || hasOther || strings.Contains(volume.Inline+mount.Inline, outline.Hole)
 	})
 	if len(spare) != 1 || spare[0].KeyEnd == 0 {

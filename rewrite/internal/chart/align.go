@@ -15,7 +15,9 @@ import (
 // whose pin has changed although they cannot be compared.
 func Align(old, now *Chart) (repinned []Dependency) {
 	for i, d := range now.Dependencies {
-		k := slices.IndexFunc(old.Dependencies, func(other Dependency) bool { return other.Section == d.Section && other.Name == d.Name })
+		k := slices.IndexFunc(old.Dependencies, func(other Dependency) bool {
+			return other.Section == d.Section && other.Name == d.Name
+		})
 		if k < 0 || !d.Unknown() && !old.Dependencies[k].Unknown() {
 			continue
 		}
@@ -33,7 +35,9 @@ func Align(old, now *Chart) (repinned []Dependency) {
 }
 
 func (c *Chart) take(index int, lender *Chart, d Dependency) {
-	others := slices.DeleteFunc(slices.Clone(c.loaded.Dependencies()), func(sub *helm.Chart) bool { return sub.Name() == d.Name })
+	others := slices.DeleteFunc(slices.Clone(c.loaded.Dependencies()), func(sub *helm.Chart) bool {
+		return sub.Name() == d.Name
+	})
 	c.loaded.SetDependencies(append(others, Clone(subchart(lender.loaded, d.Name)))...)
 	c.Dependencies[index].Origin, c.Dependencies[index].Library = d.Origin, d.Library
 	for _, declared := range c.loaded.Metadata.Dependencies {
@@ -82,7 +86,8 @@ func takeVersions(c, other *helm.Chart) (changed bool) {
 func (c *Chart) Same(other *Chart) bool { return same(c.loaded, other.loaded) }
 
 func same(a, b *helm.Chart) bool {
-	return reflect.DeepEqual(a.Metadata, b.Metadata) && reflect.DeepEqual(a.Values, b.Values) && bytes.Equal(a.Schema, b.Schema) &&
+	return reflect.DeepEqual(a.Metadata, b.Metadata) && reflect.DeepEqual(a.Values, b.Values) &&
+		bytes.Equal(a.Schema, b.Schema) &&
 		maps.Equal(texts(a.Templates), texts(b.Templates)) && maps.Equal(texts(a.Files), texts(b.Files)) &&
 		len(a.Dependencies()) == len(b.Dependencies()) && !slices.ContainsFunc(a.Dependencies(), func(sub *helm.Chart) bool {
 		theirs := subchart(b, sub.Name())

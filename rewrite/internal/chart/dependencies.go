@@ -101,13 +101,15 @@ func borrow(c *helm.Chart, declared *helm.Dependency, trail []string, tree map[s
 
 func hasManifests(c *helm.Chart) bool {
 	return c.Metadata.Type != "library" &&
-		(slices.ContainsFunc(c.Templates, func(f *common.File) bool { return !lends(f.Name) }) || slices.ContainsFunc(c.Dependencies(), hasManifests))
+		(slices.ContainsFunc(c.Templates, func(f *common.File) bool { return !lends(f.Name) }) ||
+			slices.ContainsFunc(c.Dependencies(), hasManifests))
 }
 
 // lends reports whether a namesake lends that file to a render.
 func lends(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, "_") || !strings.Contains(name, "templates/") && slices.Contains([]string{MetadataFile, ValuesFile, "requirements.yaml"}, base)
+	isSetting := slices.Contains([]string{MetadataFile, ValuesFile, "requirements.yaml"}, base)
+	return strings.HasPrefix(base, "_") || !strings.Contains(name, "templates/") && isSetting
 }
 
 // distance counts the steps from one folder to another.
@@ -125,7 +127,8 @@ func distance(from, to string) int {
 func (c *Chart) SubchartTemplates() (names, texts []string) {
 	for queue := slices.Clone(c.loaded.Dependencies()); len(queue) > 0; queue = queue[1:] {
 		slices.SortStableFunc(queue, func(a, b *helm.Chart) int {
-			return cmp.Or(cmp.Compare(strings.Count(a.ChartPath(), "."), strings.Count(b.ChartPath(), ".")), cmp.Compare(a.Name(), b.Name()))
+			return cmp.Or(cmp.Compare(strings.Count(a.ChartPath(), "."), strings.Count(b.ChartPath(), ".")),
+				cmp.Compare(a.Name(), b.Name()))
 		})
 		sub := queue[0]
 		for _, file := range sub.Templates {

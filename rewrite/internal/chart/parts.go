@@ -39,7 +39,9 @@ func (c *Chart) Parts() []Part {
 }
 
 func parts(c *helm.Chart, section change.Path, unknown bool) []Part {
-	all := []Part{{Section: section, Unknown: unknown, Templates: texts(c.Templates), Files: texts(c.Files), Defaults: c.Values}}
+	all := []Part{
+		{Section: section, Unknown: unknown, Templates: texts(c.Templates), Files: texts(c.Files), Defaults: c.Values},
+	}
 	all[0].Name, all[0].Schema = c.Name(), c.Schema
 	for _, d := range c.Metadata.Dependencies {
 		name := cmp.Or(d.Alias, d.Name)
@@ -51,7 +53,9 @@ func parts(c *helm.Chart, section change.Path, unknown bool) []Part {
 			all = append(all, parts(sub, section.Child(name), unknown || namesake)...)
 		}
 	}
-	subs := slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *helm.Chart) int { return cmp.Compare(a.Name(), b.Name()) })
+	subs := slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *helm.Chart) int {
+		return cmp.Compare(a.Name(), b.Name())
+	})
 	for _, sub := range subs {
 		if !slices.ContainsFunc(c.Metadata.Dependencies, func(d *helm.Dependency) bool { return d.Name == sub.Name() }) {
 			all = append(all, parts(sub, section.Child(sub.Name()), unknown)...)

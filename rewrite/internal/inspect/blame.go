@@ -46,7 +46,8 @@ func (n *Inspection) BlameFailure(template string, state states.State, err error
 		cause := failure.Error()
 		for i, step := range failure.Trail { // The innermost line that is the chart's own.
 			if n.Tree(step.File) != nil {
-				if place = (outline.Place{File: step.File, Offset: n.Tree(step.File).LineOffset(step.Line)}); i == len(failure.Trail)-1 {
+				place = outline.Place{File: step.File, Offset: n.Tree(step.File).LineOffset(step.Line)}
+				if i == len(failure.Trail)-1 {
 					cause = failure.Cause
 				}
 			}
@@ -59,8 +60,10 @@ func (n *Inspection) BlameFailure(template string, state states.State, err error
 			break
 		}
 	}
-	if site := n.siteAt(template, place); site != nil && site.Print != nil && site.Print.Helper != nil && !site.Print.Helper.Own {
-		return place, fmt.Sprintf("%v, in what the helper %s of %s prints", err, site.Print.Helper.Name, site.Print.Helper.File.Name)
+	site := n.siteAt(template, place)
+	if site != nil && site.Print != nil && site.Print.Helper != nil && !site.Print.Helper.Own {
+		return place, fmt.Sprintf("%v, in what the helper %s of %s prints", err, site.Print.Helper.Name,
+			site.Print.Helper.File.Name)
 	}
 	return place, err.Error()
 }
@@ -150,7 +153,9 @@ func (d *traced) placesOf(s sign) (places []outline.Place) {
 	if len(parsed) == 0 || parsed[0].Kind() != s.object.Kind() || yaml.Unmarshal([]byte(text), &root) != nil {
 		return nil
 	}
-	isKnownElsewhere := slices.ContainsFunc(s.object.Check(), func(p manifest.Problem) bool { return p.Field.Equal(s.Field) })
+	isKnownElsewhere := slices.ContainsFunc(s.object.Check(), func(p manifest.Problem) bool {
+		return p.Field.Equal(s.Field)
+	})
 	if isKnownElsewhere && !parsed[0].Has(s.Problem) {
 		return nil
 	}

@@ -37,7 +37,8 @@ func (n *Inspection) findDefinition(key [2]string) {
 	}
 	var documents []*manifest.Document
 	for _, name := range n.Loaded.Files() {
-		if data, _ := n.Loaded.Read(name); strings.HasPrefix(name, "crds/") && defines(strings.ReplaceAll(string(data), "\r", "")) {
+		data, _ := n.Loaded.Read(name)
+		if strings.HasPrefix(name, "crds/") && defines(strings.ReplaceAll(string(data), "\r", "")) {
 			documents = append(documents, manifest.Parser{}.Parse(string(data))...)
 		}
 	}

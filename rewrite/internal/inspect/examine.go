@@ -54,7 +54,8 @@ func (n *Inspection) signs(out *render.Output) (all []sign) {
 }
 
 func isASecondObject(p manifest.Problem) bool {
-	return p.Kind == change.DuplicateKey && len(p.Field) == 1 && (p.Field[0].Key == "apiVersion" || p.Field[0].Key == "kind")
+	return p.Kind == change.DuplicateKey && len(p.Field) == 1 &&
+		(p.Field[0].Key == "apiVersion" || p.Field[0].Key == "kind")
 }
 
 // maxSplits is how often a state that fails is rendered again without the setting that makes it fail.
@@ -89,7 +90,8 @@ func (e *examination) examine(state states.State) {
 
 func (e *examination) noteBranches(out *render.Output) {
 	for _, step := range e.steps {
-		if g := step.In; isConditional(g) && len(g.Body) > 0 && g.Body[0].Start == step.Start && states.BranchRan(out, step.File, g) {
+		g := step.In
+		if isConditional(g) && len(g.Body) > 0 && g.Body[0].Start == step.Start && states.BranchRan(out, step.File, g) {
 			e.ran[outline.Place{File: step.File.Name, Offset: g.Tag.Start}] = true
 		}
 	}

@@ -58,7 +58,8 @@ func (n *Inspection) filled(e *outline.Expr, guards ...*outline.Guard) (goals []
 	for _, value := range e.Values() {
 		now := states.Get(n.Defaults.Values, value.Path)
 		isListed := e.Op != outline.Value || n.Outline.Used(value.Path, outline.Ranged, outline.Paired)
-		if len(value.Path) > 0 && isListed && change.TypeOf(now).Collection() && len(states.GetAll(now, change.Path{change.Each})) < 2 {
+		isListedCollection := len(value.Path) > 0 && isListed && change.TypeOf(now).Collection()
+		if isListedCollection && len(states.GetAll(now, change.Path{change.Each})) < 2 {
 			size := &outline.Expr{Op: outline.Call, Func: "len", Args: []*outline.Expr{value}}
 			two := &outline.Expr{Op: outline.Call, Func: "gt", Args: []*outline.Expr{size, {Op: outline.Literal, Literal: 1.0}}}
 			goals = append(goals, append(slices.Clone(guards), &outline.Guard{Expr: two, Want: true}))

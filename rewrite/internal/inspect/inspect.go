@@ -37,7 +37,9 @@ type Problem struct {
 }
 
 // FailsWithDefaults reports whether the problem is a failure that needs no value to show.
-func (p Problem) FailsWithDefaults() bool { return p.Kind == change.Fails && len(p.state.Settings) == 0 }
+func (p Problem) FailsWithDefaults() bool {
+	return p.Kind == change.Fails && len(p.state.Settings) == 0
+}
 
 // SharesCause reports whether another problem is of the same kind and mapping, and shows with the same values.
 func (p Problem) SharesCause(other Problem) bool {
@@ -102,7 +104,8 @@ func (n *Inspection) Done() bool { return n.found != nil }
 func (n *Inspection) Edited(templates, files []string) {
 	maps.DeleteFunc(n.found, func(_ string, problems []Problem) bool {
 		return slices.ContainsFunc(problems, func(p Problem) bool {
-			return slices.Contains(templates, p.Template) || slices.Contains(files, p.File) || slices.Contains(files, p.other.File)
+			return slices.Contains(templates, p.Template) || slices.Contains(files, p.File) ||
+				slices.Contains(files, p.other.File)
 		})
 	})
 	n.marked, n.lines = nil, nil
@@ -185,7 +188,9 @@ func (n *Inspection) inspect(template string) []Problem {
 	for _, state := range n.Cover(n.goals(template, steps), known) {
 		e.examine(state)
 	}
-	slices.SortStableFunc(e.problems, func(a, b Problem) int { return cmp.Compare(len(a.state.Settings), len(b.state.Settings)) })
+	slices.SortStableFunc(e.problems, func(a, b Problem) int {
+		return cmp.Compare(len(a.state.Settings), len(b.state.Settings))
+	})
 	return e.problems
 }
 
@@ -206,7 +211,8 @@ func (n *Inspection) needsAnAbsentChart(steps []*outline.Step) (needs bool) {
 func (n *Inspection) siteAt(template string, place outline.Place) (site *outline.Site) {
 	for _, doc := range n.Outline.Documents {
 		for i := 0; place.File != "" && !doc.Detached && i < len(doc.Sites); i++ {
-			if s := doc.Sites[i]; s.Place() == place && (site == nil || doc.Template == template && site.Doc.Template != template) {
+			s := doc.Sites[i]
+			if s.Place() == place && (site == nil || doc.Template == template && site.Doc.Template != template) {
 				site = s
 			}
 		}

@@ -112,7 +112,8 @@ func isTheName(key *outline.Site) bool { return key.Path().Equal(change.Path{"me
 func (n *Inspection) inputsOf(template string, matches func(*outline.Site) bool) (all [][]change.Path) {
 	for _, doc := range n.Outline.Documents {
 		for i := 0; doc.Template == template && !doc.Detached && i < len(doc.Sites); i++ {
-			if key := doc.Sites[i]; key.Kind == outline.Key && strings.HasSuffix(strings.ToLower(key.Key), "name") && matches(key) {
+			key := doc.Sites[i]
+			if key.Kind == outline.Key && strings.HasSuffix(strings.ToLower(key.Key), "name") && matches(key) {
 				all = append(all, n.Outline.Inputs(key))
 			}
 		}
@@ -121,11 +122,15 @@ func (n *Inspection) inputsOf(template string, matches func(*outline.Site) bool)
 }
 
 // dangles reports whether, in a state that renames an object, a reference to it stays as it was.
-func (n *Inspection) dangles(ref reference, target *manifest.Object, state states.State, renamer change.Path) (Problem, bool) {
+func (n *Inspection) dangles(
+	ref reference, target *manifest.Object, state states.State, renamer change.Path,
+) (Problem, bool) {
 	var renamed string
 	shows := func(state states.State) bool {
 		theirs := n.run(target.Template)(state).Objects()
-		i := slices.IndexFunc(theirs, func(o *manifest.Object) bool { return o.Kind() == target.Kind() && states.IsMadeUp(nameOf(o)) })
+		i := slices.IndexFunc(theirs, func(o *manifest.Object) bool {
+			return o.Kind() == target.Kind() && states.IsMadeUp(nameOf(o))
+		})
 		if i < 0 || slices.ContainsFunc(theirs, func(o *manifest.Object) bool { return nameOf(o) == ref.target }) {
 			return false
 		}
@@ -145,7 +150,8 @@ func (n *Inspection) dangles(ref reference, target *manifest.Object, state state
 			if now.target != ref.target || e.isRefused(state) {
 				continue
 			}
-			p := e.problem(sign{Problem: manifest.Problem{Kind: change.Dangling, Field: now.Field, Value: now.Value}, object: object}, state)
+			dangling := manifest.Problem{Kind: change.Dangling, Field: now.Field, Value: now.Value}
+			p := e.problem(sign{Problem: dangling, object: object}, state)
 			p.Message = fmt.Sprintf("%s: %s names the %s, which is called %s", object.Kind(), now.Field, ref.target, renamed)
 			name := sign{Problem: manifest.Problem{Field: manifest.Field{}.Child("metadata", "name")}, object: target}
 			p.Renamer, p.other = renamer, (&examination{Inspection: n, template: target.Template}).problem(name, state).Place

@@ -16,7 +16,9 @@ import (
 // nor one that a user is expected to give.
 
 func madeUp(state states.State) []states.Setting {
-	return slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool { return !states.IsMadeUp(s.Value) })
+	return slices.DeleteFunc(slices.Clone(state.Settings), func(s states.Setting) bool {
+		return !states.IsMadeUp(s.Value)
+	})
 }
 
 // isPlainlyOfTheValues sorts out, without a render, the signs that are about a value which is missing or made up.
@@ -133,7 +135,8 @@ func mayPrint(site *outline.Site, key string) bool {
 	mappings := []*outline.Site{site, site.Parent}
 	return slices.ContainsFunc(mappings, func(mapping *outline.Site) bool {
 		return mapping != nil && slices.ContainsFunc(mapping.Children, func(child *outline.Site) bool {
-			return child.Key == key || child.Print != nil && child.Print.Position != outline.AfterKey || child.Print != nil && mapping == site
+			return child.Key == key || child.Print != nil && child.Print.Position != outline.AfterKey ||
+				child.Print != nil && mapping == site
 		})
 	}) || site.Kind == outline.Action
 }

@@ -214,7 +214,8 @@ func (j *judgement) isOfASample(problem manifest.Problem) bool {
 		isForAWidth := c.site.Kind == outline.Action && len(c.Drops) == 0
 		return c.start.ID() == j.state.ID() && (c.Want.Gone == "" || isForAWidth)
 	}
-	isMadeUp := states.IsMadeUp([]any{problem.Field.String(), problem.Value}) || j.state.HasMadeUp(problem.Field.Path().Last())
+	isMadeUp := states.IsMadeUp([]any{problem.Field.String(), problem.Value}) ||
+		j.state.HasMadeUp(problem.Field.Path().Last())
 	return isMadeUp && !slices.ContainsFunc(j.active, fits)
 }
 

@@ -130,7 +130,8 @@ func (l *licence) hasMoved(leaf manifest.Hit, m move) bool {
 		}
 		rest := manifest.Field{}.Child(leaf.Field[len(from.field):].Path()...)
 		for _, there := range find(l.after, m.to) {
-			if slices.ContainsFunc(there.Find(rest), func(h manifest.Hit) bool { return reflect.DeepEqual(h.Value, leaf.Value) }) {
+			isLeaf := func(h manifest.Hit) bool { return reflect.DeepEqual(h.Value, leaf.Value) }
+			if slices.ContainsFunc(there.Find(rest), isLeaf) {
 				return true
 			}
 		}

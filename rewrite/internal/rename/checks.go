@@ -28,7 +28,8 @@ func (m *mover) checkKeys(file *values.File, helper shim) {
 		}
 		for _, made := range helper.moves {
 			if key.Within(made.Old) || key.Equal(m.New) && made.Old.Within(key) {
-				m.refuse(outline.Place{File: shimFile, Offset: max(strings.Index(m.text(shimFile), `"`+made.Old.String()), 0)}, anotherName, "%s", message(made))
+				offset := max(strings.Index(m.text(shimFile), `"`+made.Old.String()), 0)
+				m.refuse(outline.Place{File: shimFile, Offset: offset}, anotherName, "%s", message(made))
 			}
 		}
 	}
@@ -49,14 +50,17 @@ func (m *mover) checkKeys(file *values.File, helper shim) {
 	}
 }
 
-// checkOverrides refuses an edit of a helper that takes the place of a subchart's, and so also gets that chart's values.
+// checkOverrides refuses an edit of a helper that takes the place of a subchart's, and so also gets that chart's
+// values.
 func (m *mover) checkOverrides(edits map[string][]change.Edit) {
 	_, theirs := m.SubchartTemplates()
 	for _, file := range m.Prover.Outline.Files {
 		for _, define := range file.Defines {
 			i := slices.IndexFunc(edits[file.Name], func(edit change.Edit) bool { return define.Holds(edit.Start) })
-			if i >= 0 && slices.ContainsFunc(theirs, func(text string) bool { return strings.Contains(text, "define "+strconv.Quote(define.Name)) }) {
-				m.refuse(outline.Place{File: file.Name, Offset: edits[file.Name][i].Start}, byHand, "the helper %s overrides a subchart's, which may call it with its own values", define.Name)
+			definesIt := func(text string) bool { return strings.Contains(text, "define "+strconv.Quote(define.Name)) }
+			if i >= 0 && slices.ContainsFunc(theirs, definesIt) {
+				m.refuse(outline.Place{File: file.Name, Offset: edits[file.Name][i].Start},
+					byHand, "the helper %s overrides a subchart's, which may call it with its own values", define.Name)
 			}
 		}
 	}

@@ -45,10 +45,12 @@ func (m *mover) moveConditions() {
 	}))
 	for _, w := range m.Wirings() {
 		if written[w.Condition]--; written[w.Condition] < 0 && m.condition(w.Condition) != w.Condition {
-			m.refuse(at(w.Condition), "Write the condition on a line of its own, without spaces, and try again.", "the condition of the dependency %s cannot be rewritten", w.Section)
+			m.refuse(at(w.Condition), "Write the condition on a line of its own, without spaces, and try again.",
+				"the condition of the dependency %s cannot be rewritten", w.Section)
 		}
 		for _, key := range []change.Path{m.Old, m.New} {
-			if slices.ContainsFunc(w.Imports, func(p change.Path) bool { return len(p) > 0 && (p.Within(key) || key.Within(p)) }) {
+			overlaps := func(p change.Path) bool { return len(p) > 0 && (p.Within(key) || key.Within(p)) }
+			if slices.ContainsFunc(w.Imports, overlaps) {
 				m.refuse(at("import-values"), byHand, "%s takes values that are imported from the dependency %s", key, w.Section)
 			}
 		}

@@ -36,10 +36,12 @@ func (m *mover) moved(file *values.File, keep func(change.Path) bool) (*values.F
 // moveDocuments rewrites values.yaml, the schema and the README.
 func (m *mover) moveDocuments(before *values.File) {
 	after, err := m.moved(before, func(section change.Path) bool {
-		return m.survey.touched[section.String()] || slices.ContainsFunc(m.survey.tests, func(t test) bool { return t.section.Equal(section) })
+		return m.survey.touched[section.String()] ||
+			slices.ContainsFunc(m.survey.tests, func(t test) bool { return t.section.Equal(section) })
 	})
 	if err != nil {
-		m.refuse(m.Place, "Write the key once, in block style and without aliases, and try again.", "%s cannot be moved in %s: %v", m.Old, chart.ValuesFile, err)
+		m.refuse(m.Place, "Write the key once, in block style and without aliases, and try again.",
+			"%s cannot be moved in %s: %v", m.Old, chart.ValuesFile, err)
 		return
 	}
 	m.write(chart.ValuesFile, after.Text())
@@ -63,7 +65,8 @@ func (m *mover) checkStrings(file *values.File, at change.Path, value any) {
 	switch value := value.(type) {
 	case string:
 		if _, reason := m.followString(value); reason != "" {
-			m.refuse(outline.Place{File: chart.ValuesFile, Offset: file.Offset(at)}, "Write it as .Values."+m.Old.String()+" there, and try again.",
+			m.refuse(outline.Place{File: chart.ValuesFile, Offset: file.Offset(at)},
+				"Write it as .Values."+m.Old.String()+" there, and try again.",
 				"the template string of %s cannot be rewritten: %s", at, reason)
 		}
 	case []any:
@@ -105,7 +108,8 @@ func (m *mover) examples() []string {
 	for _, dir := range []string{".", "ci"} {
 		for _, base := range m.List(dir) {
 			name := path.Join(dir, base)
-			if isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"; isYAML && name != chart.ValuesFile && (dir == "ci" || strings.Contains(base, "values")) {
+			isYAML := path.Ext(name) == ".yaml" || path.Ext(name) == ".yml"
+			if isYAML && name != chart.ValuesFile && (dir == "ci" || strings.Contains(base, "values")) {
 				names = append(names, name)
 			}
 		}
@@ -134,7 +138,8 @@ func (m *mover) moveExamples() {
 			m.write(name, after.Text())
 			m.inTpl = m.inTpl || m.words.inTemplate(file.Text()) != file.Text()
 		case uses && m.Strict:
-			m.refuse(outline.Place{File: name, Offset: file.Offset(m.Old)}, "Move it there by hand, and try again.", "%s cannot be moved in %s: %s", m.Old, name, why)
+			m.refuse(outline.Place{File: name, Offset: file.Offset(m.Old)},
+				"Move it there by hand, and try again.", "%s cannot be moved in %s: %s", m.Old, name, why)
 		case uses:
 			m.warn(change.StaleFile, name, "It still sets %s, which cannot be moved there: %s.", m.Old, why)
 		}
@@ -143,14 +148,17 @@ func (m *mover) moveExamples() {
 
 // moveFiles rewrites the files that templates may give to tpl.
 func (m *mover) moveFiles() {
-	if !m.expands() || !slices.ContainsFunc(m.Prover.Outline.Files, func(file *tmpl.File) bool { return strings.Contains(file.Text, ".Files.") }) {
+	readsFiles := func(file *tmpl.File) bool { return strings.Contains(file.Text, ".Files.") }
+	if !m.expands() || !slices.ContainsFunc(m.Prover.Outline.Files, readsFiles) {
 		return
 	}
 	examples := m.examples()
 	for _, name := range m.Files() {
-		if text := m.text(name); !isProse(name) && !slices.Contains(examples, name) && !strings.HasPrefix(name, "tests/") && path.Ext(name) != ".md" {
+		isExample := slices.Contains(examples, name) || strings.HasPrefix(name, "tests/")
+		if text := m.text(name); !isProse(name) && !isExample && path.Ext(name) != ".md" {
 			if offset, reason := m.followString(text); reason != "" {
-				m.refuse(outline.Place{File: name, Offset: offset}, byHand, "this file may be given to tpl, and cannot be rewritten: %s", reason)
+				m.refuse(outline.Place{File: name, Offset: offset}, byHand,
+					"this file may be given to tpl, and cannot be rewritten: %s", reason)
 			}
 			m.write(name, m.words.inTemplate(text))
 		}

@@ -37,11 +37,13 @@ func newMentions(m change.Move, defaults map[string]any, below []*outline.Read) 
 		children = append(children, read.Path[len(m.Old)])
 	}
 	all := &mentions{
-		Move: m, word: regexp.MustCompile(old + `[\w-]*`), read: regexp.MustCompile(`(\$\w*)?((?:\.\w+)*\.Values)\.` + old + `\b`), children: children,
+		Move: m, word: regexp.MustCompile(old + `[\w-]*`),
+		read: regexp.MustCompile(`(\$\w*)?((?:\.\w+)*\.Values)\.` + old + `\b`), children: children,
 	}
 	last := m.Old.Last()
 	distinct := strings.ToLower(last) != last && !hasKey(m.Old.Unset(defaults), last)
-	if all.unique = len(m.Old) > 1 || distinct; len(m.Old) > 1 && distinct && last != m.New.Last() && m.New.Within(m.Old.Parent()) {
+	all.unique = len(m.Old) > 1 || distinct
+	if len(m.Old) > 1 && distinct && last != m.New.Last() && m.New.Within(m.Old.Parent()) {
 		all.short = newMentions(change.Move{Old: change.Path{last}, New: m.New[len(m.Old)-1:]}, nil, nil)
 	}
 	return all
@@ -104,7 +106,8 @@ func (m *mentions) isKey(before, after string) bool {
 func isField(name string) bool {
 	pod, spec := kube.PodSpec(), change.Path{"spec"}
 	types := []kube.Type{pod, pod.Field("securityContext"), pod.Field("containers").Field(change.Each)}
-	for _, kind := range []string{"Deployment", "StatefulSet", "CronJob", "Job", "Service", "Ingress", "PersistentVolumeClaim"} {
+	kinds := []string{"Deployment", "StatefulSet", "CronJob", "Job", "Service", "Ingress", "PersistentVolumeClaim"}
+	for _, kind := range kinds {
 		types = append(types, kube.At(kind, spec))
 	}
 	return slices.ContainsFunc(types, func(t kube.Type) bool { return slices.Contains(t.Fields(), name) })
@@ -147,7 +150,8 @@ func (m *mentions) inFile(file *tmpl.File) []change.Edit {
 		for _, pipe := range node.Pipes() {
 			for command := range tmpl.Commands(pipe) {
 				// A key that needs index would put quotes into the message.
-				if name := command.Args[0].String(); (name == "required" || name == "fail") && len(command.Args) > 1 && !strings.Contains(spell("", m.New), `"`) {
+				name := command.Args[0].String()
+				if (name == "required" || name == "fail") && len(command.Args) > 1 && !strings.Contains(spell("", m.New), `"`) {
 					if text, ok := command.Args[1].(*parse.StringNode); ok {
 						reword(file.SpanOf(text))
 					}

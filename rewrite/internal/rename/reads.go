@@ -53,7 +53,10 @@ func (m *mover) newSurvey() *survey {
 func (s *survey) trace(file *tmpl.File, nodes []*tmpl.Node) traits {
 	s.traits = &traits{}
 	if !s.outline.Trace(file, nodes, s.evaluate) {
-		s.refusals = append(s.refusals, Refusal{File: file.Name, Reason: fmt.Sprintf("with its helpers expanded, it passes the limit of %d actions", outline.MaxSites)})
+		s.refusals = append(s.refusals, Refusal{
+			File:   file.Name,
+			Reason: fmt.Sprintf("with its helpers expanded, it passes the limit of %d actions", outline.MaxSites),
+		})
 	}
 	return *s.traits
 }
@@ -68,7 +71,8 @@ func (s *survey) place(offset int) outline.Place {
 
 func (s *survey) refusal(offset int, reason string) Refusal {
 	if s.at.Entry != nil {
-		reason += fmt.Sprintf(", in a subchart's helper (%s:%d)", s.at.File.Name, 1+strings.Count(s.at.File.Text[:offset], "\n"))
+		reason += fmt.Sprintf(", in a subchart's helper (%s:%d)", s.at.File.Name,
+			1+strings.Count(s.at.File.Text[:offset], "\n"))
 	}
 	place := s.place(offset)
 	return Refusal{File: place.File, Offset: place.Offset, Reason: reason}
@@ -123,7 +127,8 @@ func (s *survey) tested(offset int, e *outline.Expr) {
 func (s *survey) call(call outline.Invocation) {
 	args := call.Args
 	switch name := call.Func; {
-	case len(args) == 0, slices.Contains([]string{"dict", "list", "tuple", "first", "last", "kindIs", "kindOf", "typeIs", "typeOf"}, name):
+	case len(args) == 0,
+		slices.Contains([]string{"dict", "list", "tuple", "first", "last", "kindIs", "kindOf", "typeIs", "typeOf"}, name):
 	case slices.Contains([]string{"index", "get", "hasKey", "dig", "set", "unset"}, name):
 		if s.lookup(call); name == "set" && len(args) == 3 {
 			s.whole(call.Pos, args[2], true, "stored in another map")
@@ -154,7 +159,9 @@ func (s *survey) call(call outline.Invocation) {
 // context checks what is given to a template that is not known: it may have the values only as .Values.
 func (s *survey) context(offset int, e *outline.Expr, how string) {
 	values, isSection := section(e.Field("Values"))
-	if !isSection || len(values) > 0 || slices.ContainsFunc(slices.Concat(above(e, s.Old, true), above(e, s.New, true)), func(p change.Path) bool { return len(p) > 0 }) {
+	isBelowTop := func(p change.Path) bool { return len(p) > 0 }
+	if !isSection || len(values) > 0 ||
+		slices.ContainsFunc(slices.Concat(above(e, s.Old, true), above(e, s.New, true)), isBelowTop) {
 		s.whole(offset, e, true, how)
 	}
 }

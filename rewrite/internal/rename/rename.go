@@ -60,7 +60,12 @@ type mover struct {
 
 // Plan makes and proves a move, in memory. The error is a *change.Fault.
 func Plan(c Chart, move change.Move) (Outcome, error) {
-	m := &mover{Chart: c, Move: move, words: newMentions(move, c.Defaults(), c.Prover.Outline.ReadsBelow(move.Old)), Outcome: Outcome{Texts: map[string]string{}}}
+	m := &mover{
+		Chart:   c,
+		Move:    move,
+		words:   newMentions(move, c.Defaults(), c.Prover.Outline.ReadsBelow(move.Old)),
+		Outcome: Outcome{Texts: map[string]string{}},
+	}
 	err := m.plan()
 	if len(m.Refusals) > 0 {
 		return Outcome{Has: true, Refusals: distinct(m.Refusals)}, err
@@ -70,9 +75,12 @@ func Plan(c Chart, move change.Move) (Outcome, error) {
 
 // distinct returns one refusal for each place, and for each absent helper, in the order of the files.
 func distinct(refusals []Refusal) []Refusal {
-	slices.SortStableFunc(refusals, func(a, b Refusal) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset)) })
+	slices.SortStableFunc(refusals, func(a, b Refusal) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+	})
 	absent := false
-	return slices.DeleteFunc(slices.CompactFunc(refusals, func(a, b Refusal) bool { return a.File == b.File && a.Offset == b.Offset }), func(r Refusal) bool {
+	isSamePlace := func(a, b Refusal) bool { return a.File == b.File && a.Offset == b.Offset }
+	return slices.DeleteFunc(slices.CompactFunc(refusals, isSamePlace), func(r Refusal) bool {
 		again := absent && r.absent != ""
 		absent = absent || r.absent != ""
 		return again
@@ -91,7 +99,9 @@ func (m *mover) write(name, text string) {
 }
 
 func (m *mover) refuse(place outline.Place, remedy, format string, args ...any) {
-	m.Refusals = append(m.Refusals, Refusal{File: place.File, Offset: place.Offset, Reason: fmt.Sprintf(format, args...), Remedy: remedy})
+	m.Refusals = append(m.Refusals, Refusal{
+		File: place.File, Offset: place.Offset, Reason: fmt.Sprintf(format, args...), Remedy: remedy,
+	})
 }
 
 func (m *mover) warn(kind change.WarningKind, file, format string, args ...any) {
@@ -110,12 +120,15 @@ func (m *mover) plan() error {
 	}
 	helper, intact := readShim(m.Name, m.text(shimFile))
 	m.trace()
-	earlier := slices.IndexFunc(helper.moves, func(made change.Move) bool { return made.Old.Equal(m.Old) && made.New.Equal(m.New) })
+	earlier := slices.IndexFunc(helper.moves, func(made change.Move) bool {
+		return made.Old.Equal(m.Old) && made.New.Equal(m.New)
+	})
 	if m.Has = m.locate(before) || earlier >= 0; !m.Has || earlier >= 0 && (helper.moves[earlier].Strict || !m.Strict) {
 		return nil
 	}
 	if !intact {
-		m.refuse(outline.Place{File: shimFile}, "Take your changes out of it, rename, and put them back.", "%s is not as chartmod writes it", shimFile)
+		m.refuse(outline.Place{File: shimFile}, "Take your changes out of it, rename, and put them back.",
+			"%s is not as chartmod writes it", shimFile)
 	}
 	if earlier < 0 {
 		m.checkKeys(before, helper)
@@ -132,7 +145,8 @@ func (m *mover) plan() error {
 	m.moveConditions()
 	mirrored := m.mirrors()
 	if m.moveTemplates(helper.with(m.Move, mirrored)); m.expands() && !mirrored {
-		m.Untested = append(m.Untested, fmt.Sprintf("The chart gives values to tpl. A user's own string that reads .Values.%s finds there only what that user has set, and no default.", m.Old))
+		m.Untested = append(m.Untested, fmt.Sprintf("The chart gives values to tpl. "+
+			"A user's own string that reads .Values.%s finds there only what that user has set, and no default.", m.Old))
 	}
 	if m.checkLocks(); len(m.Refusals) > 0 {
 		return nil
@@ -143,7 +157,8 @@ func (m *mover) plan() error {
 // locate finds where the chart has the old key.
 func (m *mover) locate(file *values.File) bool {
 	about, read := m.Docs.About(m.Old), m.survey.first.File != ""
-	if m.Place = (outline.Place{File: chart.ValuesFile, Offset: file.Offset(m.Old)}); !about.Declared && !about.Commented && read {
+	m.Place = outline.Place{File: chart.ValuesFile, Offset: file.Offset(m.Old)}
+	if !about.Declared && !about.Commented && read {
 		m.Place = m.survey.first
 	}
 	return about.Declared || read

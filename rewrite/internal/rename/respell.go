@@ -70,7 +70,8 @@ func (s *survey) respellChain(c chain, last int) []change.Edit {
 
 // respellLookup rewrites the arguments first to last of a call, which lead from the map at base to the old key.
 func (s *survey) respellLookup(call outline.Invocation, base, first, last int) []change.Edit {
-	if last >= len(call.Nodes) || slices.ContainsFunc(call.Nodes[first:last+1], func(node parse.Node) bool { return node.Type() != parse.NodeString }) {
+	isComputed := func(node parse.Node) bool { return node.Type() != parse.NodeString }
+	if last >= len(call.Nodes) || slices.ContainsFunc(call.Nodes[first:last+1], isComputed) {
 		s.refuse(call.Pos, "%s reads %s by a computed key", call.Func, s.Old)
 		return nil
 	}
@@ -97,10 +98,15 @@ func (s *survey) respellLookup(call outline.Invocation, base, first, last int) [
 // agreed returns the edits by file, and refuses those on which the callers of a helper disagree.
 func (s *survey) agreed() map[string][]change.Edit {
 	edits := map[string][]change.Edit{}
-	for _, place := range slices.SortedFunc(maps.Keys(s.edits), func(a, b outline.Place) int { return a.Offset - b.Offset }) {
+	byOffset := func(a, b outline.Place) int { return a.Offset - b.Offset }
+	for _, place := range slices.SortedFunc(maps.Keys(s.edits), byOffset) {
 		switch needs := s.edits[place]; {
 		case len(needs) > 1:
-			s.refusals = append(s.refusals, Refusal{File: place.File, Offset: place.Offset, Reason: "this reads " + s.Old.String() + " at one time, and another value at another"})
+			s.refusals = append(s.refusals, Refusal{
+				File:   place.File,
+				Offset: place.Offset,
+				Reason: "this reads " + s.Old.String() + " at one time, and another value at another",
+			})
 		case needs[0] != nil:
 			edits[place.File] = append(edits[place.File], needs[0]...)
 		}

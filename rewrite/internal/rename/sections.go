@@ -35,7 +35,9 @@ func sources(e *outline.Expr) []*outline.Expr {
 	case e.Is("required"):
 		return e.Args[1:]
 	}
-	return slices.DeleteFunc(slices.Clone(e.Args), func(arg *outline.Expr) bool { return arg.Is("dict") && len(arg.Args) == 0 })
+	return slices.DeleteFunc(slices.Clone(e.Args), func(arg *outline.Expr) bool {
+		return arg.Is("dict") && len(arg.Args) == 0
+	})
 }
 
 // section returns the one section that an expression is, as `.Values.a | default dict` is a.
@@ -90,7 +92,8 @@ func drops(e *outline.Expr, step string) bool {
 // isWalked reports whether a variable is led down the values by computed keys, as
 // a library does to find the section whose name it is given.
 func isWalked(e *outline.Expr) bool {
-	return e.Op == outline.Choice && slices.ContainsFunc(e.Values(), func(value *outline.Expr) bool { return slices.Contains(value.Path, change.Each) })
+	return e.Op == outline.Choice &&
+		slices.ContainsFunc(e.Values(), func(value *outline.Expr) bool { return slices.Contains(value.Path, change.Each) })
 }
 
 // hasRoot reports whether an expression holds the top context.

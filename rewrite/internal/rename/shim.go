@@ -57,13 +57,15 @@ maps are merged, null removes the key, and anything else replaces it.
 `
 	notices = `{{- range $old, $new := .renamedValues }}
 
-WARNING: {{ $old }} has been renamed to {{ $new }}. The old key still works, and overrides the new one; please move your setting.
+WARNING: {{ $old }} has been renamed to {{ $new }}. ` +
+		`The old key still works, and overrides the new one; please move your setting.
 `
 )
 
 var (
 	shimName  = regexp.MustCompile(`define "(.+)\.renamedValues"`)
-	shimEntry = regexp.MustCompile(`set \.renamedValues "([\w.-]+)" "([\w.-]+)"|fail "([\w.-]+) has been renamed to ([\w.-]+)"`)
+	shimEntry = regexp.MustCompile(`set \.renamedValues "([\w.-]+)" "([\w.-]+)"|` +
+		`fail "([\w.-]+) has been renamed to ([\w.-]+)"`)
 )
 
 // message is what a strict move fails with, and what the notice of another says.
@@ -76,7 +78,9 @@ func readShim(chartName, text string) (s shim, intact bool) {
 		s.prefix = name[1]
 	}
 	for _, m := range shimEntry.FindAllStringSubmatch(text, -1) {
-		s.moves = append(s.moves, change.Move{Old: change.ParsePath(m[1] + m[3]), New: change.ParsePath(m[2] + m[4]), Strict: m[3] != ""})
+		s.moves = append(s.moves, change.Move{
+			Old: change.ParsePath(m[1] + m[3]), New: change.ParsePath(m[2] + m[4]), Strict: m[3] != "",
+		})
 	}
 	for _, m := range s.moves {
 		if strings.Contains(text, mirror(m)) {
@@ -138,7 +142,8 @@ func (s shim) String() string {
 		if m.Strict {
 			line(2, "fail %q", message(m))
 		} else {
-			line(2, `include %q (dict "section" %s "key" %q "value" %s)`, s.overlay(), spell(".Values", m.New.Parent()), m.New.Last(), spell(".Values", m.Old))
+			line(2, `include %q (dict "section" %s "key" %q "value" %s)`, s.overlay(), spell(".Values", m.New.Parent()),
+				m.New.Last(), spell(".Values", m.Old))
 			line(2, "$_ := set .renamedValues %q %q", m.Old.String(), m.New.String())
 			lenient = true
 		}
@@ -180,7 +185,9 @@ scan:
 			}
 		default:
 			if node.Tag.TrimLeft {
-				return []change.Edit{{File: file.Name, Start: at, End: at, Text: "{{- " + include + " }}" + change.Newline(file.Text)}}
+				return []change.Edit{
+					{File: file.Name, Start: at, End: at, Text: "{{- " + include + " }}" + change.Newline(file.Text)},
+				}
 			}
 			break scan
 		}

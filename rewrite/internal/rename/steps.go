@@ -46,7 +46,10 @@ func (s *survey) field(e *outline.Expr, key string) *outline.Expr {
 	if _, sure := section(e); !sure {
 		for _, path := range above(e, s.Old, false) {
 			if next := path.Child(key); len(next) < len(s.Old) && s.Old.Within(next) {
-				return &outline.Expr{Op: outline.Choice, Options: []outline.Option{{Expr: &outline.Expr{Op: outline.Value, Path: next}}, {Expr: &outline.Expr{}}}}
+				return &outline.Expr{
+					Op:      outline.Choice,
+					Options: []outline.Option{{Expr: &outline.Expr{Op: outline.Value, Path: next}}, {Expr: &outline.Expr{}}},
+				}
 			}
 		}
 	}
@@ -89,7 +92,8 @@ func (s *survey) chain(node parse.Node) (c chain, ok bool) {
 	c.exprs, c.ends = []*outline.Expr{e}, []int{end}
 	for _, field := range c.fields {
 		e, end = s.field(e, field), end+1+len(field)
-		if field == "Values" && (e.Op == outline.Unknown || e.Op == outline.Context && !slices.Contains(e.Path, "Subcharts")) {
+		mayBeRoot := e.Op == outline.Unknown || e.Op == outline.Context && !slices.Contains(e.Path, "Subcharts")
+		if field == "Values" && mayBeRoot {
 			e, c.guess = &outline.Expr{Op: outline.Value}, true
 		}
 		c.exprs, c.ends = append(c.exprs, e), append(c.ends, end)

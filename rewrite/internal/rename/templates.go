@@ -50,7 +50,8 @@ func (m *mover) mirrors() bool {
 	for _, set := range m.Prover.Sets() {
 		m.inTpl = m.inTpl || len(set.Values) > 0 && !reflect.DeepEqual(m.words.inValues(set.Values), set.Values)
 	}
-	return m.inTpl && m.expands() && !m.Strict && !slices.ContainsFunc(m.survey.tests, func(t test) bool { return len(t.section) > 0 && m.Old.Within(t.section) })
+	testsAbove := func(t test) bool { return len(t.section) > 0 && m.Old.Within(t.section) }
+	return m.inTpl && m.expands() && !m.Strict && !slices.ContainsFunc(m.survey.tests, testsAbove)
 }
 
 func (m *mover) moveTemplates(helper shim) {
@@ -58,7 +59,8 @@ func (m *mover) moveTemplates(helper shim) {
 	m.checkTests()
 	m.checkOverrides(edits)
 	for _, refusal := range m.survey.refusals {
-		if refusal.Remedy = "Make the template name each value that it reads, or make this change by hand."; refusal.absent != "" {
+		refusal.Remedy = "Make the template name each value that it reads, or make this change by hand."
+		if refusal.absent != "" {
 			refusal.Remedy = "Run `helm dependency build` first."
 		}
 		m.Refusals = append(m.Refusals, refusal)

@@ -68,7 +68,9 @@ func (c Cluster) capabilities() *common.Capabilities {
 }
 
 func (c Cluster) release() common.ReleaseOptions {
-	options := common.ReleaseOptions{Name: c.Name(), Namespace: cmp.Or(c.Namespace, "default"), Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{
+		Name: c.Name(), Namespace: cmp.Or(c.Namespace, "default"), Revision: 1, IsInstall: true,
+	}
 	if c.Upgrade {
 		options.Revision, options.IsInstall, options.IsUpgrade = 2, false, true
 	}
@@ -110,7 +112,9 @@ func switchOn(c *helm.Chart) {
 		dependency.Condition, dependency.Tags = "", nil
 	}
 	for _, sub := range c.Dependencies() {
-		sub.Templates = slices.DeleteFunc(slices.Clone(sub.Templates), func(f *common.File) bool { return !isShared(f.Name, string(f.Data)) })
+		sub.Templates = slices.DeleteFunc(slices.Clone(sub.Templates), func(f *common.File) bool {
+			return !isShared(f.Name, string(f.Data))
+		})
 		switchOn(sub)
 	}
 }

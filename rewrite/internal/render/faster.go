@@ -41,7 +41,8 @@ func regexReplaceAll(pattern, text, replacement string) string {
 func dict(pairs ...any) map[string]any {
 	for i := 0; i < len(pairs); i += 2 {
 		if top, ok := pairs[i].(common.Values); ok {
-			if files := reflect.ValueOf(top["Files"]); files.IsValid() && files.CanConvert(reflect.TypeFor[map[string][]byte]()) {
+			files := reflect.ValueOf(top["Files"])
+			if files.IsValid() && files.CanConvert(reflect.TypeFor[map[string][]byte]()) {
 				hashes := map[string]uint64{}
 				for name, data := range files.Seq2() {
 					hashes[name.String()] = maphash.Bytes(seed, data.Bytes())

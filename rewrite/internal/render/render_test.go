@@ -38,10 +38,13 @@ func open(t *testing.T, files map[string]string) (*chart.Chart, func(key string)
 // Sessions remember, undo and prune; none of that may show beside Helm's own render.
 func TestSessionsRenderAsHelmDoes(t *testing.T) {
 	for name, text := range map[string]string{
-		"yaml":     `{{ toYaml .Values }} {{ toYaml nil }} {{ fromYaml "a: [1, no]" }} {{ fromYaml "- a" }} {{ $m := fromYaml "a: 1" }}{{ $_ := set $m "b" 2 }}{{ fromYaml "a: 1" }}`,
-		"set":      `{{ .Values }}{{ $_ := set .Values.a.inner "z" 1 }}{{ $_ := unset .Values "b" }}{{ .Values }}`,
-		"merge":    `{{ .Values }}{{ merge (dict) .Values.a .Values.b }}{{ mustMergeOverwrite .Values.b .Values.a }}{{ .Values }}`,
-		"regex":    `{{ regexMatch "^a+$" "aa" }} {{ regexMatch "^a+$" "ab" }} {{ regexMatch "(" "(" }} {{ regexReplaceAll "(a+)" "baac" "${1}x" }}`,
+		"yaml": `{{ toYaml .Values }} {{ toYaml nil }} {{ fromYaml "a: [1, no]" }} {{ fromYaml "- a" }} ` +
+			`{{ $m := fromYaml "a: 1" }}{{ $_ := set $m "b" 2 }}{{ fromYaml "a: 1" }}`,
+		"set": `{{ .Values }}{{ $_ := set .Values.a.inner "z" 1 }}{{ $_ := unset .Values "b" }}{{ .Values }}`,
+		"merge": `{{ .Values }}{{ merge (dict) .Values.a .Values.b }}{{ mustMergeOverwrite .Values.b .Values.a }}` +
+			`{{ .Values }}`,
+		"regex": `{{ regexMatch "^a+$" "aa" }} {{ regexMatch "^a+$" "ab" }} {{ regexMatch "(" "(" }} ` +
+			`{{ regexReplaceAll "(a+)" "baac" "${1}x" }}`,
 		"dict":     `{{ dict "a" 1 2 "b" .Values.a "c" "last" }} {{ len (dict . 1 . 2) }}`,
 		"helpers":  `{{ include "outer" . }} {{ template "kept" }}`,
 		"computed": `{{ include (print "la" "te") . }} {{ tpl .Values.call . }}`,
@@ -50,7 +53,8 @@ func TestSessionsRenderAsHelmDoes(t *testing.T) {
 			c, run := open(t, map[string]string{
 				page:          text,
 				"values.yaml": "a: {inner: {x: 1}}\nb: {inner: {y: \"<2>\"}}\ncall: '{{ include \"valued\" . }}'\n",
-				"templates/_helpers.tpl": `{{ define "outer" }}{{ if . }}{{ include "inner" . }}{{ end }}{{ end }}{{ define "inner" }}i{{ end }}` +
+				"templates/_helpers.tpl": `{{ define "outer" }}{{ if . }}{{ include "inner" . }}{{ end }}{{ end }}` +
+					`{{ define "inner" }}i{{ end }}` +
 					"{{/* \"x */}}{{ define `kept` }}k{{ end }}" + `{{ define "late" }}l{{ end }}{{ define "valued" }}v{{ end }}`,
 			})
 			before := render.Copy(c.Defaults())
@@ -75,7 +79,8 @@ func TestErrorsKeepTheirLine(t *testing.T) {
 		page:                     `{{ include "used" . }}`,
 		"templates/_helpers.tpl": "{{ define \"unused\" }}\n\n{{ end }}\n{{ define \"used\" }}\n{{ .Values.a.b }}{{ end }}",
 	})
-	if got, want := run("").Err, "templates/_helpers.tpl:5: nil pointer evaluating interface {}.b"; got == nil || got.Error() != want {
+	got, want := run("").Err, "templates/_helpers.tpl:5: nil pointer evaluating interface {}.b"
+	if got == nil || got.Error() != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
@@ -105,7 +110,9 @@ func TestABadRegularExpressionFailsTheRender(t *testing.T) {
 }
 
 func TestAContextAsAKeyStillShowsAChangedFile(t *testing.T) {
-	c, _ := open(t, map[string]string{page: `{{ range $key, $_ := dict . }}{{ regexFind "README.md:[^]]*" $key }}{{ end }}`, "README.md": "old"})
+	c, _ := open(t, map[string]string{
+		page: `{{ range $key, $_ := dict . }}{{ regexFind "README.md:[^]]*" $key }}{{ end }}`, "README.md": "old",
+	})
 	e, err := render.New(c, nil, func(string) {})
 	if err != nil {
 		t.Fatal(err)

@@ -168,7 +168,8 @@ func (e *Engine) open(source *Source, names []string) *session {
 			return ""
 		}
 		funcs["chartmodStop"] = func() (string, error) { return "", errors.ErrUnsupported }
-		_, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c, common.Values{"Values": common.Values{}})
+		_, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c,
+			common.Values{"Values": common.Values{}})
 		if !stopped {
 			s.output.Err = tidy(err)
 		}

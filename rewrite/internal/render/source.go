@@ -30,7 +30,8 @@ var (
 )
 
 func isShared(name, text string) bool {
-	return outline.IsPartial(name) || (strings.Contains(text, "define") || strings.Contains(text, "block")) && definition.MatchString(text)
+	return outline.IsPartial(name) ||
+		(strings.Contains(text, "define") || strings.Contains(text, "block")) && definition.MatchString(text)
 }
 
 // NewSource returns the source of those templates.
@@ -44,7 +45,8 @@ func NewSource(texts map[string]string) *Source {
 		for quoted := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '"' || r == '`' }) {
 			if len(quoted) < 200 && strings.Contains(quoted, ".") {
 				for _, other := range byBase[quoted[strings.LastIndexByte(quoted, '/')+1:]] {
-					if other != name && !slices.Contains(s.mentions[name], other) && (strings.HasSuffix(other, quoted) || strings.Contains(quoted, "%") || strings.HasSuffix(quoted, other)) {
+					mayBeNamed := strings.HasSuffix(other, quoted) || strings.Contains(quoted, "%") || strings.HasSuffix(quoted, other)
+					if other != name && !slices.Contains(s.mentions[name], other) && mayBeNamed {
 						s.mentions[name] = append(s.mentions[name], other)
 					}
 				}
@@ -56,7 +58,9 @@ func NewSource(texts map[string]string) *Source {
 
 // With returns a source in which some templates have other texts.
 func (s *Source) With(texts map[string]string) *Source {
-	out := &Source{texts: maps.Clone(s.texts), hashes: maps.Clone(s.hashes), shared: slices.Clip(s.shared), mentions: s.mentions}
+	out := &Source{
+		texts: maps.Clone(s.texts), hashes: maps.Clone(s.hashes), shared: slices.Clip(s.shared), mentions: s.mentions,
+	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		out.texts[name], out.hashes[name] = texts[name], maphash.String(seed, name+"\x00"+texts[name])
 		if isShared(name, texts[name]) && !slices.Contains(out.shared, name) {
@@ -103,7 +107,8 @@ func (s *Source) mentioned(name string) bool {
 // Includers returns the other templates whose output may depend on the bytes that a template prints.
 func (s *Source) Includers(name string) []string {
 	var all []string
-	everywhere := slices.Contains(s.Includes(slices.DeleteFunc(slices.Clone(s.shared), func(n string) bool { return n == name })...), name)
+	isSelf := func(n string) bool { return n == name }
+	everywhere := slices.Contains(s.Includes(slices.DeleteFunc(slices.Clone(s.shared), isSelf)...), name)
 	from := maps.Keys(s.mentions)
 	if everywhere {
 		from = maps.Keys(s.texts)
@@ -134,6 +139,8 @@ func (s *Source) hash(name string) uint64 {
 // Same reports whether those templates, and the ones that include them, are the same in both sources.
 func (s *Source) Same(other *Source, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {
-		return slices.ContainsFunc(append(s.Includers(name), name), func(name string) bool { return s.hash(name) != other.hash(name) })
+		return slices.ContainsFunc(append(s.Includers(name), name), func(name string) bool {
+			return s.hash(name) != other.hash(name)
+		})
 	})
 }

@@ -108,7 +108,8 @@ func (r *recorder) stubs() template.FuncMap {
 			return ""
 		},
 		"lookup": func(apiVersion, kind, namespace, name string) map[string]any {
-			r.output.Lookups = append(r.output.Lookups, strings.TrimSpace(kind+" "+strings.Trim(namespace+"/"+name, "/"))+" ("+apiVersion+")")
+			r.output.Lookups = append(r.output.Lookups,
+				strings.TrimSpace(kind+" "+strings.Trim(namespace+"/"+name, "/"))+" ("+apiVersion+")")
 			return map[string]any{}
 		},
 		NoteFunc: func(mark string) string {

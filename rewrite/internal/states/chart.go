@@ -149,7 +149,9 @@ func (c *Chart) Known(path change.Path) bool {
 		return true
 	}
 	return slices.ContainsFunc(c.FirstOutline.Steps, func(step *outline.Step) bool {
-		return slices.ContainsFunc(libraryReads(c.FirstOutline, step), func(r *outline.Read) bool { return r.Path.Equal(path) })
+		return slices.ContainsFunc(libraryReads(c.FirstOutline, step), func(r *outline.Read) bool {
+			return r.Path.Equal(path)
+		})
 	})
 }
 

@@ -34,7 +34,8 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 				return !holds || !sure
 			})
 		}
-		if slices.ContainsFunc(known, isMet) || slices.ContainsFunc(packs, func(p *pack) bool { return p.add(&plenty, goal) }) {
+		takesGoal := func(p *pack) bool { return p.add(&plenty, goal) }
+		if slices.ContainsFunc(known, isMet) || slices.ContainsFunc(packs, takesGoal) {
 			continue
 		}
 		if fresh := (&pack{s.Defaults, map[string]bool{}}); fresh.add(&plenty, goal) {
@@ -53,7 +54,8 @@ func (p *pack) add(s *Solver, goal Goal) bool {
 	next, found := s.First(p.State, goal...)
 	isLocked := func(setting Setting) bool { return p.locked[setting.Path.String()] }
 	changesRelease := next.Upgrade != p.Upgrade && len(p.locked) > 0
-	if !found || next.Rank == Possible || changesRelease || slices.ContainsFunc(next.Settings[len(p.Settings):], isLocked) {
+	if !found || next.Rank == Possible || changesRelease ||
+		slices.ContainsFunc(next.Settings[len(p.Settings):], isLocked) {
 		return false
 	}
 	lock := func(path change.Path) {

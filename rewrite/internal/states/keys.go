@@ -23,9 +23,8 @@ func (c *Chart) Declaring(key change.Path) []Probe {
 	asks := func(g *outline.Guard) bool { return !isPlain(g.Expr) && mentions(g.Expr) }
 	inTemplateString := c.templateStringsName(key)
 	for _, step := range c.Outline.Steps {
-		if step.Expr == nil || len(t.probes) >= maxDeclaring || slices.ContainsFunc(step.Guards.All(), func(g *outline.Guard) bool {
-			return isPlain(g.Expr) && g.Want
-		}) {
+		wantsPlain := func(g *outline.Guard) bool { return isPlain(g.Expr) && g.Want }
+		if step.Expr == nil || len(t.probes) >= maxDeclaring || slices.ContainsFunc(step.Guards.All(), wantsPlain) {
 			continue
 		}
 		expands := inTemplateString && step.Expr.Calls("tpl", "include")

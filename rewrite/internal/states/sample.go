@@ -43,7 +43,9 @@ func (s *Solver) Shown(path change.Path) []change.Type {
 			types = append(types, change.TypeOf(value))
 		}
 	}
-	return slices.DeleteFunc(append(types, about.SchemaTypes...), func(t change.Type) bool { return t == "" || t == "null" })
+	return slices.DeleteFunc(append(types, about.SchemaTypes...), func(t change.Type) bool {
+		return t == "" || t == "null"
+	})
 }
 
 var switchName = regexp.MustCompile(`^(?i:enabled?|create|install)$|Enabled?$|^(use|enable|create|is)[A-Z]`)

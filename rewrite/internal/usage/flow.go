@@ -55,7 +55,9 @@ func Of(parts []chart.Part, user ...map[string]any) (*Usage, error) {
 			section.whole, f.partial = true, true
 			continue
 		}
-		top := newDict(map[string]value{"Values": {nodes: []*node{section}}, "Subcharts": newDict(map[string]value{}), change.Each: anything})
+		top := newDict(map[string]value{
+			"Values": {nodes: []*node{section}}, "Subcharts": newDict(map[string]value{}), change.Each: anything,
+		})
 		if tops[part.Section.String()] = top; len(part.Section) > 0 {
 			tops[part.Section.Parent().String()].field("Subcharts").store([]string{part.Section.Last()}, top)
 		}
@@ -195,7 +197,10 @@ func (f *flow) bind(pipe *parse.PipeNode, v value, s scope) scope {
 		}
 		known := s.find(name.Ident[0])
 		before := known.value
-		if known.value = union(before, v); len(known.nodes) > len(before.nodes) || len(known.texts) > len(before.texts) || len(before.dicts) == 0 && len(v.dicts) > 0 {
+		known.value = union(before, v)
+		hasMore := len(known.nodes) > len(before.nodes) || len(known.texts) > len(before.texts)
+		hasFirstDict := len(before.dicts) == 0 && len(v.dicts) > 0
+		if hasMore || hasFirstDict {
 			if f.grown++; f.lastLap {
 				known.lose()
 				known.value = union(known.value, anything)

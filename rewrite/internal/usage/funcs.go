@@ -86,7 +86,9 @@ func (v value) store(keys []string, entry value) {
 // pour notes that a value is put into another, which others may hold too. Its
 // sections are lost. A chart's whole .Values stay in sight in a dict.
 func (f *flow) pour(into, v value) {
-	v.visit(func(n *node) { n.whole = n.whole || len(into.nodes) > 0 || !slices.Contains(f.sections, n) }, map[*dict]bool{})
+	v.visit(func(n *node) {
+		n.whole = n.whole || len(into.nodes) > 0 || !slices.Contains(f.sections, n)
+	}, map[*dict]bool{})
 }
 
 func (f *flow) index(v value, keys []value) value {
@@ -150,7 +152,9 @@ func (f *flow) include(name, dot value) {
 		}
 		if f.helpers[names[0]] == nil {
 			pattern, err := regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(text), hole, ".*") + "$")
-			names = slices.DeleteFunc(slices.Sorted(maps.Keys(f.helpers)), func(name string) bool { return err != nil || !pattern.MatchString(name) })
+			names = slices.DeleteFunc(slices.Sorted(maps.Keys(f.helpers)), func(name string) bool {
+				return err != nil || !pattern.MatchString(name)
+			})
 		}
 		if len(names) == 0 && f.partial {
 			dot.lose()

@@ -45,28 +45,55 @@ func TestFollowsValues(t *testing.T) {
 		{"a section used whole", `{{ toYaml .Values.a }}`, "b"},
 		{"both sides of default", `{{ (.Values.a | default .Values.b).x }}`, "a.z b.z"},
 		{"a variable assigned again", `{{ $s := .Values.a }}{{ if true }}{{ $s = .Values.b }}{{ end }}{{ $s.x }}`, "a.z b.z"},
-		{"assigned later in a loop", `{{ $s := .Values.a }}{{ range list 1 2 }}{{ $s.x }}{{ $s = $.Values.b }}{{ end }}`, "a.z b.z"},
+		{
+			"assigned later in a loop", `{{ $s := .Values.a }}{{ range list 1 2 }}{{ $s.x }}{{ $s = $.Values.b }}{{ end }}`,
+			"a.z b.z",
+		},
 		{"every item of a list", `{{ range list .Values.a .Values.b }}{{ .z }}{{ end }}`, "a.x b.x"},
 		{"index by known words", `{{ range $n := list "a" }}{{ index $.Values $n "x" }}{{ end }}`, "a.z b"},
 		{"index by an unknown word", `{{ (index .Values .Release.Name).x }}`, "a.z b.z"},
-		{"index by a word that is set later", `{{ $d := dict "k" "a" }}{{ $_ := set $d "k" "b" }}{{ (index .Values $d.k).x }}`, "a.z b.z"},
+		{
+			"index by a word that is set later",
+			`{{ $d := dict "k" "a" }}{{ $_ := set $d "k" "b" }}{{ (index .Values $d.k).x }}`, "a.z b.z",
+		},
 		{"dig and hasKey", `{{ dig "a" "x" 0 .Values.AsMap }}{{ hasKey .Values.b "z" }}`, "a.z b.x"},
-		{"each caller of a helper", `{{ define "h" }}{{ .s.x }}{{ end }}{{ include "h" (dict "s" .Values.a) }}{{ template "h" (dict "s" .Values.b) }}`, "a.z b.z"},
-		{"a list of arguments", `{{ define "h" }}{{ (index . 1).x }}{{ end }}{{ include "h" (list .Values.a .Values.b) }}`, "a.x a.z b.z"},
+		{
+			"each caller of a helper",
+			`{{ define "h" }}{{ .s.x }}{{ end }}{{ include "h" (dict "s" .Values.a) }}{{ template "h" (dict "s" .Values.b) }}`,
+			"a.z b.z",
+		},
+		{
+			"a list of arguments", `{{ define "h" }}{{ (index . 1).x }}{{ end }}{{ include "h" (list .Values.a .Values.b) }}`,
+			"a.x a.z b.z",
+		},
 		{"a helper that nobody calls", `{{ define "h" }}{{ .Values.b }}{{ end }}{{ .Values.a }}`, "b"},
-		{"a helper by a computed name", `{{ define "a.h" }}{{ .Values.a }}{{ end }}{{ define "b.i" }}{{ .Values.b }}{{ end }}{{ include (printf "%s.h" .Chart.Name) . }}`, "b"},
+		{
+			"a helper by a computed name",
+			`{{ define "a.h" }}{{ .Values.a }}{{ end }}{{ define "b.i" }}{{ .Values.b }}{{ end }}` +
+				`{{ include (printf "%s.h" .Chart.Name) . }}`,
+			"b",
+		},
 		{"a helper that calls itself", `{{ define "h" }}{{ include "h" .x }}{{ end }}{{ include "h" .Values.a }}`, "a.z b"},
 		{"a merged context", `{{ define "h" }}{{ .Values.a.x }}{{ end }}{{ include "h" (merge (dict "k" 1) .) }}`, "a.z b"},
 		{"a section merged into the values", `{{ $_ := mergeOverwrite .Values .Values.b }}{{ .Values.a.x }}`, "a.z"},
 		{"a template in a literal", `{{ tpl "{{ .Values.b.x }}" . }}`, "a b.z"},
 		{"a section as the context of tpl", `{{ tpl "" .Values.a }}`, "b"},
-		{"a path that is walked", `{{ $o := .Values }}{{ $v := "" }}{{ range splitList "." "b.z" }}{{ $v = index $o . }}{{ $o = $v }}{{ end }}{{ $v }}`, "a b.x"},
-		{"sections that are walked", `{{ $o := .Values }}{{ range split "." "b" }}{{ $o = index $o . }}{{ end }}{{ if $o.x }}{{ end }}`, "a"},
+		{
+			"a path that is walked",
+			`{{ $o := .Values }}{{ $v := "" }}{{ range splitList "." "b.z" }}{{ $v = index $o . }}{{ $o = $v }}` +
+				`{{ end }}{{ $v }}`,
+			"a b.x",
+		},
+		{
+			"sections that are walked",
+			`{{ $o := .Values }}{{ range split "." "b" }}{{ $o = index $o . }}{{ end }}{{ if $o.x }}{{ end }}`, "a",
+		},
 		{"all values", `{{ toJson .Values | sha256sum }}`, "blind"},
 		{"the whole context", `{{ toYaml $ }}`, "blind"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := unread(t, []chart.Part{{Templates: map[string]string{"templates/t.yaml": c.template}}}, values); got != c.want {
+			parts := []chart.Part{{Templates: map[string]string{"templates/t.yaml": c.template}}}
+			if got := unread(t, parts, values); got != c.want {
 				t.Errorf("unread: %q, want %q", got, c.want)
 			}
 		})
@@ -79,7 +106,8 @@ func TestItemsAndTemplatesInStrings(t *testing.T) {
 		Files:     map[string]string{"files/app.conf": `{{ .Values.inFile }}`},
 		Defaults:  map[string]any{"text": `{{ .Values.inDefault }} {{ $labels.job }}`},
 	}
-	got := unread(t, []chart.Part{part}, `{hosts: [{name: "{{ .Values.mine }}"}, {host: b}], mine: 1, inFile: 1, inDefault: 1, other: 1}`)
+	got := unread(t, []chart.Part{part},
+		`{hosts: [{name: "{{ .Values.mine }}"}, {host: b}], mine: 1, inFile: 1, inDefault: 1, other: 1}`)
 	if want := "hosts.1.host other"; got != want {
 		t.Errorf("unread: %q, want %q", got, want)
 	}
@@ -109,11 +137,14 @@ func TestSubcharts(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	var read []change.Path
-	for path := range strings.FieldsSeq("webhook webhook.enable webhook.port metrics.enable ingress service serviceMonitor.interval server.tolerations hosts.*.name") {
+	paths := "webhook webhook.enable webhook.port metrics.enable ingress service serviceMonitor.interval " +
+		"server.tolerations hosts.*.name"
+	for path := range strings.FieldsSeq(paths) {
 		read = append(read, change.ParsePath(path))
 	}
 	for path, want := range map[string]string{
-		"enableWebhook": "webhook.enable", "webhook.enabled": "webhook.enable", "ingres": "ingress", "tolerations": "server.tolerations",
+		"enableWebhook": "webhook.enable", "webhook.enabled": "webhook.enable", "ingres": "ingress",
+		"tolerations":  "server.tolerations",
 		"hosts.*.naem": "hosts.*.name", "serviceMonitor.jobLabel": "", "webhook.colour": "",
 	} {
 		if got := Nearest(change.ParsePath(path), read, nil).String(); got != want {

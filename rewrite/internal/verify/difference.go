@@ -70,9 +70,8 @@ func (d difference) isUpdate() bool {
 // blocks reports whether the difference makes an upgrade fail.
 func (d difference) blocks() bool {
 	path := d.Field.Path()
-	return d.isUpdate() && !d.Replaced() && slices.ContainsFunc(upgrade.Refused(d.Old.Body, d.Now.Body), func(refused change.Path) bool {
-		return path.Within(refused) || refused.Within(path)
-	})
+	overlaps := func(refused change.Path) bool { return path.Within(refused) || refused.Within(path) }
+	return d.isUpdate() && !d.Replaced() && slices.ContainsFunc(upgrade.Refused(d.Old.Body, d.Now.Body), overlaps)
 }
 
 // restarts reports whether the difference ends pods that keep running.

@@ -20,7 +20,8 @@ const maxNamed = 12
 // droppedValues reports the values that the old version read and the new one cannot.
 func (v *verifier) droppedValues() {
 	if v.now.used.Blind() {
-		v.result.Untested = append(v.result.Untested, "The chart hands on all of .Values, so a value that is no longer read shows only as a form that differs.")
+		v.result.Untested = append(v.result.Untested,
+			"The chart hands on all of .Values, so a value that is no longer read shows only as a form that differs.")
 		return
 	}
 	named := map[string]change.Path{}
@@ -64,9 +65,12 @@ func (v *verifier) wokenValues() {
 	if v.old.used.Blind() {
 		return
 	}
-	woken := slices.DeleteFunc(states.Leaves(v.old.Loaded.Defaults(), nil), func(path change.Path) bool { return v.old.used.Reads(path) || !v.now.used.Reads(path) })
+	woken := slices.DeleteFunc(states.Leaves(v.old.Loaded.Defaults(), nil), func(path change.Path) bool {
+		return v.old.used.Reads(path) || !v.now.used.Reads(path)
+	})
 	if len(woken) > 0 {
-		v.warn(change.NewlyRead, chart.ValuesFile, "The base declares %s without effect; what users have set there is now read.", paths(woken))
+		v.warn(change.NewlyRead, chart.ValuesFile,
+			"The base declares %s without effect; what users have set there is now read.", paths(woken))
 	}
 }
 
@@ -75,7 +79,8 @@ func (v *verifier) reportDropped(path change.Path, fresh []change.Path) {
 		Pattern: change.ValueDropped, File: chart.ValuesFile, Message: path.String() + " is no longer read",
 		After: "Helm accepts the key and ignores it", Remedy: "Keep reading it, or make the chart fail where it is set.",
 	}
-	if reads := slices.Concat(v.old.Outline.ReadsOf(path), v.old.Outline.ReadsBelow(path)); len(reads) > 0 && reads[0].Expr.Node != nil {
+	reads := slices.Concat(v.old.Outline.ReadsOf(path), v.old.Outline.ReadsBelow(path))
+	if len(reads) > 0 && reads[0].Expr.Node != nil {
 		at := onLine(reads[0].File, min(int(reads[0].Expr.Node.Position()), len(reads[0].File.Text)))
 		finding.Before = fmt.Sprintf("read at %s:%d", at.File, at.Line)
 	}

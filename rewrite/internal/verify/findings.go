@@ -38,14 +38,16 @@ func failedAt(now *render.Output) change.Finding {
 func (v *verifier) reportChanges(changes *sightings) {
 	report := func(pattern string, group []*sighting, message, remedy string) {
 		finding := v.at(group[0].difference)
-		finding.Pattern, finding.Message, finding.Remedy = pattern, message+" (with "+strings.Join(group[0].sets, "; ")+")", remedy
+		finding.Pattern, finding.Remedy = pattern, remedy
+		finding.Message = message + " (with " + strings.Join(group[0].sets, "; ") + ")"
 		for _, one := range group {
 			finding.Differences = append(finding.Differences, one.Shown(one.hide))
 		}
 		v.report(finding)
 	}
 	for _, group := range changes.groups(difference.blocks) {
-		report(change.ImmutableField, group, "an upgrade fails on an immutable field of "+group[0].Now.String(), "Keep the field as it was, or tell users to delete the object before they upgrade.")
+		report(change.ImmutableField, group, "an upgrade fails on an immutable field of "+group[0].Now.String(),
+			"Keep the field as it was, or tell users to delete the object before they upgrade.")
 	}
 	for _, group := range changes.groups(difference.restarts) {
 		report(change.PodRestart, group, "the pods of "+group[0].Old.String()+" restart", "")
@@ -84,7 +86,8 @@ func (v *verifier) at(d difference) change.Finding {
 			if site.Kind != outline.Key || site.File.Name != o.Template {
 				continue
 			}
-			if kinds, at := site.Object(); len(at) > depth && path.Within(at) && (slices.Contains(kinds, o.Kind()) || slices.Contains(kinds, outline.Hole)) {
+			kinds, at := site.Object()
+			if len(at) > depth && path.Within(at) && (slices.Contains(kinds, o.Kind()) || slices.Contains(kinds, outline.Hole)) {
 				best, depth = site, len(at)
 			}
 		}
@@ -97,7 +100,11 @@ func (v *verifier) at(d difference) change.Finding {
 
 func onLine(file *tmpl.File, offset int) change.Finding {
 	start := file.LineStart(offset)
-	return change.Finding{File: file.Name, Line: 1 + strings.Count(file.Text[:offset], "\n"), Source: file.Text[start:max(start, file.LineEnd(offset))]}
+	return change.Finding{
+		File:   file.Name,
+		Line:   1 + strings.Count(file.Text[:offset], "\n"),
+		Source: file.Text[start:max(start, file.LineEnd(offset))],
+	}
 }
 
 // reportBump lists apart what only the new version number changes.
@@ -109,7 +116,9 @@ func (v *verifier) reportBump(bumps *sightings) {
 				names, places = append(names, one.Either().String()), append(places, cmp.Or(one.Field.String(), "the whole object"))
 			}
 		}
-		return few(slices.Compact(slices.Sorted(slices.Values(names)))), few(slices.Compact(slices.Sorted(slices.Values(places))))
+		slices.Sort(names)
+		slices.Sort(places)
+		return few(slices.Compact(names)), few(slices.Compact(places))
 	}
 	cause := fmt.Sprintf("Version %s becoming %s", v.old.Loaded.Version, v.released.Loaded.Version)
 	if v.old.Loaded.Version == v.released.Loaded.Version {
@@ -122,7 +131,8 @@ func (v *verifier) reportBump(bumps *sightings) {
 		v.warn(change.BumpRestarts, chart.MetadataFile, "%s by itself restarts the pods of %s.", cause, objects)
 	}
 	if objects, fields := list(difference.blocks); objects != "" {
-		v.warn(change.Immutable, chart.MetadataFile, "%s by itself changes the immutable %s of %s, so every upgrade fails.", cause, fields, objects)
+		v.warn(change.Immutable, chart.MetadataFile,
+			"%s by itself changes the immutable %s of %s, so every upgrade fails.", cause, fields, objects)
 	}
 }
 

@@ -110,7 +110,8 @@ func (p *prober) wasGarbled(probe states.Probe) bool {
 	isGarbage := func(problem manifest.Problem) bool {
 		return problem.Kind == change.GoFormat || problem.Kind == change.WrongType
 	}
-	return probe.Rank == states.Possible && slices.ContainsFunc(manifest.NewProblems(usual.Objects(), out.Objects()), isGarbage)
+	return probe.Rank == states.Possible &&
+		slices.ContainsFunc(manifest.NewProblems(usual.Objects(), out.Objects()), isGarbage)
 }
 
 // blame returns a finding on the line that reads the value in the template that shows the outcome.

@@ -84,7 +84,8 @@ func hiding(user map[string]any) *strings.Replacer {
 	}
 	walk(user, nil)
 	var pairs []string
-	for _, text := range slices.SortedFunc(maps.Keys(keys), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
+	for _, text := range slices.SortedFunc(maps.Keys(keys), longestFirst) {
 		pairs = append(pairs, text, "<"+keys[text]+">")
 	}
 	return strings.NewReplacer(pairs...)

@@ -96,7 +96,9 @@ func (p *prober) schemaProbes() (probes []states.Probe) {
 			shape := change.TypeOf(form.Value)
 			isLikely := form.Rank < states.Possible || slices.Contains(likely, shape)
 			if isLikely && p.refusedBySchema(state.Values, p.renewed(state).Values) != "" {
-				probes = append(probes, states.Probe{State: state, Template: read.Doc.Template, From: from, Path: path, Form: form.Name})
+				probes = append(probes, states.Probe{
+					State: state, Template: read.Doc.Template, From: from, Path: path, Form: form.Name,
+				})
 			}
 		}
 	}

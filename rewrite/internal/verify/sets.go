@@ -160,7 +160,9 @@ func (v *verifier) compareKubeVersions() {
 	admits := func(s *side, version string) bool {
 		return s.Loaded.KubeVersions() == "" || chart.Admits(s.Loaded.KubeVersions(), version)
 	}
-	lost := slices.DeleteFunc(versions, func(version string) bool { return !admits(v.old, version) || admits(v.now, version) })
+	lost := slices.DeleteFunc(versions, func(version string) bool {
+		return !admits(v.old, version) || admits(v.now, version)
+	})
 	if len(lost) > 0 {
 		v.report(change.Finding{
 			Pattern: change.RenderFails, File: chart.MetadataFile, After: "kubeVersion is " + v.now.Loaded.KubeVersions(),

@@ -41,7 +41,9 @@ func Compare(old, now Version, config states.Config, result *change.Result) erro
 	config.Cluster.Namespace = manifest.ReleaseNamespace
 	v := &verifier{config: config, result: result, seen: map[string]bool{}}
 	for _, d := range chart.Align(old.Chart, now.Chart) {
-		v.warn(change.NotCompared, chart.MetadataFile, "The dependency %s is now pinned to %s, but is not vendored on both sides, so what that changes was not compared.", d.Section, d.Version)
+		v.warn(change.NotCompared, chart.MetadataFile,
+			"The dependency %s is now pinned to %s, but is not vendored on both sides, so what that changes was not compared.",
+			d.Section, d.Version)
 	}
 	if old.Chart.Same(now.Chart) {
 		return nil
@@ -62,7 +64,8 @@ func Compare(old, now Version, config states.Config, result *change.Result) erro
 		defer v.released.Close()
 	}
 	if old.Chart.Library && now.Chart.Library {
-		v.warn(change.NotCompared, chart.MetadataFile, "A library chart renders nothing by itself: verify the charts that vendor it, or take it from a file:// path.")
+		v.warn(change.NotCompared, chart.MetadataFile,
+			"A library chart renders nothing by itself: verify the charts that vendor it, or take it from a file:// path.")
 		return nil
 	}
 	v.newDefaults = changedPaths(v.old.Defaults.Values, v.now.Defaults.Values, nil)
@@ -91,20 +94,29 @@ func (v *verifier) compareDependencies() {
 		is, has := now[section]
 		switch {
 		case has && unseen(is) && was.Name != is.Name:
-			v.warn(change.NotCompared, chart.MetadataFile, "The dependency %s is new and not vendored, so what it adds was not compared.", section)
+			v.warn(change.NotCompared, chart.MetadataFile,
+				"The dependency %s is new and not vendored, so what it adds was not compared.", section)
 		case has && unseen(is):
-			v.result.Untested = append(v.result.Untested, fmt.Sprintf("The dependency %s is not vendored; its objects were not compared.", section))
+			v.result.Untested = append(v.result.Untested,
+				fmt.Sprintf("The dependency %s is not vendored; its objects were not compared.", section))
 			v.compareHandedDown(section)
 		case had && !has && unseen(was):
-			v.report(change.Finding{Pattern: change.ManifestChanged, File: chart.MetadataFile, Message: "the dependency " + section + " is gone, and with it whatever it installed"})
+			v.report(change.Finding{
+				Pattern: change.ManifestChanged,
+				File:    chart.MetadataFile,
+				Message: "the dependency " + section + " is gone, and with it whatever it installed",
+			})
 		}
 	}
 }
 
 // compareHandedDown warns where the chart gives other defaults to a dependency that cannot be rendered.
 func (v *verifier) compareHandedDown(section string) {
-	if changed := changedPaths(v.old.Loaded.Defaults()[section], v.now.Loaded.Defaults()[section], change.Path{section}); len(changed) > 0 {
-		v.warn(change.NotCompared, chart.ValuesFile, "The defaults of %s have changed, but that dependency is not vendored, so what that changes was not compared.", paths(changed))
+	changed := changedPaths(v.old.Loaded.Defaults()[section], v.now.Loaded.Defaults()[section], change.Path{section})
+	if len(changed) > 0 {
+		v.warn(change.NotCompared, chart.ValuesFile,
+			"The defaults of %s have changed, but that dependency is not vendored, so what that changes was not compared.",
+			paths(changed))
 	}
 }
 
@@ -113,5 +125,7 @@ func (v *verifier) report(finding change.Finding) {
 }
 
 func (v *verifier) warn(kind change.WarningKind, file, format string, args ...any) {
-	v.result.Warnings = append(v.result.Warnings, change.Warning{Kind: kind, File: file, Message: fmt.Sprintf(format, args...)})
+	v.result.Warnings = append(v.result.Warnings, change.Warning{
+		Kind: kind, File: file, Message: fmt.Sprintf(format, args...),
+	})
 }
