@@ -69,43 +69,50 @@ func (h *Helper) learn() *traits {
 	}
 	t := &traits{funcs: map[string]bool{}}
 	h.traits = t // set first: helpers may include each other
-	text := func(text string) {
-		if m := keyLine.FindStringSubmatch(text); m != nil && !t.structured {
-			t.structured, t.firstKey = true, m[1]
-			if strings.HasSuffix(m[0], "- ") {
-				t.firstKey = "-"
-			}
-		}
-	}
 	for node := range tmpl.Walk(h.body()) {
 		prints := node.Kind == tmpl.Template || node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) == 0
 		switch node.Kind {
 		case tmpl.Text:
-			text(h.File.Source(node.Kept))
+			t.noteText(h.File.Source(node.Kept))
 		case tmpl.Template:
 			t.absorb(h.outline.Helper(node.Name), true)
 		}
 		for _, pipe := range node.Pipes() {
 			for command := range tmpl.Commands(pipe) {
-				function, named := command.Args[0].(*parse.IdentifierNode)
-				if !named {
-					continue
-				}
-				t.funcs[function.Ident] = true
-				if len(command.Args) < 2 {
-					continue
-				}
-				if literal, ok := command.Args[1].(*parse.StringNode); ok && function.Ident == "include" {
-					t.absorb(h.outline.Helper(literal.Text), prints)
-				} else if ok && prints && function.Ident == "printf" {
-					text(literal.Text)
-				}
+				h.learnCommand(command, prints)
 			}
 		}
 	}
 	// Two dumps in a row make a mapping, though no key is written.
 	t.structured = t.structured || t.funcs["nindent"] || t.funcs["indent"] || t.funcs["toYaml"] && mostPrints(h.body()) > 1
 	return t
+}
+
+// learnCommand notes the function that a command calls, and what an `include` or `printf` of a literal writes.
+func (h *Helper) learnCommand(command *parse.CommandNode, prints bool) {
+	function, named := command.Args[0].(*parse.IdentifierNode)
+	if !named {
+		return
+	}
+	h.traits.funcs[function.Ident] = true
+	if len(command.Args) < 2 {
+		return
+	}
+	if literal, ok := command.Args[1].(*parse.StringNode); ok && function.Ident == "include" {
+		h.traits.absorb(h.outline.Helper(literal.Text), prints)
+	} else if ok && prints && function.Ident == "printf" {
+		h.traits.noteText(literal.Text)
+	}
+}
+
+// noteText notes the first key or item that the helper writes.
+func (t *traits) noteText(text string) {
+	if m := keyLine.FindStringSubmatch(text); m != nil && !t.structured {
+		t.structured, t.firstKey = true, m[1]
+		if strings.HasSuffix(m[0], "- ") {
+			t.firstKey = "-"
+		}
+	}
 }
 
 func (t *traits) absorb(other *Helper, printed bool) {
@@ -207,20 +214,7 @@ func (h *Helper) startsLine(nodes []*tmpl.Node, calls int) (breaks, prints bool)
 				return strings.HasPrefix(strings.TrimLeft(text, " \r"), "\n"), true
 			}
 		case tmpl.Action, tmpl.Template:
-			if node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) > 0 {
-				continue
-			}
-			p := h.outline.describe(newScope(unknown).pipe(node.Tag.Pipe))
-			if node.Kind == tmpl.Template {
-				p = &Print{Helper: h.outline.Helper(node.Name)}
-			}
-			if p.Breaks() {
-				return true, true
-			}
-			if p.Helper == nil || calls == 0 || !p.Only("include", "indent") {
-				return false, true
-			}
-			if breaks, prints := p.Helper.startsLine(p.Helper.body(), calls-1); !breaks || prints {
+			if breaks, prints := h.actionStartsLine(node, calls); !breaks || prints {
 				return breaks, prints
 			}
 		default:
@@ -232,4 +226,22 @@ func (h *Helper) startsLine(nodes []*tmpl.Node, calls int) (breaks, prints bool)
 		}
 	}
 	return true, false
+}
+
+// actionStartsLine is startsLine for one action or `template` call.
+func (h *Helper) actionStartsLine(node *tmpl.Node, calls int) (breaks, prints bool) {
+	if node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) > 0 {
+		return true, false
+	}
+	p := h.outline.describe(newScope(unknown).pipe(node.Tag.Pipe))
+	if node.Kind == tmpl.Template {
+		p = &Print{Helper: h.outline.Helper(node.Name)}
+	}
+	if p.Breaks() {
+		return true, true
+	}
+	if p.Helper == nil || calls == 0 || !p.Only("include", "indent") {
+		return false, true
+	}
+	return p.Helper.startsLine(p.Helper.body(), calls-1)
 }

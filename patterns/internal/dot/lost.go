@@ -20,10 +20,10 @@ type Loss struct {
 
 // lacks reports whether an expression is something that has no such built-in field.
 func lacks(pass *rewrite.Pass, e *outline.Expr, builtIn string) bool {
-	switch field := e.Field(builtIn); {
-	case e.Op == outline.Value:
+	switch field := e.Field(builtIn); e.Op {
+	case outline.Value:
 		return pass.Default(field.Path) == nil
-	case e.Op == outline.Context:
+	case outline.Context:
 		return !e.IsRoot()
 	default:
 		return field.Op == outline.Unknown

@@ -3,6 +3,8 @@ package misspelt
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"chartmod/patterns/internal/spelling"
 	"chartmod/rewrite"
@@ -75,10 +77,11 @@ func byKind(pass *rewrite.Pass, key *outline.Site, chooser change.Path) (change.
 	if len(kinds) == 0 || len(key.Parent.Keys(fields[0])) > 0 {
 		return change.Proposal{}, false
 	}
-	condition := "eq " + ref.Operand(0)
+	words := []string{"eq", ref.Operand(0)}
 	for _, kind := range kinds {
-		condition += fmt.Sprintf(" %q", kind)
+		words = append(words, strconv.Quote(kind))
 	}
+	condition := strings.Join(words, " ")
 	claim := moves(key, fields[0])
 	claim.Want.Gone = change.UnknownField
 	edit := rekey(key, fmt.Sprintf("{{ %s | ternary %q %q }}", condition, fields[0], key.Key))

@@ -42,7 +42,9 @@ func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
 			sections = append(sections, path.Parent())
 		}
 	}
-	isBare := func(other *rewrite.Pod) bool { return isAuxiliary(other) && !isTest(other) && len(p.Section(other)) == 0 }
+	isBare := func(other *rewrite.Pod) bool {
+		return isAuxiliary(other) && !isTest(other) && len(p.Section(other)) == 0
+	}
 	isAnotherJob := func(other *rewrite.Pod) bool {
 		return isBare(other) && !other.Hook && other.Site.Place() != pod.Site.Place()
 	}

@@ -12,7 +12,7 @@ func TestBetween(t *testing.T) {
 	}{
 		{"servername", "serverName", Case},
 		{"tpcSocket", "tcpSocket", Swapped},
-		{"nmae", "name", Swapped},
+		{"prot", "port", Swapped},
 		{"anotations", "annotations", Letter},
 		{"piVersion", "apiVersion", Letter},
 		{"host", "hosts", Letter},

@@ -29,7 +29,7 @@ func (e *examination) problem(s sign, state states.State) Problem {
 		p.Field, p.Message, p.Stops = nil, "does not render: "+p.Message, s.object == nil
 		return p
 	}
-	p.Message, p.Place = s.object.Kind()+": "+s.Problem.String(), outline.Place{File: e.template}
+	p.Message, p.Place = s.object.Kind()+": "+s.String(), outline.Place{File: e.template}
 	for _, doc := range e.trace(e.template, state) {
 		if places := doc.placesOf(s); len(places) > 0 {
 			p.Place, p.other = places[len(places)-1], places[0]

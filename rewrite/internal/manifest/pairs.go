@@ -45,10 +45,11 @@ func Pairs(old, now []*Object) []Pair {
 			left = append(left, &all[i])
 		}
 	}
+	var added []Pair
 	for _, o := range pairRenamed(left, slices.DeleteFunc(slices.Clone(now), func(o *Object) bool { return taken[o] })) {
-		all = append(all, Pair{Now: o})
+		added = append(added, Pair{Now: o})
 	}
-	return all
+	return slices.Concat(all, added)
 }
 
 // pairRenamed completes the pairs that it can, the likeliest first, and returns the objects that are left.

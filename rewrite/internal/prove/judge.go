@@ -40,7 +40,7 @@ func (v *version) judge(template string, state states.State) *judgement {
 	}
 	for _, c := range v.claims[template] {
 		// A value for a key that is new can only have been there by chance.
-		if c.allowsNothing() || !c.applies(state) && !(c.isForANewKey() && c.given(state) && c.runs(state)) {
+		if c.allowsNothing() || !c.applies(state) && (!c.isForANewKey() || !c.given(state) || !c.runs(state)) {
 			continue
 		}
 		if _, err := c.holds(v.run(template), state); err == nil {
@@ -140,7 +140,8 @@ func (j *judgement) changesObjects() bool {
 // compareClaimed checks that the active claims allow all that differs. Where a claim moves a value from wherever
 // the old template put it, the render without that value will do as a reference too.
 func (j *judgement) compareClaimed() error {
-	if len(j.active) == 0 || j.after.Err != nil {
+	isComparable := len(j.active) > 0 && j.after.Err == nil
+	if !isComparable {
 		return nil
 	}
 	licence := j.licence()
@@ -283,7 +284,7 @@ func (c *claim) ends(form change.Form, j *judgement) bool {
 		isOfItsClass = isText
 	case change.FieldValue:
 		isMisshapen := value != nil && change.TypeOf(value) != c.target().Shape()
-		return isMisshapen && !(states.Is(value, change.MapText) && arrived(meaning(value, change.MapText)))
+		return isMisshapen && (!states.Is(value, change.MapText) || !arrived(meaning(value, change.MapText)))
 	}
 	return isOfItsClass && (!states.Truthy(value) || !arrived(value, meaning(value, change.MapText)))
 }

@@ -94,8 +94,8 @@ func (l *licence) sources() (places []place) {
 func (l *licence) refusesGains(d manifest.Difference) error {
 	for _, leaf := range d.Gained() {
 		isOnTheWay := !states.Truthy(leaf.Value) && leadsTo(l.gains, leaf.Object, leaf.Field)
-		isWhatRemains := leadsTo(l.sources(), leaf.Object, leaf.Field) && d.Before != nil
-		if !within(l.gains, leaf.Object, leaf.Field) && !isOnTheWay && !(isWhatRemains && !states.Truthy(leaf.Value)) {
+		isWhatRemains := leadsTo(l.sources(), leaf.Object, leaf.Field) && d.Before != nil && !states.Truthy(leaf.Value)
+		if !within(l.gains, leaf.Object, leaf.Field) && !isOnTheWay && !isWhatRemains {
 			return l.refuse(checkGains, "lands, but %s changes too", d.Where())
 		}
 	}

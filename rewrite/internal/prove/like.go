@@ -37,11 +37,13 @@ func (c *claim) meant(state states.State) states.State {
 // heeds returns nil where a run renders a state as it does with the value under the misread key too.
 func (c *claim) heeds(run states.Run, state states.State) error {
 	out, meant := run(state), run(c.meant(state))
-	switch failure := out.Failure(); {
-	case failure != nil && (meant.Failure() == nil || state.ID() == c.start.ID()):
-		return fmt.Errorf("does not render: %w", failure)
-	case failure != nil:
+	failure := out.Failure()
+	failsAnyway := failure != nil && meant.Failure() != nil && state.ID() != c.start.ID()
+	switch {
+	case failsAnyway:
 		return nil
+	case failure != nil:
+		return fmt.Errorf("does not render: %w", failure)
 	case meant.Failure() != nil, len(c.missed(out, meant, state)) > 0,
 		render.IsNotes(c.template()) && out.Text != meant.Text, !slices.Equal(out.Bypassed, meant.Bypassed):
 		return fmt.Errorf("does not have the effect of %s", c.Want.Like)
@@ -85,7 +87,7 @@ func (c *claim) stageLike() error {
 	if unreached == nil && c.stageFrom(c.start) {
 		return nil
 	}
-	for _, set := range c.Chart.Sets() {
+	for _, set := range c.Sets() {
 		if c.stageFrom(c.ownState(set, c.template())) {
 			return nil
 		}

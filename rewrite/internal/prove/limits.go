@@ -28,7 +28,8 @@ func (j *judgement) widensAccess() error {
 		if !isValid || d.Twice || j.isUnlimited() || slices.ContainsFunc(d.Now.Check(), isRefused) {
 			continue
 		}
-		path, widens := d.Field.Path(), false
+		path := d.Field.Path()
+		var widens bool
 		switch d.Old.Kind() {
 		case "NetworkPolicy":
 			widens = path[0] == "spec"

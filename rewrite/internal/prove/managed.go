@@ -40,7 +40,9 @@ func (c *claim) stageManaged(near []*outline.Site) error {
 func (c *claim) asWithoutSuffix(out *render.Output, state states.State) error {
 	plain := states.Unmanaged(state)
 	want := c.old(plain)
-	if want.Err != nil || out.Err == nil && strings.ReplaceAll(out.Text, state.Version(), plain.Version()) == want.Text {
+	differs := want.Err == nil &&
+		(out.Err != nil || strings.ReplaceAll(out.Text, state.Version(), plain.Version()) != want.Text)
+	if !differs {
 		return nil
 	}
 	how := "renders otherwise than on " + plain.KubeVersion

@@ -219,7 +219,8 @@ func (t *trial) kept(p probe) error {
 	if err := t.holdsEverywhere(p, j); err != nil {
 		return err
 	}
-	if !j.worked() || j.harm != nil || t.noteNotes(p, j) {
+	isUnharmed := j.worked() && j.harm == nil
+	if !isUnharmed || t.noteNotes(p, j) {
 		return nil
 	}
 	if len(j.differences) == 0 && j.after.Failure() == nil {

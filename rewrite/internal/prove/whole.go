@@ -99,7 +99,7 @@ func (p *Prover) compareSet(set *states.Set, w Written, old, now *chart.Chart) (
 	if w.completed[set] = before.Err != nil; before.Err != nil {
 		user = p.Completed(set)
 		if before = p.Engine.Whole(old, user, p.Cluster); before.Err != nil {
-			return before, nil
+			return before, nil //nolint:nilerr // Nobody has installed the chart with these values.
 		}
 	}
 	after := p.Engine.Whole(now, user, p.Cluster)

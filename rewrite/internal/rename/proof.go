@@ -52,7 +52,7 @@ func (p *proof) run() error {
 		return err
 	}
 	parents, err := p.ThroughParents(p.Loaded, p.now)
-	p.Coverage.Sets, p.Untested = append(p.Coverage.Sets, parents...), append(p.Untested, p.StandIns()...)
+	p.Sets, p.Untested = append(p.Sets, parents...), append(p.Untested, p.StandIns()...)
 	return err
 }
 
@@ -117,7 +117,7 @@ func (p *proof) proveSets(leaves []change.Path) error {
 		if err == nil && before == "" {
 			err = p.proveOneByOne(t)
 		} else if err == nil {
-			p.Coverage.Sets = append(p.Coverage.Sets, set.Name)
+			p.Sets = append(p.Sets, set.Name)
 			err = p.proveAllAtOnce(t, leaves, before)
 		}
 		if err != nil {
@@ -383,7 +383,7 @@ func (p *proof) sides(t trial) []side {
 	}
 	sides := []side{{defaults: p.now.Defaults(), user: user}}
 	if _, sets := p.Old.In(user); sets {
-		sides = append(sides, side{" under its new name", p.now.Defaults(), p.Move.Values(reworded(user)), false})
+		sides = append(sides, side{" under its new name", p.now.Defaults(), p.Values(reworded(user)), false})
 	}
 	return append(sides, side{" and the old values.yaml, as under --reuse-values", p.Loaded.Defaults(), t.user, true})
 }

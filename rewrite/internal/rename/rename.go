@@ -178,7 +178,7 @@ func (m *mover) prove(earlier []change.Move) error {
 	} else if err != nil {
 		return err
 	}
-	m.Sets, m.Untested, m.Proved = p.Coverage.Sets, append(m.Untested, p.Untested...), p.proved
+	m.Sets, m.Untested, m.Proved = p.Sets, append(m.Untested, p.Untested...), p.proved
 	switch {
 	case p.proved == 0:
 		m.refuse(m.Place, "Give values with which it does, with --values.", "the chart does not render")

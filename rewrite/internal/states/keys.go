@@ -28,7 +28,7 @@ func (c *Chart) Declaring(key change.Path) []Probe {
 			continue
 		}
 		expands := inTemplateString && step.Expr.Calls("tpl", "include")
-		if !expands && !(mentions(step.Expr) && !isPlain(step.Expr)) && !slices.ContainsFunc(step.Guards.All(), asks) {
+		if !expands && (!mentions(step.Expr) || isPlain(step.Expr)) && !slices.ContainsFunc(step.Guards.All(), asks) {
 			continue
 		}
 		// The conditions on the key itself must hold by its absence, so it is taken away again.

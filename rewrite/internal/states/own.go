@@ -72,7 +72,7 @@ func (c *Chart) Sets() []*Set {
 		return c.sets
 	}
 	c.sets = SetsOf(c.Loaded)
-	for _, set := range c.Config.Values {
+	for _, set := range c.Values {
 		c.sets = append(c.sets, &set)
 	}
 	if c.Parents != nil {
