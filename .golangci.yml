@@ -12,8 +12,10 @@ linters:
     - errorlint
     - exptostd
     - gocheckcompilerdirectives
+    - gocognit
     - gocritic
     - intrange
+    - lll
     - makezero
     - mirror
     - misspell
@@ -27,8 +29,13 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    gocognit:
+      min-complexity: 30
     gocritic:
       disabled-checks: [ifElseChain, appendAssign]
+    lll:
+      line-length: 120
+      tab-width: 1
     nolintlint:
       require-explanation: true
       require-specific: true
