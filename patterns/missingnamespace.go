@@ -23,19 +23,14 @@ waits for a ConfigMap that is elsewhere, or a budget protects nothing.
 +  namespace: {{ include "app.namespace" . }}
 ´´´
 
-The chart must show that this is a slip: at least three objects name the release's namespace alike, and either all that
-do not are in one file, or there are five that do for each that does not. The line is copied from them. An object whose
-whole file goes into a checksum is reported and not edited, as pods would restart. To give every object of any chart
-its namespace, use ´--with namespace´.`),
+The chart must show that this is a slip: at least three objects name the release's namespace alike, and all that do not
+are in one file. The line is copied from them. An object whose whole file goes into a checksum is reported and not
+edited, as pods would restart. To give every object of any chart its namespace, use ´--with namespace´.`),
 	Find: findMissingNamespace,
 }
 
-// So many objects must name their namespace before one that does not is a slip: in all, and for each such object
-// where those are in several files.
-const (
-	fewestSiblings  = 3
-	siblingsPerSlip = 5
-)
+// fewestSiblings is how many objects must name their namespace before one that does not is a slip.
+const fewestSiblings = 3
 
 func findMissingNamespace(pass *rewrite.Pass) []change.Proposal {
 	objects := namespaces.Objects(pass)
@@ -49,7 +44,7 @@ func findMissingNamespace(pass *rewrite.Pass) []change.Proposal {
 	inOneFile := !slices.ContainsFunc(lacking, func(o *namespaces.Object) bool {
 		return o.Metadata.File != lacking[0].Metadata.File
 	})
-	if siblings < fewestSiblings || !inOneFile && siblings < siblingsPerSlip*len(lacking) {
+	if siblings < fewestSiblings || !inOneFile {
 		return nil
 	}
 	var proposals []change.Proposal

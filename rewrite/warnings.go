@@ -20,11 +20,12 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 		warn(change.BumpRestarts, "", "The chart's version is in the pod template of "+sentence.List(restarted, "and")+
 			", so a new version restarts those pods, although the edits themselves restart none.")
 	}
+	asked := map[immutableKind]bool{}
 	for _, o := range t.fixed {
 		for _, warning := range o.Candidate.Warnings {
 			warn(warning.Kind, warning.File, warning.Message)
 		}
-		for _, evidence := range t.immutablePods(o) {
+		for _, evidence := range t.immutablePods(o, asked) {
 			warn(change.Immutable, evidence.Template, immutable(evidence.Kind, o.Proof.Effect))
 		}
 		if t.changesAnUnwatchedConfigMap(o) {
@@ -43,19 +44,25 @@ func (t *try) warnings(subcharts []subchart) []change.Warning {
 	return all
 }
 
+// An immutableKind is what one warning is about.
+type immutableKind struct {
+	template, kind string
+	effect         change.Effect
+}
+
 // immutablePods returns the evidence of each Job or Pod that takes a key from an edit, and that no upgrade replaces.
-func (t *try) immutablePods(o *outcome) []change.Evidence {
-	if !o.wires() {
-		return nil
-	}
-	var all []change.Evidence
-	for _, pod := range t.survey.Pods() {
-		i := slices.IndexFunc(o.Proof.Evidence, func(e change.Evidence) bool {
-			return e.Template == pod.Site.Doc.Template && e.Kind == pod.Kind
-		})
-		isImmutable := (pod.Kind == "Job" || pod.Kind == "Pod") && !pod.Hook
-		if i >= 0 && isImmutable && t.outlivesAnUpgrade(o.Proof.Evidence[i]) {
-			all = append(all, o.Proof.Evidence[i])
+// It leaves out those that have been asked about.
+func (t *try) immutablePods(o *outcome, asked map[immutableKind]bool) (all []change.Evidence) {
+	for _, evidence := range o.Proof.Evidence {
+		isItsPod := func(pod *Pod) bool {
+			return pod.Site.Doc.Template == evidence.Template && pod.Kind == evidence.Kind && !pod.Hook
+		}
+		key := immutableKind{evidence.Template, evidence.Kind, o.Proof.Effect}
+		if asked[key] || key.kind != "Job" && key.kind != "Pod" || !o.wires() {
+			continue
+		}
+		if asked[key] = true; slices.ContainsFunc(t.survey.Pods(), isItsPod) && t.outlivesAnUpgrade(evidence) {
+			all = append(all, evidence)
 		}
 	}
 	return all

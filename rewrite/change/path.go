@@ -29,6 +29,10 @@ func ParsePath(text string) Path {
 
 // String is the inverse of ParsePath.
 func (p Path) String() string {
+	text := strings.Join(p, ".")
+	if hasDottedKey := strings.Count(text, ".") >= len(p); !hasDottedKey {
+		return text
+	}
 	steps := make([]string, len(p))
 	for i, step := range p {
 		steps[i] = strings.ReplaceAll(step, ".", `\.`)

@@ -24,7 +24,7 @@ func madeUp(state states.State) []states.Setting {
 // isPlainlyOfTheValues sorts out, without a render, the signs that are about a value which is missing or made up.
 func isPlainlyOfTheValues(s sign, state states.State) bool {
 	text, _ := s.Value.(string)
-	key := s.Field.Path().Last()
+	key := s.Field.Last()
 	switch s.Kind {
 	case change.Fails:
 		return false
@@ -83,7 +83,7 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 			return false // The template's own text has it, as a script may.
 		}
 	case change.MissingField:
-		if site == nil || mayPrint(site, s.Field.Path().Last()) {
+		if site == nil || mayPrint(site, s.Field.Last()) {
 			return false
 		}
 	case change.Dangling:

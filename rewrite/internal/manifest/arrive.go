@@ -40,8 +40,8 @@ func Arrives(field, want any, as change.Encoding) bool {
 		return json.Unmarshal([]byte(text), &decoded) == nil && reflect.DeepEqual(decoded, want)
 	case as == change.YAML:
 		decoded, err := Decode(text)
-		holds := func(h Hit) bool { return Contains(h.Value, want) }
-		return err == nil && slices.ContainsFunc(Hit{Value: decoded}.All(), holds) && bareNumbers(text, want)
+		holds := func(value any) bool { return Contains(value, want) }
+		return err == nil && len(Hit{Value: decoded}.Where(holds)) > 0 && bareNumbers(text, want)
 	case as == change.Base64:
 		return text == base64.StdEncoding.EncodeToString([]byte(wanted))
 	default:

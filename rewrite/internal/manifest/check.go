@@ -39,9 +39,13 @@ func (p Problem) String() string {
 // goFormat is how a template prints a map, a list of samples or a large number that it has not encoded.
 var goFormat = regexp.MustCompile(`\bmap\[|\[sample[ \]-]|%!\w\(|\b\d(\.\d+)?e\+\d\d\b|<nil>`)
 
+// goSigns are the texts of which each match of goFormat has one. They are much faster to look for.
+var goSigns = []string{"map[", "[sample", "%!", "e+", "<nil>"}
+
 // HasGoFormat reports whether a text has what looks like Go's formatting.
 func HasGoFormat(text string) bool {
-	return strings.ContainsAny(text, "[%+<") && goFormat.MatchString(text)
+	holds := func(sign string) bool { return strings.Contains(text, sign) }
+	return slices.ContainsFunc(goSigns, holds) && goFormat.MatchString(text)
 }
 
 var typeNames = map[change.Type]string{
@@ -59,7 +63,7 @@ func (d *Document) Check() []Problem {
 		for _, field := range d.Twice {
 			d.note(change.DuplicateKey, field, nil)
 		}
-		d.check(kube.Type{}, nil, d.Body, true)
+		d.check(kube.Type{}, make(Field, 0, usualDepth), d.Body, true)
 		slices.SortStableFunc(*d.problems, func(a, b Problem) int { return cmp.Compare(a.Field.String(), b.Field.String()) })
 	}
 	return *d.problems

@@ -66,7 +66,7 @@ func (d Difference) expand(all []Difference) []Difference {
 	oldList, wasList := d.Before.([]any)
 	nowList, isList := d.After.([]any)
 	switch {
-	case reflect.DeepEqual(d.Before, d.After):
+	case Equal(d.Before, d.After):
 		return all
 	case wasList && isList:
 		return d.expandItems(all, oldList, nowList)
@@ -76,6 +76,9 @@ func (d Difference) expand(all []Difference) []Difference {
 	for _, key := range Keys(oldMap, nowMap) {
 		before, had := oldMap[key]
 		after, has := nowMap[key]
+		if had == has && Equal(before, after) {
+			continue
+		}
 		if inner := d.at(d.Field.Child(key), before, after); had != has {
 			all = append(all, inner)
 		} else {
@@ -83,6 +86,21 @@ func (d Difference) expand(all []Difference) []Difference {
 		}
 	}
 	return all
+}
+
+// Equal is reflect.DeepEqual for decoded values, and several times as fast.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case nil, string, bool, float64:
+		return a == b
+	case map[string]any:
+		other, isMap := b.(map[string]any)
+		return isMap && maps.EqualFunc(a, other, Equal)
+	case []any:
+		other, isList := b.([]any)
+		return isList && slices.EqualFunc(a, other, Equal)
+	}
+	return reflect.DeepEqual(a, b)
 }
 
 // Keys returns the keys that either map has, sorted.
@@ -96,10 +114,10 @@ func (d Difference) expandItems(all []Difference, old, now []any) []Difference {
 	}
 	// Items that both have at the start and the end keep those between from seeming to shift.
 	start := 0
-	for ; len(old) > 0 && len(now) > 0 && reflect.DeepEqual(old[0], now[0]); start++ {
+	for ; len(old) > 0 && len(now) > 0 && Equal(old[0], now[0]); start++ {
 		old, now = old[1:], now[1:]
 	}
-	for len(old) > 0 && len(now) > 0 && reflect.DeepEqual(old[len(old)-1], now[len(now)-1]) {
+	for len(old) > 0 && len(now) > 0 && Equal(old[len(old)-1], now[len(now)-1]) {
 		old, now = old[:len(old)-1], now[:len(now)-1]
 	}
 	if len(old) != len(now) {
@@ -126,13 +144,13 @@ func (d Difference) expandNamed(all []Difference, old, now, oldNames, nowNames [
 	var oldOrder, nowOrder []any
 	for i, name := range oldNames {
 		var after any
-		if k := slices.Index(nowNames, name); k >= 0 {
+		if k := indexNear(nowNames, name, i); k >= 0 {
 			after, oldOrder = now[k], append(oldOrder, name)
 		}
 		all = d.at(d.Field.item(i, name.(string)), old[i], after).expand(all)
 	}
 	for i, name := range nowNames {
-		if slices.Contains(oldNames, name) {
+		if indexNear(oldNames, name, i) >= 0 {
 			nowOrder = append(nowOrder, name)
 		} else {
 			all = append(all, d.at(d.Field.item(i, name.(string)), nil, now[i]))
@@ -144,13 +162,21 @@ func (d Difference) expandNamed(all []Difference, old, now, oldNames, nowNames [
 	return all
 }
 
+// indexNear is slices.Index for a name that has most likely kept its place.
+func indexNear(names []any, name any, likely int) int {
+	if likely < len(names) && names[likely] == name {
+		return likely
+	}
+	return slices.Index(names, name)
+}
+
 // without returns the items that the other list lacks, all of them if it merely repeats some, or nil.
 func without(items, other []any) any {
 	const most = 500 // comparing takes quadratic time
 	rest := items
 	if len(items) < most && len(other) < most {
 		rest = slices.DeleteFunc(slices.Clone(items), func(item any) bool {
-			return slices.ContainsFunc(other, func(theirs any) bool { return reflect.DeepEqual(item, theirs) })
+			return slices.ContainsFunc(other, func(theirs any) bool { return Equal(item, theirs) })
 		})
 	}
 	switch {

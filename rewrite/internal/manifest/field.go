@@ -35,6 +35,14 @@ func (f Field) item(index int, name string) Field {
 // Parent returns the field without its last step.
 func (f Field) Parent() Field { return slices.Clip(f[:max(len(f)-1, 0)]) }
 
+// Last returns the last step of Path.
+func (f Field) Last() string {
+	if len(f) == 0 {
+		return ""
+	}
+	return cmp.Or(f[len(f)-1].Key, change.Each)
+}
+
 // Within reports whether the field is one that the pattern matches, or lies below one.
 func (f Field) Within(pattern Field) bool {
 	return len(f) >= len(pattern) && slices.EqualFunc(f[:len(pattern)], pattern, func(step, wanted Step) bool {
@@ -116,32 +124,36 @@ func (h Hit) SamePlace(other Hit) bool { return h.Index == other.Index && h.Fiel
 
 // Leaves returns the scalars and the empty collections at or below the hit. A null is none.
 func (h Hit) Leaves() []Hit {
-	return slices.DeleteFunc(h.All(), func(h Hit) bool {
-		return h.Value == nil || change.TypeOf(h.Value).Collection() && !isBlank(h.Value)
-	})
+	return h.Where(func(value any) bool { return value != nil && (!change.TypeOf(value).Collection() || isBlank(value)) })
 }
 
-// WithKey returns the mappings that have a key, at any depth of some objects.
-func WithKey(objects []*Object, key string) (mappings []Hit) {
-	for _, object := range Find(objects) {
-		mappings = append(mappings, slices.DeleteFunc(object.All(), func(h Hit) bool {
-			_, has := change.Path{key}.In(asMap(h.Value))
-			return !has
-		})...)
+// Where returns what matches at or below the hit, in the order of keys and items.
+func (h Hit) Where(matches func(value any) bool) (hits []Hit) {
+	field := slices.Grow(slices.Clip(h.Field), usualDepth)
+	var visit func(at Field, value any)
+	visit = func(at Field, value any) {
+		if matches(value) {
+			hits = append(hits, Hit{h.Object, slices.Clone(at), value})
+		}
+		switch node := value.(type) {
+		case map[string]any:
+			for key, entry := range node {
+				visit(append(at, Step{Step: change.Step{Key: key}}), entry)
+			}
+		case []any:
+			for i, item := range node {
+				visit(append(at, Step{Step: change.Step{Index: i}}), item)
+			}
+		}
 	}
-	return mappings
-}
-
-func asMap(value any) map[string]any {
-	object, _ := value.(map[string]any)
-	return object
-}
-
-// All returns the hit and all that lies below it.
-func (h Hit) All() []Hit {
-	hits := []Hit{h}
-	for _, child := range h.Find(Field{}.Child(change.Each)) {
-		hits = append(hits, child.All()...)
-	}
+	visit(field, h.Value)
+	slices.SortFunc(hits, func(a, b Hit) int { return slices.CompareFunc(a.Field, b.Field, compareSteps) })
 	return hits
+}
+
+// usualDepth is room for the steps of nearly every field.
+const usualDepth = 12
+
+func compareSteps(a, b Step) int {
+	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
 }

@@ -103,7 +103,7 @@ func (s *Survey) SubchartPods(section string, fields []string) (pods, pinned int
 			continue
 		}
 		rendered = true
-		for _, spec := range (&Pod{}).locate(out) {
+		for _, spec := range specsIn(out)[""] {
 			if pods++; manifest.Contains(spec.Value, values) {
 				pinned++
 			}

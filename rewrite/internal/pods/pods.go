@@ -27,7 +27,8 @@ type Pod struct {
 	base  states.State   // the nearest to the defaults in which it renders
 	specs []manifest.Hit // in the template's output for base; nil until needed
 
-	settings map[string]Setting // those that have been asked for
+	settings map[string]Setting       // those that have been asked for
+	found    map[*render.Output]specs // shared by all pods, as one output may hold many
 }
 
 // A Field is one field of a pod's spec.
@@ -64,8 +65,9 @@ func (s *Survey) Pods() []*Pod {
 		}
 	}
 	s.marked = marks.On(s.Source, templates...)
+	found := map[*render.Output]specs{}
 	for _, place := range places {
-		pod := &Pod{Pod: place, Fields: map[string]Field{}}
+		pod := &Pod{Pod: place, Fields: map[string]Field{}, found: found}
 		if s.quickLook(pod) || s.closeLook(pod) {
 			for _, field := range s.Fields {
 				s.findGate(pod, field)
@@ -84,37 +86,6 @@ func (s *Survey) search(pod *Pod, guards ...*outline.Guard) states.Search {
 		Template: pod.Site.Doc.Template, Run: s.showing(pod), Guards: append([]*outline.Guard{pod.Site.Guards}, guards...),
 		Good: func(out *render.Output) bool { return len(pod.locate(out)) > 0 },
 	}
-}
-
-// locate finds the pod's specs in an output of the marked source, and notes the kind of their object.
-func (pod *Pod) locate(out *render.Output) (specs []manifest.Hit) {
-	listed := manifest.Find(out.Objects(), "items", change.Each)
-	for _, object := range slices.Concat(manifest.Find(out.Objects()), listed) {
-		body, _ := object.Value.(map[string]any)
-		document := manifest.Document{Body: body}
-		for _, place := range kube.PodsOf(document.Kind()) {
-			for _, spec := range object.Find(manifest.Field{}.Child(place.Path...)) {
-				fields, isMapping := spec.Value.(map[string]any)
-				if !isMapping || !place.In(document.Text("apiVersion")) || !pod.marks(fields) {
-					continue
-				}
-				if specs = append(specs, spec); len(specs) == 1 {
-					pod.Kind, pod.Place, pod.Hook = document.Kind(), place, document.Hook()
-				}
-			}
-		}
-	}
-	return specs
-}
-
-// marks reports whether a spec is this pod's. A pod that is not spelled out has those without a mark.
-func (pod *Pod) marks(spec map[string]any) bool {
-	if pod.Spec != nil {
-		_, marked := spec[pod.Site.Key+states.Mark(pod.Site)]
-		return marked
-	}
-	isMarked := func(key string) bool { return strings.Contains(key, states.MarkPrefix) }
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(spec)), isMarked)
 }
 
 // quickLook settles in one render a pod that takes all its fields, as most in a well-kept chart do.

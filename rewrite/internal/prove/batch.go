@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
@@ -16,7 +17,10 @@ type batch struct {
 	*Prover
 	marked   *render.Source      // the templates before the edits, with the marks of all candidates
 	suspects map[string][]string // the marks of the claims' actions, by template
+	keys     map[string][]string // and those of their keys
 	own      map[[2]string]states.State
+
+	markedKeys map[*render.Output]map[string][]manifest.Hit
 }
 
 // A candidate is one way to mend a proposal, with what its proof needs.
@@ -25,6 +29,9 @@ type candidate struct {
 	suspect bool
 	verdict *Verdict
 	order   int // of its proposal, which is that of insertions at one offset
+	rank    int // among that proposal's candidates
+	// leading are the edits of its family's first member, whose lines stand for all in the search for states.
+	leading []change.Edit
 	claims  []*claim
 	touched []*outline.Step // the steps that it edits
 	deleted []*outline.Step // those of which it takes text away
@@ -36,11 +43,34 @@ type candidate struct {
 // Prove answers each proposal, and returns the edits of the accepted candidates by file.
 // Those hold together, as well as one by one.
 func (p *Prover) Prove(proposals []change.Proposal) ([]Verdict, map[string][]change.Edit) {
-	verdicts := make([]Verdict, len(proposals))
-	b, all := p.newBatch(proposals, verdicts)
+	defer func() { p.Twins = nil }()
+	families := p.families(proposals)
+	for {
+		shared, edits := p.proveFamilies(proposals, families)
+		verdicts, next := make([]Verdict, len(proposals)), []family{}
+		for i, f := range families {
+			if shared[i].Proof == nil && !shared[i].Sound {
+				next = append(next, f.split()...)
+			} else {
+				next = append(next, f)
+			}
+			for _, member := range f {
+				verdicts[member] = verdictOf(shared[i], proposals[f[0]], proposals[member])
+			}
+		}
+		if len(next) == len(families) {
+			return verdicts, edits
+		}
+		families = sorted(next)
+	}
+}
+
+func (p *Prover) proveFamilies(proposals []change.Proposal, families []family) ([]Verdict, map[string][]change.Edit) {
+	verdicts := make([]Verdict, len(families))
+	b, all := p.newBatch(proposals, families, verdicts)
 	var open [][]*candidate
-	for i, proposal := range proposals {
-		if ranked := b.stage(proposal, all[i], &verdicts[i]); len(ranked) > 0 {
+	for i, f := range families {
+		if ranked := b.stage(proposals[f[0]], all[i], &verdicts[i]); len(ranked) > 0 {
 			open = append(open, ranked)
 		}
 	}
@@ -59,35 +89,58 @@ func (p *Prover) Prove(proposals []change.Proposal) ([]Verdict, map[string][]cha
 	}
 	edits := b.settle(slices.Clone(accepted))
 	b.attribute(accepted)
-	for i, proposal := range proposals {
+	for i, f := range families {
 		v := &verdicts[i]
-		v.Sound = v.Sound || proposal.Suspect && v.Proof == nil && v.Reason == ""
+		v.Sound = v.Sound || proposals[f[0]].Suspect && v.Proof == nil && v.Reason == "" && len(f) == 1
 	}
 	return verdicts, edits
 }
 
-func (p *Prover) newBatch(proposals []change.Proposal, verdicts []Verdict) (*batch, [][]*candidate) {
-	b := &batch{Prover: p, suspects: map[string][]string{}, own: map[[2]string]states.State{}}
-	all := make([][]*candidate, len(proposals))
+func (p *Prover) newBatch(proposals []change.Proposal, families []family, verdicts []Verdict) (*batch, [][]*candidate) {
+	b := &batch{
+		Prover: p, suspects: map[string][]string{}, keys: map[string][]string{}, own: map[[2]string]states.State{},
+		markedKeys: map[*render.Output]map[string][]manifest.Hit{},
+	}
+	all := make([][]*candidate, len(families))
 	var marks states.Marks
 	var templates []string
-	for i, proposal := range proposals {
-		for _, proposed := range proposal.Candidates {
-			c := &candidate{Candidate: proposed, suspect: proposal.Suspect, verdict: &verdicts[i], order: i}
-			c.claims = b.claimsOf(proposed)
-			c.touched, c.deleted = b.stepsOf(proposed.Edits)
-			marks.Steps(c.touched)
-			for _, claim := range c.claims {
-				marks.Site(claim.site)
-				if name := states.Mark(claim.site); claim.mutes() && !slices.Contains(b.suspects[claim.template()], name) {
-					b.suspects[claim.template()] = append(b.suspects[claim.template()], name)
-				}
+	p.Twins = states.Twins{}
+	for i, f := range families {
+		for rank := range proposals[f[0]].Candidates {
+			c := b.newCandidate(proposals[f[0]], rank, &marks)
+			c.verdict, c.order = &verdicts[i], i
+			for _, member := range f[1:] {
+				c.adopt(b.newCandidate(proposals[member], rank, &marks))
 			}
+			for _, claim := range c.claims {
+				claim.widen()
+			}
+			twinsOf(c, p.Twins)
 			all[i], templates = append(all[i], c), append(templates, c.templates()...)
 		}
 	}
+	for _, template := range distinct(slices.Clone(templates)) {
+		b.suspects[template], b.keys[template] = distinct(b.suspects[template]), distinct(b.keys[template])
+	}
 	b.marked = marks.On(p.Source, templates...)
 	return b, all
+}
+
+// newCandidate returns one of a proposal's candidates, and marks its steps and sites.
+func (b *batch) newCandidate(proposal change.Proposal, rank int, marks *states.Marks) *candidate {
+	proposed := proposal.Candidates[rank]
+	c := &candidate{Candidate: proposed, suspect: proposal.Suspect, rank: rank, leading: proposed.Edits}
+	c.claims = b.claimsOf(proposed)
+	c.touched, c.deleted = b.stepsOf(proposed.Edits)
+	marks.Steps(c.touched)
+	for _, claim := range c.claims {
+		if marks.Site(claim.site); claim.mutes() {
+			b.suspects[claim.template()] = append(b.suspects[claim.template()], states.Mark(claim.site))
+		} else if claim.site.KeyEnd > 0 {
+			b.keys[claim.template()] = append(b.keys[claim.template()], states.Mark(claim.site))
+		}
+	}
+	return c
 }
 
 // stage finds the states that show a proposal's fault, and returns the candidates that are worth a proof.
@@ -117,7 +170,7 @@ func (b *batch) stage(proposal change.Proposal, ranked []*candidate, verdict *Ve
 func (b *batch) answer(c *candidate, proof *Proof) bool {
 	accepted := b.Accepts(proof.Effect)
 	if accepted || c.verdict.Proof == nil {
-		*c.verdict = Verdict{Accepted: accepted, Candidate: c.Candidate, Proof: proof}
+		*c.verdict = Verdict{Accepted: accepted, Candidate: c.Candidate, Proof: proof, rank: c.rank}
 	}
 	return accepted
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
@@ -22,6 +23,7 @@ type claim struct {
 	site  *outline.Site
 	spare bool     // it goes with another claim, and the report does not name it
 	own   []string // the marks of the candidate's actions
+	twins []*claim // the same claim of the other members of its family
 
 	start   states.State   // in which its site runs and its Given holds
 	more    []states.State // like start, with other samples or neighbours
@@ -157,19 +159,22 @@ func (c *claim) problem(out *render.Output, state states.State) *manifest.Proble
 	if c.Want.Gone != change.Fails && len(c.Moves) > 0 && len(c.Moves[0].From.Path) > 0 {
 		region = c.Moves[0].From
 	}
+	places := sync.OnceValue(func() []place { return c.places(region, state) })
 	for _, object := range out.Objects() {
 		problems := object.Check()
 		if slices.Contains([]change.ProblemKind{change.MissingField, change.Mismatch, change.Dangling}, c.Want.Gone) {
 			problems = object.Demands()
 		}
 		for _, problem := range problems {
+			if problem.Kind != c.Want.Gone || !within(places(), object, problem.Field) {
+				continue
+			}
 			isTheSamples := problem.Kind == change.Dangling && states.IsMadeUp(problem.Value)
 			// A key that is renamed in place has nothing to do with what its own fields are called.
 			isBelow := c.Want.Gone == change.UnknownField && region.Beside && len(c.Moves) > 0 &&
-				problem.Field.Path().Last() != region.Path.Last()
-			isOfItsKind := problem.Kind == c.Want.Gone && !isTheSamples && !isBelow
-			if isOfItsKind && within(c.places(region, state), object, problem.Field) {
-				return &problem
+				problem.Field.Last() != region.Path.Last()
+			if !isTheSamples && !isBelow {
+				return new(problem)
 			}
 		}
 	}

@@ -216,7 +216,7 @@ func (j *judgement) isOfASample(problem manifest.Problem) bool {
 		return c.start.ID() == j.state.ID() && (c.Want.Gone == "" || isForAWidth)
 	}
 	isMadeUp := states.IsMadeUp([]any{problem.Field.String(), problem.Value}) ||
-		j.state.HasMadeUp(problem.Field.Path().Last())
+		j.state.HasMadeUp(problem.Field.Last())
 	return isMadeUp && !slices.ContainsFunc(j.active, fits)
 }
 

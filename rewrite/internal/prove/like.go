@@ -62,7 +62,7 @@ func (c *claim) missed(out, meant *render.Output, state states.State) []manifest
 		if len(c.Want.Path) > 0 {
 			return d.Now == nil || !leadsTo(c.places(c.Want.Region, state), d.Now, d.Field)
 		}
-		isTheKey := d.Before == nil && d.Field.Path().Last() == like.Last() && like.Last() != c.Want.Value.Last() &&
+		isTheKey := d.Before == nil && d.Field.Last() == like.Last() && like.Last() != c.Want.Value.Last() &&
 			reflect.DeepEqual(d.After, states.Get(state.Values, c.Want.Value))
 		return isDumped && (isTheKey || d.Hash())
 	})

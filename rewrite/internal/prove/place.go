@@ -35,8 +35,8 @@ func (c *claim) places(region change.Region, state states.State) []place {
 		slices.Reverse(tries)
 	}
 	var mappings []manifest.Hit
-	for i, mark := 0, states.Mark(c.site); i < len(tries) && len(mappings) == 0; i++ {
-		mappings = manifest.WithKey(c.old(tries[i], []string{mark}).Objects(), c.site.Key+mark)
+	for i := 0; i < len(tries) && len(mappings) == 0; i++ {
+		mappings = c.mappings(tries[i])
 	}
 	var places []place
 	for _, mapping := range mappings {
@@ -46,6 +46,19 @@ func (c *claim) places(region change.Region, state states.State) []place {
 		return plain
 	}
 	return places
+}
+
+// mappings returns those that have the claim's key. Where many claims ask, one render shows the marks of all.
+func (c *claim) mappings(state states.State) []manifest.Hit {
+	shown := c.keys[c.template()]
+	if len(shown) < states.FewestTwins {
+		shown = []string{states.Mark(c.site)}
+	}
+	out := c.In(c.marked, c.template(), shown...)(state)
+	if c.markedKeys[out] == nil {
+		c.markedKeys[out] = states.MarkedKeys(out)
+	}
+	return c.markedKeys[out][c.site.Key+states.Mark(c.site)]
 }
 
 func (p place) isIn(object *manifest.Object) bool {

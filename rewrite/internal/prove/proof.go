@@ -24,7 +24,6 @@ type trial struct {
 	*version
 	*candidate
 	Proof
-	added  []*outline.Step
 	others []*candidate // in the version, and proved without this one
 }
 
@@ -33,7 +32,7 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 	if err := v.prepare(); err != nil {
 		return nil, err
 	}
-	t := &trial{version: v, candidate: c, added: v.added(c), others: others}
+	t := &trial{version: v, candidate: c, others: others}
 	t.Proof = Proof{Effect: change.None, Templates: c.templates(), same: map[string]bool{}}
 	if err := cmp.Or(v.unseenHelpers(c), t.mended()); err != nil {
 		return nil, err
@@ -55,6 +54,9 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 func (t *trial) mended() error {
 	for _, c := range t.shown() {
 		hits, err := c.mendedIn(t.version)
+		if err == nil {
+			err = c.mendsTwins(t.run(c.template()))
+		}
 		if err != nil {
 			if err = t.refuse(checkMended, "after the edit, %s %v", c.subject(c.start), err); err != nil {
 				return err
@@ -109,7 +111,7 @@ func (t *trial) probes() []probe {
 			Now:      states.Side{Solver: now, Run: t.run(template)},
 		}
 		d.Old.Steps = slices.DeleteFunc(slices.Clone(t.touched), isElsewhere)
-		d.Now.Steps = slices.DeleteFunc(slices.Clone(t.added), isElsewhere)
+		d.Now.Steps = slices.DeleteFunc(t.added(t.leading), isElsewhere)
 		bases, more := t.bases(&d)
 		for _, p := range append(t.Around(d, bases...), t.aroundUses(d, bases[0])...) {
 			probes = append(probes, probe{Probe: p})
@@ -325,13 +327,13 @@ func movesAnAPI(d manifest.Difference) bool {
 		api, _ := kube.APIOf(d.Old.Text("apiVersion"), d.Old.Kind())
 		return api.Removed != 0
 	}
-	return d.Field.Path().Last() == "apiVersion" && d.Before != nil && !d.Twice
+	return d.Field.Last() == "apiVersion" && d.Before != nil && !d.Twice
 }
 
 // allRan checks that each step which the edits add or change has run, for each caller, in a state that was judged.
 func (t *trial) allRan(probes []probe) error {
 	now := t.solverOf(t.candidate.claims...)
-	for _, step := range t.added {
+	for _, step := range t.added(t.Edits) {
 		ran := slices.ContainsFunc(probes, func(p probe) bool {
 			out := t.run(step.Template)
 			return p.Template == step.Template && ranIn(now, step, out, p.State) && out(p.State).Failure() == nil

@@ -30,6 +30,8 @@ type Verdict struct {
 	Candidate change.Candidate // the one that was proved, if there is a Proof
 	Proof     *Proof
 	Reason    string // why there is none
+
+	rank int // of the candidate
 }
 
 // A Proof is what the prover has seen of one candidate.

@@ -100,8 +100,11 @@ func (t *trial) ownFirst(probes []probe) []probe {
 
 // noteNotes lists a change of NOTES.txt that a claim lets through, and reports whether there is one.
 func (t *trial) noteNotes(p probe, j *judgement) bool {
+	if !t.isReplacement() || !render.IsNotes(j.template) {
+		return false
+	}
 	before, after := strings.Join(strings.Fields(j.before.Text), " "), strings.Join(strings.Fields(j.after.Text), " ")
-	if !t.isReplacement() || !render.IsNotes(j.template) || before == after {
+	if before == after {
 		return false
 	}
 	if !slices.ContainsFunc(t.Differences, func(d change.Difference) bool { return d.Object == j.template }) {

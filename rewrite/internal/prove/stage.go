@@ -46,7 +46,7 @@ func (b *batch) nearSites(c *candidate, claim *claim) []*outline.Site {
 
 func (b *batch) besideEdits(c *candidate, template string) (sites []*outline.Site) {
 	for _, step := range c.touched {
-		for _, edit := range c.Edits {
+		for _, edit := range c.leading {
 			for _, offset := range []int{edit.Start, edit.End} {
 				if step.Template != template || step.File.Name != edit.File || offset < step.Start || offset > step.End {
 					continue

@@ -103,19 +103,39 @@ func (v *version) prepare() (err error) {
 	}
 	var marks states.Marks
 	for _, c := range v.candidates {
-		marks.Steps(v.added(c))
+		marks.Steps(v.added(c.Edits))
 	}
 	v.source = marks.On(v.plain, templates...)
 	return nil
 }
 
-// added returns the steps in which the text of a candidate's edits now stands.
-func (v *version) added(c *candidate) []*outline.Step {
+// added returns the steps in which the text of some edits now stands. Of a new helper, which other candidates may
+// bring too, those count that these edits call.
+func (v *version) added(edits []change.Edit) []*outline.Step {
 	var steps []*outline.Step
-	for _, edit := range c.Edits {
-		steps = append(steps, v.outline.StepsAt(edit.File, v.spans[edit])...)
+	helpers := map[string][]tmpl.Span{}
+	for _, edit := range distinct(slices.Clone(edits)) {
+		isNew := func(define *tmpl.Node) bool { return v.brings(edit, define) }
+		if outline.IsPartial(edit.File) && slices.ContainsFunc(v.files[edit.File].Defines, isNew) && len(edits) > 1 {
+			helpers[edit.File] = append(helpers[edit.File], v.spans[edit])
+		} else {
+			steps = append(steps, v.outline.StepsAt(edit.File, v.spans[edit])...)
+		}
+	}
+	for i, count := 0, len(steps); i < count && len(helpers) > 0; i++ {
+		for _, called := range v.outline.Called(steps[i]) {
+			if slices.ContainsFunc(helpers[called.File.Name], func(s tmpl.Span) bool { return s.Holds(called.Start) }) {
+				steps = append(steps, called)
+			}
+		}
 	}
 	return distinct(steps)
+}
+
+// brings reports whether an edit inserts a whole helper.
+func (v *version) brings(edit change.Edit, define *tmpl.Node) bool {
+	span := v.spans[edit]
+	return edit.Start == edit.End && span.Start <= define.Start && define.End <= span.End
 }
 
 func (v *version) run(template string) states.Run {
@@ -147,13 +167,12 @@ func (v *version) differsFrom(other *version, c *candidate) bool {
 // unseenHelpers refuses an edit of a helper that no template is seen to call, as nothing can make it run,
 // and a new helper that takes the place of another.
 func (v *version) unseenHelpers(c *candidate) error {
-	for _, edit := range c.Edits {
+	for _, edit := range distinct(slices.Clone(c.Edits)) {
 		span := v.spans[edit]
 		for _, define := range v.files[edit.File].Defines {
 			isEdited := define.Start < span.End && span.Start < define.End
-			isNew := span.Start <= define.Start && define.End <= span.End && edit.Start == edit.End
 			switch {
-			case isNew && v.Outline.Helper(define.Name) != nil:
+			case v.brings(edit, define) && v.Outline.Helper(define.Name) != nil:
 				return v.refuse(checkRan, "the chart has a helper %s already", define.Name)
 			case isEdited && len(v.outline.StepsAt(edit.File, define.Span)) == 0:
 				return v.refuse(checkRan, "no template is seen to call the helper %s", define.Name)

@@ -28,6 +28,7 @@ type proof struct {
 	words   *mentions
 	now     *chart.Chart  // as it will be written
 	earlier []change.Move // those that it has made before
+	twins   states.Twins
 
 	done   map[string]string // by trial, what try returned
 	proved int
@@ -43,7 +44,8 @@ func (p *proof) run() error {
 	if err := p.proveSets(leaves); err != nil {
 		return err
 	}
-	for _, leaf := range leaves {
+	p.twins = states.TwinsAmong(leaves, p.Chart)
+	for _, leaf := range slices.DeleteFunc(slices.Clone(leaves), p.twins.IsLater) {
 		if err := p.proveLeaf(leaf); err != nil {
 			return err
 		}
@@ -248,7 +250,7 @@ func (p *proof) proveLeaf(leaf change.Path) error {
 		}
 	}
 	if p.seen = p.seen || seen; !seen && len(reads) > 0 {
-		p.unseen = append(p.unseen, leaf)
+		p.unseen = append(p.unseen, p.twins.Of(leaf)...)
 	}
 	return nil
 }
@@ -277,7 +279,10 @@ func (p *proof) proveAt(leaf change.Path, template string, guards *outline.Guard
 	}
 	digests := map[string]bool{}
 	for _, sample := range p.samples(leaf, state) {
-		user := leaf.Set(states.Over(p.Defaults.Values, state.Values), sample)
+		user := states.Over(p.Defaults.Values, state.Values)
+		for _, twin := range p.twins.Of(leaf) {
+			user = twin.Set(user, sample)
+		}
 		name := fmt.Sprintf("%s: %s", leaf, strings.Join(strings.Fields(states.YAML(sample)), " "))
 		digest, err := p.try(trial{name: name, user: user, own: true, cluster: state.Cluster, template: template})
 		if err != nil {

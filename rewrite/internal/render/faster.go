@@ -14,6 +14,7 @@ import (
 var (
 	compiled  Memo[*regexp.Regexp] // nil for what does not compile
 	sprigDict = sprigFuncs["dict"].(func(...any) map[string]any)
+	sprigCopy = sprigFuncs["deepCopy"].(func(any) any)
 )
 
 func compile(pattern string) *regexp.Regexp {
@@ -40,17 +41,63 @@ func regexReplaceAll(pattern, text, replacement string) string {
 // text spells out each byte of the chart's files. Their hashes tell two such keys apart as well.
 func dict(pairs ...any) map[string]any {
 	for i := 0; i < len(pairs); i += 2 {
-		if top, ok := pairs[i].(common.Values); ok {
-			files := reflect.ValueOf(top["Files"])
-			if files.IsValid() && files.CanConvert(reflect.TypeFor[map[string][]byte]()) {
-				hashes := map[string]uint64{}
-				for name, data := range files.Seq2() {
-					hashes[name.String()] = maphash.Bytes(seed, data.Bytes())
-				}
-				top = maps.Clone(top)
-				top["Files"], pairs[i] = hashes, top
-			}
+		if _, isText := pairs[i].(string); !isText {
+			pairs[i] = withHashedFiles(pairs[i])
 		}
 	}
 	return sprigDict(pairs...)
+}
+
+// withHashedFiles returns a top context with hashes in the place of its files and its subcharts' files.
+func withHashedFiles(key any) any {
+	top, _ := key.(map[string]any)
+	if values, isValues := key.(common.Values); isValues {
+		top = values
+	}
+	if !isFiles(top["Files"]) {
+		return key
+	}
+	files := reflect.ValueOf(top["Files"])
+	hashes, subcharts := map[string]uint64{}, map[string]any{}
+	for name, data := range files.Seq2() {
+		hashes[name.String()] = maphash.Bytes(seed, data.Bytes())
+	}
+	below, _ := top["Subcharts"].(map[string]any)
+	for name, context := range below {
+		subcharts[name] = withHashedFiles(context)
+	}
+	top = maps.Clone(top)
+	top["Files"], top["Subcharts"] = hashes, subcharts
+	return top
+}
+
+// isFiles reports whether a value is .Files, whose type Helm does not export.
+func isFiles(value any) bool {
+	return value != nil && reflect.TypeOf(value).ConvertibleTo(reflect.TypeFor[map[string][]byte]())
+}
+
+// copyOf is deepCopy. Sprig's copies .Files byte by byte, although no function can change it.
+func copyOf(value any) any {
+	switch value := value.(type) {
+	case string, bool, float64, int, int64:
+		return value
+	case map[string]any:
+		return copyEntries(value)
+	case common.Values:
+		return common.Values(copyEntries(value))
+	}
+	if isFiles(value) {
+		return value
+	}
+	return sprigCopy(value)
+}
+
+func copyEntries(object map[string]any) map[string]any {
+	object = maps.Clone(object)
+	for key, entry := range object {
+		if entry != nil {
+			object[key] = copyOf(entry)
+		}
+	}
+	return object
 }

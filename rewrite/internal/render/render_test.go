@@ -46,6 +46,7 @@ func TestSessionsRenderAsHelmDoes(t *testing.T) {
 		"regex": `{{ regexMatch "^a+$" "aa" }} {{ regexMatch "^a+$" "ab" }} {{ regexMatch "(" "(" }} ` +
 			`{{ regexReplaceAll "(a+)" "baac" "${1}x" }}`,
 		"dict":     `{{ dict "a" 1 2 "b" .Values.a "c" "last" }} {{ len (dict . 1 . 2) }}`,
+		"deepCopy": `{{ $all := deepCopy . }}{{ $_ := set $all.Values.a.inner "x" 2 }}{{ $all.Values }} {{ .Values }}`,
 		"helpers":  `{{ include "outer" . }} {{ template "kept" }}`,
 		"computed": `{{ include (print "la" "te") . }} {{ tpl .Values.call . }}`,
 	} {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"iter"
 	"maps"
@@ -46,10 +47,28 @@ type Input struct {
 
 // ID is the same for two inputs that are the same.
 func (in Input) ID() string {
-	return strings.Join(slices.Concat(in.APIVersions, in.Muted, []string{
+	usual := in.KubeVersion == "" && in.Release == "" && in.Namespace == "" && in.ChartVersion == ""
+	if usual && !in.Upgrade && !in.Live && len(in.APIVersions)+len(in.Muted) == 0 {
+		return in.Key
+	}
+	words := []string{
 		in.KubeVersion, in.Release, in.Namespace, strconv.FormatBool(in.Upgrade), strconv.FormatBool(in.Live),
 		in.ChartVersion, in.Key,
-	}), " ")
+	}
+	return Digest(words, in.APIVersions, in.Muted)
+}
+
+// Digest returns a short key that is the same only for the same words.
+func Digest(lists ...[]string) string {
+	var text []byte
+	for _, words := range lists {
+		for _, word := range words {
+			text = append(append(text, word...), 0)
+		}
+		text = append(text, 1)
+	}
+	sum := sha256.Sum256(text)
+	return string(sum[:16])
 }
 
 type outputKey struct {

@@ -64,6 +64,7 @@ func (r *recorder) stubs() template.FuncMap {
 		"toYaml":          toYAML,
 		"fromYaml":        fromYAML,
 		"dict":            dict,
+		"deepCopy":        copyOf,
 		"regexMatch":      regexMatch,
 		"regexReplaceAll": regexReplaceAll,
 		"randAlphaNum":    r.word(letters + digits),

@@ -56,6 +56,7 @@ type tour struct {
 // The forms are tried from the first base only.
 func (c *Chart) Around(d Difference, bases ...State) []Probe {
 	t := &tour{Chart: c, Difference: d, seen: map[string]bool{}}
+	d.Old.Steps, d.Now.Steps = d.Old.Twins.leading(d.Old.Steps), d.Old.Twins.leading(d.Now.Steps)
 	for i, base := range bases {
 		t.add(Probe{State: base, From: base})
 		for _, side := range []Side{d.Old, d.Now} {

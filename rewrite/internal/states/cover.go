@@ -51,6 +51,9 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 
 // add makes the pack meet a goal too, if that changes no value which its other goals depend on.
 func (p *pack) add(s *Solver, goal Goal) bool {
+	if slices.ContainsFunc(goal, p.rulesOut) {
+		return false
+	}
 	next, found := s.First(p.State, goal...)
 	isLocked := func(setting Setting) bool { return p.locked[setting.Path.String()] }
 	changesRelease := next.Upgrade != p.Upgrade && len(p.locked) > 0
@@ -77,6 +80,20 @@ func (p *pack) add(s *Solver, goal Goal) bool {
 	return true
 }
 
+// rulesOut reports whether some guard asks for a locked value to be what it is not. That saves most searches.
+func (p *pack) rulesOut(guards *outline.Guard) bool {
+	for g := guards; g != nil; g = g.Outer {
+		e, want := g.Expr, g.Want
+		for e.Is("not", "empty") && len(e.Args) == 1 {
+			e, want = e.Args[0], !want
+		}
+		if e.Op == outline.Value && Truthy(Get(p.Values, e.Path)) != want && p.locked[e.Path.String()] {
+			return true
+		}
+	}
+	return false
+}
+
 // Replay returns the defaults with some settings made, on the cluster of a state.
 func (s *Solver) Replay(of State, settings []Setting) State {
 	state := s.Defaults
@@ -92,7 +109,7 @@ func (c *Chart) AsSettings(set *Set) State {
 	state := c.Of(set)
 	state.Settings = nil
 	for _, path := range Leaves(set.Values, nil) {
-		if value := Get(set.Values, path); !identical(value, map[string]any{}) {
+		if value := Get(set.Values, path); !manifest.Equal(value, map[string]any{}) {
 			state.Settings = append(state.Settings, Setting{path, value})
 		}
 	}

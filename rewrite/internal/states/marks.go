@@ -1,12 +1,13 @@
 package states
 
 import (
-	"fmt"
 	"hash/crc32"
 	"slices"
 	"strconv"
+	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
@@ -24,7 +25,8 @@ const MarkPrefix = "-chartmod-mark-"
 
 // mark names a place. It does not change while the file does not, so that renders stay cached.
 func mark(file *tmpl.File, offset int) string {
-	return fmt.Sprintf("%s%x-%d-", MarkPrefix, crc32.ChecksumIEEE([]byte(file.Name)), offset)
+	name := uint64(crc32.ChecksumIEEE([]byte(file.Name)))
+	return MarkPrefix + strconv.FormatUint(name, 16) + "-" + strconv.Itoa(offset) + "-"
 }
 
 // Mark names the mark of an action or a key. Muted, an action prints nothing, and a key gets its mark as a suffix.
@@ -132,4 +134,30 @@ func markedAction(site *outline.Site) string {
 		pipeline = "include " + strconv.Quote(site.Node.Name) + " " + argument + " | " + report
 	}
 	return "if " + render.RunsFunc + " " + name + " }}{{ " + pipeline + " }}{{ end"
+}
+
+// MarkedKeys returns the mappings of an output by each of their keys that shows its mark.
+// The fields that lead to them are without marks.
+func MarkedKeys(out *render.Output) map[string][]manifest.Hit {
+	all := map[string][]manifest.Hit{}
+	marked := func(value any) (keys []string) {
+		mapping, _ := value.(map[string]any)
+		for key := range mapping {
+			if strings.Contains(key, MarkPrefix) {
+				keys = append(keys, key)
+			}
+		}
+		return keys
+	}
+	for _, object := range manifest.Find(out.Objects()) {
+		for _, mapping := range object.Where(func(value any) bool { return marked(value) != nil }) {
+			for i, step := range mapping.Field {
+				mapping.Field[i].Key, _, _ = strings.Cut(step.Key, MarkPrefix)
+			}
+			for _, key := range marked(mapping.Value) {
+				all[key] = append(all[key], mapping)
+			}
+		}
+	}
+	return all
 }

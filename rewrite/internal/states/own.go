@@ -7,6 +7,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
 )
@@ -94,7 +95,7 @@ func (c *Chart) passedDown(parent *chart.Chart) (sets []*Set) {
 		for _, part := range parent.Parts() {
 			section, _ := Get(merged, part.Section).(map[string]any)
 			values := Over(c.Defaults.Values, section)
-			isNew := !slices.ContainsFunc(sets, func(other *Set) bool { return identical(other.Values, values) })
+			isNew := !slices.ContainsFunc(sets, func(other *Set) bool { return manifest.Equal(other.Values, values) })
 			if part.Name == c.Loaded.Name && len(part.Section) > 0 && section != nil && isNew {
 				name := "what " + parent.Name + " passes down (" + set.Name + ")"
 				sets = append(sets, &Set{Name: name, Values: values, Origin: FromParent})

@@ -23,6 +23,7 @@ type Solver struct {
 	// Samples are the values to give some keys, by their path, in place of a guess.
 	Samples map[string]any
 	Pinned  bool // no other version of Kubernetes counts
+	Twins   Twins
 
 	plenty bool            // a collection gets two entries or items, with words of its own
 	fills  map[fillKey]any // for this outline

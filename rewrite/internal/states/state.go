@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 )
 
@@ -59,15 +61,27 @@ func (s State) Ranked(rank Rank) State {
 // With returns a state in which the value at a path is another.
 func (s *Solver) With(state State, path change.Path, value any) State {
 	_, isThere := path.In(state.Values)
-	isSame := identical(Get(state.Values, path), value) && (value != nil || !isThere)
+	isSame := manifest.Equal(Get(state.Values, path), value) && (value != nil || !isThere)
 	if len(path) == 0 || path[0] == change.Each || s.IsLost(path) || isSame {
 		return state
 	}
-	setting := Setting{path, value}
-	state.Key += fmt.Sprintf("\n%s %T", setting, value)
-	state.Settings = append(slices.Clip(state.Settings), setting)
-	state.Values = s.set(state.Values, path, 0, value).(map[string]any)
+	twins := s.Twins.Of(path)
+	state.Key = render.Digest([]string{state.Key, spell(value), strconv.Itoa(len(twins))}, twins[0])
+	state.Settings = append(slices.Clip(state.Settings), Setting{path, value})
+	state.Values = s.setAll(state.Values, path, twins, value)
 	return state.Ranked(Documented)
+}
+
+// spell writes a value so that no other is written alike: 3 from --set differs from 3 in a file.
+func spell(value any) string {
+	switch value := value.(type) {
+	case bool:
+		return strconv.FormatBool(value)
+	case string:
+		return `"` + value
+	}
+	encoded, _ := json.Marshal(value) // Samples are plain data.
+	return fmt.Sprintf("%T %s", value, encoded)
 }
 
 // Merge sets a value as a user does: a map is merged with its default.
@@ -122,13 +136,17 @@ func (s *Solver) set(node any, path change.Path, depth int, value any) any {
 		object = map[string]any{}
 	}
 	key := keyFor(object, path[depth])
-	switch object[key] = s.set(object[key], path, depth+1, value); object[key].(type) {
+	put(object, key, s.set(object[key], path, depth+1, value))
+	return object
+}
+
+func put(object map[string]any, key string, value any) {
+	switch object[key] = value; value.(type) {
 	case nil:
 		delete(object, key)
 	case Null:
 		object[key] = nil
 	}
-	return object
 }
 
 // Describe names a state in the chart's words, as far as it differs from another.
@@ -140,7 +158,7 @@ func Describe(state, from State) string {
 	for i, setting := range state.Settings {
 		isShared := i < len(from.Settings) && state.Set == from.Set && from.Settings[i].String() == setting.String()
 		isUndone := slices.ContainsFunc(state.Settings[i+1:], func(s Setting) bool { return setting.Path.Within(s.Path) })
-		if !isShared && !isUndone && !identical(Get(from.Values, setting.Path), setting.Value) {
+		if !isShared && !isUndone && !manifest.Equal(Get(from.Values, setting.Path), setting.Value) {
 			words = append(words, setting.Path.String()+"="+Brief(setting.Value))
 		}
 	}

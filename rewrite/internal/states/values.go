@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 )
 
@@ -84,7 +85,7 @@ func Over(defaults, values map[string]any) map[string]any {
 		old, had := defaults[key]
 		oldSection, wasMap := old.(map[string]any)
 		section, isMap := value.(map[string]any)
-		if had && identical(old, value) {
+		if had && manifest.Equal(old, value) {
 			continue
 		}
 		if user[key] = value; wasMap && isMap {
@@ -98,8 +99,6 @@ func Over(defaults, values map[string]any) map[string]any {
 	}
 	return user
 }
-
-func identical(a, b any) bool { return reflect.DeepEqual(a, b) }
 
 // Leaves returns the paths of the values that are no sections, sorted.
 func Leaves(value any, at change.Path) []change.Path {

@@ -51,9 +51,20 @@ func (p *prober) tryForms(probes []states.Probe) {
 			clauses = append(clauses, "renders otherwise with "+strings.Join(f.differing, ", "))
 		}
 		if clauses != nil {
-			f.Pattern, f.Message = change.FormChanged, f.path.String()+" "+strings.Join(clauses, "; it ")
-			p.report(f.Finding)
+			p.reportForms(f, strings.Join(clauses, "; it "))
 		}
+	}
+}
+
+// reportForms reports a value, and each of its twins at the line that prints it.
+func (p *prober) reportForms(f *formsFinding, what string) {
+	for _, path := range p.old.Twins.Of(f.path) {
+		finding := f.Finding
+		if prints := p.now.Outline.PrintsOf(path); !path.Equal(f.path) && len(prints) > 0 {
+			finding = onLine(prints[0].File, prints[0].Offset)
+		}
+		finding.Pattern, finding.Message = change.FormChanged, path.String()+" "+what
+		p.report(finding)
 	}
 }
 

@@ -43,6 +43,7 @@ func (v *verifier) probe() {
 	p := &prober{verifier: v, changed: manifest.Keys(old, now), explained: map[string]bool{}}
 	p.sources = map[*side]*render.Source{v.old: marked(v.old, old), v.now: marked(v.now, now)}
 	p.overlook(p.seen, p.try(p.changed, v.old.Defaults))
+	v.old.Twins = states.TwinsAmong(valuesOf(old), v.old.Chart, v.now.Chart)
 	var probes []states.Probe
 	for _, template := range p.changed {
 		d := states.Difference{Template: template, Old: p.sideOf(v.old, template, old), Now: p.sideOf(v.now, template, now)}
@@ -73,7 +74,23 @@ func (p *prober) sideOf(s *side, template string, steps map[string][]*outline.St
 	solver := *s.Solver
 	solver.Pinned, solver.Defaults = p.config.Cluster.KubeVersion != "", p.old.Defaults
 	run := func(state states.State) *render.Output { return p.draw(s, template, state) }
+	solver.Twins = p.old.Twins
 	return states.Side{Solver: &solver, Steps: steps[template], Run: run}
+}
+
+// valuesOf returns the values that some steps read.
+func valuesOf(steps map[string][]*outline.Step) (paths []change.Path) {
+	for _, template := range manifest.Keys(steps, nil) {
+		for _, step := range steps[template] {
+			if step.Expr == nil {
+				continue
+			}
+			for _, value := range step.Expr.Values() {
+				paths = append(paths, value.Path)
+			}
+		}
+	}
+	return paths
 }
 
 // schemaProbes gives each value that the old version reads the forms that a changed schema may refuse.
