@@ -38,6 +38,7 @@ type Outline struct {
 	hashes     map[string][]*Step // by template
 	counted    []change.Path
 	operands   []Operand
+	sitesAt    map[Place][]*Site
 }
 
 // A Read is one use of a value.

@@ -247,6 +247,19 @@ type Place struct {
 // Place returns where the site is written.
 func (s *Site) Place() Place { return Place{s.File.Name, s.Offset} }
 
+// SitesAt returns the sites that are written at a place and print into a manifest, one for each caller.
+func (o *Outline) SitesAt(place Place) []*Site {
+	if o.sitesAt == nil {
+		o.sitesAt = map[Place][]*Site{}
+		for _, site := range o.Sites {
+			if !site.Doc.Detached {
+				o.sitesAt[site.Place()] = append(o.sitesAt[site.Place()], site)
+			}
+		}
+	}
+	return o.sitesAt[place]
+}
+
 // ByPlace groups things by the place of their site, in the order given.
 func ByPlace[T any](things []T, site func(T) *Site) [][]T {
 	var groups [][]T

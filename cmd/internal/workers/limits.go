@@ -18,7 +18,7 @@ const (
 	// poolHeap is what all workers together grow to before they collect garbage in earnest.
 	poolHeap = 640 * megabyte
 	// A worker beside others gains no speed from more than maxShare, and spends its time collecting below minShare.
-	minShare, maxShare = 56 * megabyte, 160 * megabyte
+	minShare, maxShare = 56 * megabyte, 320 * megabyte
 )
 
 // limits bound the work on one chart. Time is the worker's CPU time, so that a

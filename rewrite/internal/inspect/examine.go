@@ -157,8 +157,13 @@ func (e *examination) isRefused(state states.State) bool {
 			return true
 		}
 	}
+	isSet := func(read *outline.Read) bool {
+		return slices.ContainsFunc(state.Settings, func(s states.Setting) bool {
+			return s.Path.Within(read.Path) || read.Path.Within(s.Path)
+		})
+	}
 	for _, template := range e.templates() {
-		if len(e.Outline.Demands[template]) == 0 {
+		if len(e.Outline.Demands[template]) == 0 || !slices.ContainsFunc(e.Outline.ReadsIn(template), isSet) {
 			continue
 		}
 		run := e.In(e.source(), template)

@@ -56,6 +56,8 @@ type Inspection struct {
 
 	marked      *render.Source       // with every branch marked
 	found       map[string][]Problem // by template
+	all         []Problem
+	listed      *outline.Outline // whose sites those have
 	ran         map[outline.Place]bool
 	branches    []outline.Place
 	followed    map[*tmpl.Branch]bool // those of helpers, which get their states from the first caller
@@ -70,20 +72,27 @@ func (n *Inspection) Problems() []Problem {
 	if n.found == nil {
 		n.found, n.ran, n.followed = map[string][]Problem{}, map[outline.Place]bool{}, map[*tmpl.Branch]bool{}
 	}
-	var all []Problem
+	if n.listed == n.Outline {
+		return n.all
+	}
+	type identity struct {
+		outline.Place
+		kind change.ProblemKind
+	}
+	n.all, n.listed = nil, n.Outline
+	seen := map[identity]bool{}
 	for _, template := range append(n.templates(), acrossTemplates) {
 		if _, known := n.found[template]; !known {
 			n.found[template] = n.inspect(template)
 		}
 		for _, p := range n.found[template] {
-			isTheSame := func(other Problem) bool { return other.Place == p.Place && other.Kind == p.Kind }
-			if !slices.ContainsFunc(all, isTheSame) {
+			if id := (identity{p.Place, p.Kind}); !seen[id] {
 				p.Site, p.Other = n.siteAt(p.Template, p.Place), n.siteAt("", p.other)
-				all = append(all, p)
+				seen[id], n.all = true, append(n.all, p)
 			}
 		}
 	}
-	return all
+	return n.all
 }
 
 // acrossTemplates stands for the problems that no one template has.
@@ -208,14 +217,10 @@ func (n *Inspection) needsAnAbsentChart(steps []*outline.Step) (needs bool) {
 }
 
 // siteAt returns the site that is written at a place, as a template or else any reaches it.
-func (n *Inspection) siteAt(template string, place outline.Place) (site *outline.Site) {
-	for _, doc := range n.Outline.Documents {
-		for i := 0; place.File != "" && !doc.Detached && i < len(doc.Sites); i++ {
-			s := doc.Sites[i]
-			if s.Place() == place && (site == nil || doc.Template == template && site.Doc.Template != template) {
-				site = s
-			}
-		}
+func (n *Inspection) siteAt(template string, place outline.Place) *outline.Site {
+	sites := n.Outline.SitesAt(place)
+	if len(sites) == 0 {
+		return nil
 	}
-	return site
+	return sites[max(0, slices.IndexFunc(sites, func(s *outline.Site) bool { return s.Doc.Template == template }))]
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/internal/states"
@@ -55,6 +56,8 @@ func (p *Prover) Whole(w Written) (Coverage, error) {
 		old, oldSource = p.Loaded.With(templates, nil), p.Source
 	}
 	var coverage Coverage
+	p.Original.Expect(slices.DeleteFunc(slices.Sorted(maps.Keys(w.Texts)), p.isNoManifest)...)
+	p.Source.Expect(slices.DeleteFunc(slices.Sorted(maps.Keys(w.Texts)), p.isNoManifest)...)
 	w.completed = map[*states.Set]bool{}
 	demanding := "" // the first set for which placeholders stood in
 	for _, set := range p.Sets() {
@@ -85,10 +88,18 @@ func (p *Prover) Whole(w Written) (Coverage, error) {
 	return coverage, err
 }
 
+func (p *Prover) isNoManifest(name string) bool {
+	return p.Tree(name) == nil || outline.IsPartial(name)
+}
+
 // compareSet returns the old render of a set, where it has to make one, and how the new one differs.
 func (p *Prover) compareSet(set *states.Set, w Written, old, now *chart.Chart) (*render.Release, error) {
-	if w.Defaults == nil && w.Texts[chart.SchemaFile] == "" && p.byteForByte(set, w.Texts) {
-		// No other template can tell the edits from the old text, so the old chart need not be rendered.
+	keepsValues := w.Defaults == nil || manifest.Equal(w.Defaults, p.Loaded.Defaults())
+	if keepsValues && w.Texts[chart.SchemaFile] == "" && p.byteForByte(set, w.Texts) {
+		// No other template can tell the edits from the old text. One render shows that Helm takes the files.
+		if set != p.Sets()[0] && set.Origin != states.FromUser {
+			return &render.Release{}, nil
+		}
 		if after := p.Engine.Whole(now, set.Values, p.Cluster); after.Err == nil {
 			p.NoteRender(set, after)
 			return after, nil
@@ -228,6 +239,8 @@ func (p *Prover) byteForByte(set *states.Set, texts map[string]string) bool {
 	readsFiles := func(file *tmpl.File) bool { return strings.Contains(file.Text, ".Files") }
 	return !slices.ContainsFunc(slices.Sorted(maps.Keys(texts)), func(name string) bool {
 		switch tree := p.Tree(name); {
+		case name == chart.ValuesFile: // Helm does not list it among .Files.
+			return false
 		case tree == nil:
 			return slices.ContainsFunc(slices.Concat(p.Outline.Files, p.Library), readsFiles)
 		case outline.IsPartial(name):

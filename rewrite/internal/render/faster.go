@@ -12,9 +12,12 @@ import (
 // These take the place of Sprig's functions of the same names, which are slow as charts use them.
 
 var (
-	compiled  Memo[*regexp.Regexp] // nil for what does not compile
-	sprigDict = sprigFuncs["dict"].(func(...any) map[string]any)
-	sprigCopy = sprigFuncs["deepCopy"].(func(any) any)
+	compiled Memo[*regexp.Regexp] // nil for what does not compile
+	compared Memo[comparison]
+
+	sprigCompare = sprigFuncs["semverCompare"].(func(string, string) (bool, error))
+	sprigDict    = sprigFuncs["dict"].(func(...any) map[string]any)
+	sprigCopy    = sprigFuncs["deepCopy"].(func(any) any)
 )
 
 func compile(pattern string) *regexp.Regexp {
@@ -35,6 +38,20 @@ func regexReplaceAll(pattern, text, replacement string) string {
 		re = regexp.MustCompile(pattern) // the engine turns the panic into the render's error
 	}
 	return re.ReplaceAllString(text, replacement)
+}
+
+type comparison struct {
+	holds bool
+	err   error
+}
+
+// SemverCompare is Sprig's function of that name.
+func SemverCompare(constraint, version string) (bool, error) {
+	c := compared.Of(constraint+"\x00"+version, func() (c comparison) {
+		c.holds, c.err = sprigCompare(constraint, version)
+		return c
+	})
+	return c.holds, c.err
 }
 
 // dict makes text of its keys. Where an argument is missing, the top context becomes a key, and that

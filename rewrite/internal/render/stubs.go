@@ -65,6 +65,7 @@ func (r *recorder) stubs() template.FuncMap {
 		"fromYaml":        fromYAML,
 		"dict":            dict,
 		"deepCopy":        copyOf,
+		"semverCompare":   SemverCompare,
 		"regexMatch":      regexMatch,
 		"regexReplaceAll": regexReplaceAll,
 		"randAlphaNum":    r.word(letters + digits),

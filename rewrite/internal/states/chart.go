@@ -41,6 +41,8 @@ type Chart struct {
 	sets     []*Set
 	onTarget State                     // once it has been asked for
 	rendered map[string]*render.Output // by the last proof, with the defaults
+
+	readByLibrary map[string]bool // once it has been asked for
 }
 
 // New returns a chart, which must be closed. A broken chart gives a *change.Fault.
@@ -148,11 +150,15 @@ func (c *Chart) Known(path change.Path) bool {
 	if about.Declared || about.Commented || about.Prose != "" || c.WasRead(path) || c.isSubchartGlobal(path) {
 		return true
 	}
-	return slices.ContainsFunc(c.FirstOutline.Steps, func(step *outline.Step) bool {
-		return slices.ContainsFunc(libraryReads(c.FirstOutline, step), func(r *outline.Read) bool {
-			return r.Path.Equal(path)
-		})
-	})
+	if c.readByLibrary == nil {
+		c.readByLibrary = map[string]bool{}
+		for _, step := range c.FirstOutline.Steps {
+			for _, read := range libraryReads(c.FirstOutline, step) {
+				c.readByLibrary[read.Path.String()] = true
+			}
+		}
+	}
+	return c.readByLibrary[path.String()]
 }
 
 // isSubchartGlobal reports whether a key under global is one that a subchart declares, or that its manifests mention.

@@ -19,6 +19,7 @@ type Goal []*outline.Guard
 type pack struct {
 	State
 	locked map[string]bool
+	kept   map[*outline.Guard]bool // the guards whose values are locked
 }
 
 // Cover returns documented states in which each of some goals is met, unless a known state meets it already.
@@ -28,17 +29,12 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 	plenty.plenty = true
 	var packs []*pack
 	for _, goal := range goals {
-		isMet := func(state State) bool {
-			return !slices.ContainsFunc(goal, func(g *outline.Guard) bool {
-				holds, sure := s.Holds(g, state)
-				return !holds || !sure
-			})
-		}
+		isMet := func(state State) bool { return s.meets(state, goal) }
 		takesGoal := func(p *pack) bool { return p.add(&plenty, goal) }
 		if slices.ContainsFunc(known, isMet) || slices.ContainsFunc(packs, takesGoal) {
 			continue
 		}
-		if fresh := (&pack{s.Defaults, map[string]bool{}}); fresh.add(&plenty, goal) {
+		if fresh := (&pack{s.Defaults, map[string]bool{}, map[*outline.Guard]bool{}}); fresh.add(&plenty, goal) {
 			packs = append(packs, fresh)
 		}
 	}
@@ -49,12 +45,23 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 	return all
 }
 
+// meets reports whether a state is sure to meet a goal.
+func (s *Solver) meets(state State, goal Goal) bool {
+	return !slices.ContainsFunc(goal, func(g *outline.Guard) bool {
+		holds, sure := s.Holds(g, state)
+		return !holds || !sure
+	})
+}
+
 // add makes the pack meet a goal too, if that changes no value which its other goals depend on.
 func (p *pack) add(s *Solver, goal Goal) bool {
 	if slices.ContainsFunc(goal, p.rulesOut) {
 		return false
 	}
-	next, found := s.First(p.State, goal...)
+	next, found := p.State, s.meets(p.State, goal)
+	if !found {
+		next, found = s.First(p.State, goal...)
+	}
 	isLocked := func(setting Setting) bool { return p.locked[setting.Path.String()] }
 	changesRelease := next.Upgrade != p.Upgrade && len(p.locked) > 0
 	if !found || next.Rank == Possible || changesRelease ||
@@ -70,7 +77,8 @@ func (p *pack) add(s *Solver, goal Goal) bool {
 		lock(setting.Path)
 	}
 	for _, guards := range goal {
-		for g := guards; g != nil; g = g.Outer {
+		for g := guards; g != nil && !p.kept[g]; g = g.Outer {
+			p.kept[g] = true
 			for _, value := range g.Expr.Values() {
 				lock(value.Path)
 			}

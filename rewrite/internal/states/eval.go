@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/outline"
 )
 
@@ -201,10 +200,8 @@ func binary(function string, a, b any) (any, bool) {
 	case "kindIs", "typeIs":
 		return kinds[text(a)] == change.TypeOf(b), true
 	case "semverCompare":
-		constraint, constraintErr := semver.NewConstraint(text(a))
-		version, versionErr := semver.NewVersion(text(b))
-		known := constraintErr == nil && versionErr == nil
-		return known && constraint.Check(version), known
+		holds, err := render.SemverCompare(text(a), text(b))
+		return holds, err == nil
 	}
 	return nil, false
 }
