@@ -51,7 +51,7 @@ func ignoresIn(name, text string) []*ignore {
 		return nil
 	}
 	syntax, file := yamlComment, tmpl.File{Text: text}
-	if strings.HasPrefix(name, "templates/") {
+	if strings.HasPrefix(name, "templates/") || strings.Contains(text, "/* "+ignoreWord) {
 		syntax = templateComment
 	}
 	var all, row []*ignore

@@ -2,6 +2,10 @@ package rewrite
 
 import (
 	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
@@ -10,6 +14,8 @@ import (
 	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/kube"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
 )
 
 // maxRounds bounds the rounds over the patterns, and maxTries the runs in which
@@ -92,8 +98,24 @@ func (j *job) load(result *change.Result) error {
 		return err
 	}
 	result.Name, result.Version, j.original = j.chart.Name, j.chart.Version, j.chart.Templates()
-	j.ignores = findIgnores(j.original)
 	return nil
+}
+
+// tplFiles returns the files that templates hand to tpl, which patterns take for helpers.
+// One that may be read in a second place is left alone, as no proof would look there.
+func (j *job) tplFiles() map[string]string {
+	texts, all := map[string]string{}, strings.Join(slices.Collect(maps.Values(j.original)), "\n")
+	for _, name := range outline.TplFiles(all) {
+		isReadOnce := strings.Count(all, path.Base(name)+`"`) == 1 && !strings.Contains(all, ".Files.Glob")
+		if !isReadOnce || !outline.IsTplFile(name) || !slices.Contains(j.chart.Files(), name) {
+			continue
+		}
+		data, _ := j.chart.Read(name)
+		if file, err := tmpl.Parse(name, string(data)); err == nil && len(file.Defines) == 0 && len(file.Nodes) > 1 {
+			texts[name] = file.Text
+		}
+	}
+	return texts
 }
 
 // run tries until the last proof holds, each time without the edits that failed it.
@@ -101,6 +123,8 @@ func (j *job) run(result *change.Result) error {
 	if err := j.load(result); err != nil {
 		return err
 	}
+	maps.Copy(j.original, j.tplFiles())
+	j.ignores = findIgnores(j.original)
 	for count := 1; ; count++ {
 		err := j.try(result)
 		if errors.Is(err, errNarrowed) {

@@ -13,7 +13,7 @@ import (
 // newProver returns a prover of the chart as it was read, which must be closed.
 func (j *job) newProver() (*prove.Prover, error) {
 	config := j.options.states(j.docs.About)
-	config.Parents = sync.OnceValue(j.parents)
+	config.Parents, config.Texts = sync.OnceValue(j.parents), j.original
 	c, err := states.New(j.chart, config)
 	return &prove.Prover{Chart: c}, err
 }

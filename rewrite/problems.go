@@ -61,12 +61,17 @@ func (t *try) isExplained(problem Problem) bool {
 	const nearby = 4
 	offset, _ := t.history.origin(problem.File, problem.Offset)
 	line := t.at(problem.File, offset).Line
-	return slices.ContainsFunc(slices.Concat(slices.Concat(t.left...), t.muted), func(o *outcome) bool {
+	isNear := func(o *outcome) bool {
 		distance := t.at(o.file, o.offset).Line - line
-		isNear := o.file == problem.File && -nearby <= distance && distance <= nearby
+		return o.file == problem.File && -nearby <= distance && distance <= nearby
+	}
+	if problem.NeedsAStrayKey && slices.ContainsFunc(t.fixed, isNear) {
+		return true // The key is misspelt, and is only kept for those who have found it.
+	}
+	return slices.ContainsFunc(slices.Concat(slices.Concat(t.left...), t.muted), func(o *outcome) bool {
 		// An edit that is proved and waits for leave may be far from the problem that it mends.
 		waits := o.Proof != nil && len(o.pods) == 0 && slices.Contains(o.Proof.Templates, problem.Template)
-		return !o.Accepted && (isNear || waits)
+		return !o.Accepted && (waits || isNear(o))
 	})
 }
 

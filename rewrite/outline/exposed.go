@@ -19,6 +19,11 @@ func (o *Outline) Exposed(path change.Path) bool {
 		slices.ContainsFunc(o.sought, path.Equal) || slices.ContainsFunc(o.merged, path.Parent().Within)
 }
 
+// MayBeText reports whether a template asks if a value is a string.
+func (o *Outline) MayBeText(path change.Path) bool {
+	return slices.ContainsFunc(o.textOrNot, path.Equal)
+}
+
 // noteDefaults records where a call gives a default only to values that are absent, and not to empty ones.
 func (o *Outline) noteDefaults(e *Expr) {
 	note := func(into *[]change.Path, values ...*Expr) {
@@ -39,6 +44,8 @@ func (o *Outline) noteDefaults(e *Expr) {
 		note(&o.sought, e.Args[1])
 	case e.Is("kindIs", "typeIs") && (e.Args[0].Literal == "invalid" || e.Args[0].Literal == "<nil>"):
 		note(&o.sought, e.Args[1])
+	case e.Is("kindIs", "typeIs") && e.Args[0].Literal == "string":
+		note(&o.textOrNot, e.Args[1])
 	case e.Is("pluck"):
 		for _, section := range e.Args[1:] {
 			note(&o.sought, section.index(e.Args[0]))

@@ -33,6 +33,7 @@ type Outline struct {
 	printsOf   map[string][]*Site
 	merged     []change.Path      // sections that are merged with others
 	sought     []change.Path      // values that get a default only while they are absent
+	textOrNot  []change.Path      // values of which a template asks whether they are strings
 	stepsOf    map[string][]*Step // by template
 	stepsIn    map[string][]*Step
 	hashes     map[string][]*Step // by template
@@ -71,8 +72,8 @@ type Demand struct {
 	Needs  *Expr // what must not be empty; nil for fail
 }
 
-// IsPartial reports whether Helm reads a template only for its helpers.
-func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
+// IsPartial reports whether Helm does not render a file by itself: it holds helpers, or goes to tpl.
+func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") || IsTplFile(name) }
 
 // New outlines a chart's templates. The library holds the templates of its
 // subcharts, whose helpers it may call.
@@ -92,6 +93,11 @@ func New(files, library []*tmpl.File) (*Outline, error) {
 			if o.helpers[node.Name] == nil {
 				o.helpers[node.Name] = &Helper{Name: node.Name, File: file, Node: node, Own: i < len(files), outline: o}
 			}
+		}
+	}
+	for _, file := range files {
+		if IsTplFile(file.Name) {
+			o.helpers[file.Name] = &Helper{Name: file.Name, File: file, Node: asDefine(file), Own: true, outline: o}
 		}
 	}
 	for _, file := range files {

@@ -62,7 +62,7 @@ func (w *walker) nodes(nodes []*tmpl.Node, f frame) {
 		case tmpl.Action:
 			e := f.scope.pipe(node.Tag.Pipe)
 			if len(node.Tag.Pipe.Decl) == 0 {
-				w.action(node, e, rest, f)
+				w.eachTarget(node, e, rest, f)
 				continue
 			}
 			step := w.step(node.Span, node.In, e, f)

@@ -189,6 +189,8 @@ func evidenceFor(parent, site *outline.Site) evidence {
 		return none
 	case t.Shape() == "":
 		return untyped
+	case site.Kind == outline.Item && slices.ContainsFunc(site.Children, isForeignTo(t.Field(change.Each))):
+		return none
 	case site.Kind == outline.Item && t.Shape() == change.Array, site.Kind == outline.Key && t.Has(site.Key):
 		return typed
 	case site.Kind == outline.Key && t.Free() && !site.Opens() && !strings.Contains(site.Key, outline.Hole):
@@ -196,6 +198,10 @@ func evidenceFor(parent, site *outline.Site) evidence {
 	default:
 		return none
 	}
+}
+
+func isForeignTo(t kube.Type) func(*outline.Site) bool {
+	return func(key *outline.Site) bool { return key.KeyEnd > 0 && t.Closed() && !t.Has(key.Key) }
 }
 
 // claim says that the problem goes, and that what the block's keys held is in their new parent.

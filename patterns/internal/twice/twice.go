@@ -39,7 +39,7 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 	case sayTheSame(pass, first, last):
 		remove(last)
 		remove(first)
-	case last.Caller != nil && call == nil && first.Kind == outline.Key && !first.Opens() && !printsText(first):
+	case isOfAHelper(last) && call == nil && first.Kind == outline.Key && !first.Opens() && !printsText(first):
 		remove(first)
 	case call != nil && last.Caller == nil && last.Kind == outline.Key && call.Print.Only("include", "nindent"):
 		remove(last)
@@ -49,9 +49,26 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 			add(splice.Replace(call.File, span, omitted))
 		}
 	case call != nil || first.Kind == outline.Action:
+		if path := entryOf(first, last); path != nil { // Without the value, only the line itself prints a null.
+			claim.Given, claim.Ends = []change.Setting{{Path: path, Form: change.Present}}, []change.Form{change.Absent}
+		}
 		remove(last) // This is proved only where both print the same.
 	}
 	return candidates
+}
+
+// entryOf returns the value that a key prints, if a dump has printed it under that key already.
+func entryOf(dump, key *outline.Site) change.Path {
+	if section := dump.Print.Path(); section != nil && len(key.Children) == 1 {
+		if path := key.Children[0].Print.Path(); path.Equal(section.Child(key.Key)) {
+			return path
+		}
+	}
+	return nil
+}
+
+func isOfAHelper(site *outline.Site) bool {
+	return site.Caller != nil || site.Print != nil && site.Print.Helper != nil && site.Print.Value == nil
 }
 
 func printsText(key *outline.Site) bool { return len(key.Children) == 0 }

@@ -17,7 +17,7 @@ type examination struct {
 	*Inspection
 	template string
 	steps    []*outline.Step
-	seen     map[string]states.State // the signs that have been looked into, with the fewest settings that show each
+	seen     map[string][]states.State // the signs that have been looked into, with the fewest settings that show each
 	problems []Problem
 }
 
@@ -59,7 +59,7 @@ func isASecondObject(p manifest.Problem) bool {
 }
 
 // maxSplits is how often a state that fails is rendered again without the setting that makes it fail.
-const maxSplits = 6
+const maxSplits = 8
 
 // examine looks into each new sign of a state. A failure hides what comes after it, so the state is then split.
 func (e *examination) examine(state states.State) {
@@ -70,7 +70,8 @@ func (e *examination) examine(state states.State) {
 		var culprits []states.Setting
 		for _, s := range e.signs(out) {
 			if e.lookInto(s, state); s.Kind == change.Fails {
-				culprits = e.seen[s.key()].Settings
+				cause, _ := e.cause(s, state)
+				culprits = cause.Settings
 			}
 		}
 		if out.Failure() == nil {
@@ -97,21 +98,37 @@ func (e *examination) noteBranches(out *render.Output) {
 	}
 }
 
+// cause returns the fewest settings that are known to show a sign. YAML has few words for what breaks it, so a
+// failure is known only in a state that has those settings.
+func (e *examination) cause(s sign, state states.State) (states.State, bool) {
+	for _, known := range e.seen[s.key()] {
+		lacks := func(setting states.Setting) bool {
+			now := states.Get(state.Values, setting.Path)
+			return states.Truthy(now) != states.Truthy(setting.Value) || change.TypeOf(now) != change.TypeOf(setting.Value)
+		}
+		if s.Kind != change.Fails || !slices.ContainsFunc(known.Settings, lacks) {
+			return known, true
+		}
+	}
+	return states.State{}, false
+}
+
 // lookInto finds the fewest settings that show a sign, and notes it as a problem unless the values are to blame.
 func (e *examination) lookInto(s sign, state states.State) {
 	key, run := s.key(), e.run(e.template)
-	if _, isOld := e.seen[key]; isOld || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
+	if _, isOld := e.cause(s, state); isOld || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
 		return
 	}
 	shows := func(state states.State) bool {
-		i := slices.IndexFunc(e.signs(run(state)), func(other sign) bool { return other.key() == key })
+		signs := e.signs(run(state))
+		i := slices.IndexFunc(signs, func(other sign) bool { return other.key() == key })
 		if i >= 0 {
-			s = e.signs(run(state))[i]
+			s = signs[i]
 		}
 		return i >= 0
 	}
 	fewest := e.Fewest(state, shows)
-	e.seen[key] = fewest
+	e.seen[key] = append(e.seen[key], fewest)
 	shown := fewest
 	if out := run(fewest); s.Kind == change.Fails || len(out.Bypassed) > 0 {
 		// What is gone once the chart has the values that it asks for is no fault, unless it asks by a nil pointer.
@@ -121,10 +138,14 @@ func (e *examination) lookInto(s sign, state states.State) {
 			return
 		}
 	}
-	if !shows(shown) || e.isRefused(shown) {
+	shown, isAccepted := e.accepted(shown)
+	if !isAccepted || !shows(shown) {
 		return
 	}
 	if p := e.problem(s, shown); e.isTheChartsFault(s, p) {
+		if plain := e.Untagged(shown); shows(plain) {
+			p.With, p.Command = states.Describe(plain, e.Defaults), e.command(e.template, plain)
+		}
 		e.problems = append(e.problems, p)
 	}
 }
@@ -145,38 +166,41 @@ func (e *examination) lacksASection(s sign, state, repaired states.State) bool {
 	return !isOthers && !isRemoved && !about.Declared && !about.Commented && about.Prose == "" && len(state.Settings) > 0
 }
 
-// isRefused reports whether the chart turns a state down, by its schema or by a check in any template.
-func (e *examination) isRefused(state states.State) bool {
+// accepted returns a state with the values that the chart's checks ask for beside its own. It reports whether
+// the chart then takes it, by its schema and by the checks in all templates.
+func (e *examination) accepted(state states.State) (states.State, bool) {
 	if len(state.Settings) == 0 {
-		return false
+		return state, true
 	}
-	known := e.Schema().Violations(e.Defaults.Values)
-	for _, violation := range e.Schema().Violations(state.Values) {
-		isOfASetting := func(s states.Setting) bool { return strings.HasPrefix(violation, s.Path.String()+": ") }
-		if !slices.Contains(known, violation) && slices.ContainsFunc(state.Settings, isOfASetting) {
-			return true
-		}
-	}
-	isSet := func(read *outline.Read) bool {
-		return slices.ContainsFunc(state.Settings, func(s states.Setting) bool {
-			return s.Path.Within(read.Path) || read.Path.Within(s.Path)
-		})
+	ours := state.Settings
+	touches := func(path change.Path) bool {
+		return slices.ContainsFunc(ours, func(s states.Setting) bool { return s.Path.Within(path) || path.Within(s.Path) })
 	}
 	for _, template := range e.templates() {
-		if len(e.Outline.Demands[template]) == 0 || !slices.ContainsFunc(e.Outline.ReadsIn(template), isSet) {
+		readsOurs := func(read *outline.Read) bool { return touches(read.Path) }
+		if len(e.Outline.Demands[template]) == 0 || !slices.ContainsFunc(e.Outline.ReadsIn(template), readsOurs) {
 			continue
 		}
 		run := e.In(e.source(), template)
 		if usual := len(run(e.Defaults).Bypassed); len(run(state).Bypassed) > usual {
-			// Values that are merely missing can be given. Switches that exclude each other cannot.
-			repaired, out := e.Repair(state, template, run)
+			// Other values can be given. Two switches that exclude each other cannot both be on.
+			repaired, out := e.Repair(state, template, run, states.Keeping(ours)...)
 			isUndone := func(s states.Setting) bool {
-				return slices.ContainsFunc(state.Settings, func(ours states.Setting) bool { return ours.Path.Within(s.Path) })
+				return slices.ContainsFunc(ours, func(own states.Setting) bool { return own.Path.Within(s.Path) })
 			}
 			if len(out.Bypassed) > usual || slices.ContainsFunc(repaired.Settings[len(state.Settings):], isUndone) {
-				return true
+				return state, false
 			}
+			state = repaired
 		}
 	}
-	return false
+	return state, !e.schemaRefuses(state, ours)
+}
+
+func (e *examination) schemaRefuses(state states.State, settings []states.Setting) bool {
+	known := e.Schema().Violations(e.Defaults.Values)
+	return slices.ContainsFunc(e.Schema().Violations(state.Values), func(violation string) bool {
+		isOfASetting := func(s states.Setting) bool { return strings.HasPrefix(violation, s.Path.String()+": ") }
+		return !slices.Contains(known, violation) && slices.ContainsFunc(settings, isOfASetting)
+	})
 }

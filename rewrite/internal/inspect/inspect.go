@@ -24,6 +24,8 @@ type Problem struct {
 	Message  string
 	With     string // the fewest values that show it, in words
 	Command  string // a helm command that shows it
+	// NeedsAStrayKey is set where one of those values is one that the chart reads, and nowhere speaks of.
+	NeedsAStrayKey bool
 
 	outline.Place
 	// Site is what is printed at that place, or nil. Other is the first of two keys, or the name of the object that
@@ -182,7 +184,7 @@ func (n *Inspection) inspect(template string) []Problem {
 	if n.source(); n.needsAnAbsentChart(steps) {
 		return nil
 	}
-	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string]states.State{}}
+	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string][]states.State{}}
 	var known []states.State
 	for _, set := range n.Sets() {
 		if set.Origin != states.FromUser {

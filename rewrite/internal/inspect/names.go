@@ -147,7 +147,10 @@ func (n *Inspection) dangles(
 	e := &examination{Inspection: n, template: ref.Template}
 	for _, object := range n.run(ref.Template)(state).Objects() {
 		for _, now := range referencesIn(object) {
-			if now.target != ref.target || e.isRefused(state) {
+			if now.target != ref.target {
+				continue
+			}
+			if _, isAccepted := e.accepted(state); !isAccepted {
 				continue
 			}
 			dangling := manifest.Problem{Kind: change.Dangling, Field: now.Field, Value: now.Value}

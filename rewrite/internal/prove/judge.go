@@ -267,7 +267,8 @@ func (c *claim) ends(form change.Form, j *judgement) bool {
 	case form != change.Garbled:
 		return len(c.Given) > 0 && states.Is(value, form)
 	case c.Want.Gone != "":
-		return c.problem(j.before, j.state) != nil // It had the same fault, in a form that the edit does not mend.
+		// It had the same fault in a form that the edit does not mend, or a shape that was of no use.
+		return c.problem(j.before, j.state) != nil || c.strays(value, j.before)
 	case c.Want.As == change.Printed:
 		return c.misprinted(value, j)
 	case len(c.Given) == 0:
@@ -287,6 +288,16 @@ func (c *claim) ends(form change.Form, j *judgement) bool {
 		return isMisshapen && (!states.Is(value, change.MapText) || !arrived(meaning(value, change.MapText)))
 	}
 	return isOfItsClass && (!states.Truthy(value) || !arrived(value, meaning(value, change.MapText)))
+}
+
+// strays reports whether a map, where the chart shows none, has landed in fields that do not exist.
+func (c *claim) strays(value any, out *render.Output) bool {
+	entries, isMap := value.(map[string]any)
+	isStray := func(p manifest.Problem) bool {
+		return p.Kind == change.UnknownField && entries[p.Field.Last()] != nil
+	}
+	return isMap && !slices.Contains(c.Shown(c.Given[0].Path), change.Object) &&
+		slices.ContainsFunc(manifest.NewProblems(nil, out.Objects()), isStray)
 }
 
 // misprinted reports whether what an action printed was of no use, although it rendered.

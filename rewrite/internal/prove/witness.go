@@ -90,7 +90,8 @@ func (b *batch) sparePodClaims(w change.Witness) (claims []change.Claim) {
 			forms = append(forms, w.Form)
 		}
 		isCollection := kube.PodSpec().Field(w.Field).Shape().Collection()
-		if isCollection && w.Form == change.FieldValue && slices.ContainsFunc(b.Outline.PrintsOf(path), takesText) {
+		mayBeText := b.Outline.MayBeText(path) || slices.ContainsFunc(b.Outline.PrintsOf(path), takesText)
+		if isCollection && w.Form == change.FieldValue && mayBeText {
 			forms = append(forms, change.MapText)
 		}
 		for _, form := range forms {

@@ -16,6 +16,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/outline"
 )
 
 // Helm's engine parses every template on each call. So a session stays inside
@@ -165,7 +166,12 @@ func (e *Engine) open(source *Source, names []string) *session {
 	c := chart.Clone(e.lender)
 	c.Templates = []*common.File{chart.File(driverFile, driver), chart.File(standInFile, e.standIn)}
 	for _, name := range source.Includes(slices.Concat(source.shared, names)...) {
-		s.files[name], c.Templates = true, append(c.Templates, chart.File(name, source.texts[name]))
+		s.files[name] = true
+		if file := chart.File(name, source.texts[name]); outline.IsTplFile(name) {
+			c.Files = append(slices.Clip(c.Files), file) // Of two with one name, .Files has the later.
+		} else {
+			c.Templates = append(c.Templates, file)
+		}
 	}
 	if !e.unpruned {
 		prune(c, func(name string) bool { return slices.Contains(names, name) || source.mentioned(name) }, e.called)

@@ -23,6 +23,8 @@ type Config struct {
 	Parents func() []*chart.Chart // those in the same tree; may be nil
 	About   func(change.Path) change.About
 	Beat    func(template string)
+	// Texts, unless nil, are the chart's templates together with the files that go to tpl.
+	Texts map[string]string
 }
 
 // A Chart is a chart that can be rendered in any state. It holds the templates as edited so far.
@@ -56,7 +58,10 @@ func New(loaded *chart.Chart, config Config) (*Chart, error) {
 		}
 		c.Library = append(c.Library, file)
 	}
-	err := c.Edit(loaded.Templates())
+	if c.Texts == nil {
+		c.Texts = loaded.Templates()
+	}
+	err := c.Edit(c.Texts)
 	if err != nil {
 		return nil, err
 	}

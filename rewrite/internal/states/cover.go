@@ -148,6 +148,27 @@ func (s *Solver) Fewest(state State, shows func(State) bool) State {
 	return state
 }
 
+// Keeping returns the conditions under which some switches stay on.
+func Keeping(settings []Setting) (guards []*outline.Guard) {
+	for _, setting := range settings {
+		if setting.Value == true {
+			guards = append(guards, &outline.Guard{Expr: &outline.Expr{Op: outline.Value, Path: setting.Path}, Want: true})
+		}
+	}
+	return guards
+}
+
+// Untagged returns a state whose samples have plain words, for a report.
+func (s *Solver) Untagged(state State) State {
+	settings := slices.Clone(state.Settings)
+	for i, setting := range settings {
+		for path := setting.Path; len(path) > 0; path = path.Parent() {
+			settings[i].Value = Reworded(settings[i].Value, Tag(path), word)
+		}
+	}
+	return s.Replay(state, settings)
+}
+
 // OtherShapes returns values of each shape but that of a made-up one, and those that the chart shows for its key.
 // What goes wrong with a made-up value is the chart's fault only if it goes wrong with these too.
 func (s *Solver) OtherShapes(setting Setting) (values []any) {

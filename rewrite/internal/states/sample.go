@@ -125,10 +125,11 @@ func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Ty
 			at = key.Type()
 		}
 		isScalar := at.Shape() != "" && !at.Shape().Collection()
-		switch p := site.Print; {
+		p := site.Print
+		switch isWord := !p.Dumps() || p.Helper != nil && p.Indent == nil; {
 		case p.Calls("join"):
 			return change.Array, kube.Type{}
-		case p.Dumps() && at.Shape().Collection(), !p.Dumps() && isScalar && p.Position == outline.AfterKey:
+		case p.Dumps() && at.Shape().Collection(), isWord && isScalar && p.Position == outline.AfterKey:
 			return at.Shape(), at
 		case p.Uses("toJson") || p.Dumps():
 			if !now.Collection() && (now != change.String || p.Helper == nil) {

@@ -1,0 +1,128 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/tmpl"
+)
+
+// The outline follows two calls that name no helper as if they did: tpl of a file, and an include of a computed name.
+
+var tplOfAFile = regexp.MustCompile(`\btpl +\( *\$?\.Files\.Get +"([\w./-]+\.(?:ya?ml|tpl))" *\)`)
+
+// TplFiles returns the YAML files that a template hands to tpl: {{ tpl (.Files.Get "files/job.yaml") . }}.
+func TplFiles(text string) (names []string) {
+	if strings.Contains(text, ".Files.Get") {
+		for _, match := range tplOfAFile.FindAllStringSubmatch(text, -1) {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+// IsTplFile reports whether a file that is outlined is one of TplFiles, rather than a template.
+func IsTplFile(name string) bool {
+	return strings.Contains(name, "/") && !strings.HasPrefix(name, "templates/") && !strings.HasPrefix(name, "charts/")
+}
+
+// asDefine returns a helper whose body is a whole file.
+func asDefine(file *tmpl.File) *tmpl.Node {
+	end := len(file.Text)
+	node := &tmpl.Node{Kind: tmpl.Define, Name: file.Name, Span: tmpl.Span{End: end}}
+	node.Close.Span = tmpl.Span{Start: end, End: end}
+	node.Branches = []*tmpl.Branch{{Kind: tmpl.Define, Body: file.Nodes, Of: node}}
+	return node
+}
+
+// maxTargets is how many helpers a computed name may stand for.
+const maxTargets = 8
+
+// targets returns an action with the name of each helper that it may print, and the condition for that, or nil.
+func (w *walker) targets(e *Expr, f frame) (options []Option) {
+	if e.Is("indent", "nindent", "trim") && !e.Borrowed && len(e.Args) > 0 {
+		last := len(e.Args) - 1
+		options = w.targets(e.Args[last], f)
+		for i, option := range options {
+			options[i].Expr = e.with(last, option.Expr)
+		}
+		return options
+	}
+	if !e.Is("tpl", "include") || e.Borrowed || len(e.Args) != 2 {
+		return nil
+	}
+	including := func(name string) *Expr {
+		call := e.with(0, &Expr{Op: Literal, Literal: name})
+		call.Func = "include"
+		return call
+	}
+	if source := e.Args[0]; e.Is("tpl") && source.Is("Files.Get") && len(source.Args) == 1 {
+		if name, _ := source.Args[0].Text(); IsTplFile(name) && w.Helper(name) != nil {
+			return []Option{{f.guards, including(name)}}
+		}
+	}
+	prefix, value, suffix := computedName(e)
+	for _, name := range w.namesLike(prefix, suffix) {
+		h, word := w.Helper(name), &Expr{Op: Literal, Literal: name[len(prefix) : len(name)-len(suffix)]}
+		isNamed := &Expr{Op: Call, Func: "eq", Args: []*Expr{value, word}}
+		options = append(options, Option{&Guard{isNamed, true, h.File, h.Node.Branches[0], f.guards}, including(name)})
+	}
+	return options
+}
+
+// computedName matches `include (printf "PREFIX%sSUFFIX" VALUE)` and `include (print "PREFIX" VALUE)`.
+func computedName(call *Expr) (prefix string, value *Expr, suffix string) {
+	name := call.Args[0]
+	if !call.Is("include") || !name.Is("printf", "print") || len(name.Args) != 2 || name.Args[1].Op != Value {
+		return "", nil, ""
+	}
+	prefix, _ = name.Args[0].Text()
+	if name.Is("printf") {
+		prefix, suffix, _ = strings.Cut(prefix, "%s")
+	}
+	return prefix, name.Args[1], suffix
+}
+
+// namesLike returns the chart's own helpers that print whole objects, and whose names start and end like that.
+// Other helpers often share a prefix without being meant.
+func (w *walker) namesLike(prefix, suffix string) []string {
+	if prefix == "" {
+		return nil
+	}
+	names := slices.DeleteFunc(w.HelperNames(), func(name string) bool {
+		fits := len(name) > len(prefix+suffix) && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix)
+		return !fits || !w.Helper(name).Own || !slices.Contains([]string{"apiVersion", "kind"}, w.Helper(name).FirstKey())
+	})
+	if len(names) > maxTargets {
+		return nil
+	}
+	return names
+}
+
+// with returns a call with another argument.
+func (e *Expr) with(i int, arg *Expr) *Expr {
+	call := *e
+	call.Args, call.expansion = slices.Clone(e.Args), nil
+	call.Args[i] = arg
+	return &call
+}
+
+// eachTarget walks an action once for each of its targets, or else as it is written.
+func (w *walker) eachTarget(node *tmpl.Node, e *Expr, rest string, f frame) {
+	targets := w.targets(e, f)
+	if len(targets) == 0 {
+		w.action(node, e, rest, f)
+	}
+	for i, target := range targets {
+		if i == 0 {
+			w.read(e, Passed, nil, f)
+		} else { // Each prints a whole object.
+			w.endLine()
+			w.startDocument(f.file, w.doc.Detached)
+		}
+		inner := f
+		inner.guards = target.Guards
+		w.action(node, target.Expr, rest, inner)
+	}
+}
