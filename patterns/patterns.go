@@ -12,15 +12,13 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
-// All returns the default patterns, in the order in which they run. Names and contexts come first, as a template
-// that stops shows nothing else; then indentation, as no other witness lands through a wrong one. A hardcoded field is
-// opened before its key is given to other pods.
+// All returns the default patterns, in the order in which they run. Indentation comes first, as no value lands through
+// a wrong one. A hardcoded field is opened before its key is given to other pods. Scheduling has its say on a pod's
+// keys before the general patterns, as it knows which pods a key may move. A field is spelt right before it is missed.
 func All() []*rewrite.Pattern {
 	return []*rewrite.Pattern{
-		lostContext, misspeltName,
-		nindent, indentDepth, gluedLines,
-		versionTest, removedAPI, missingKey,
-		jsonEnv, stringOrObject, scalarType, wrongValue, affinityOverride, scheduling, ignoredValue,
+		nindent, indentDepth, gluedLines, jsonEnv, stringOrObject, affinityOverride, scheduling,
+		lostContext, misspeltName, versionTest, removedAPI, missingKey, scalarType, wrongValue, ignoredValue,
 		wrongDepth, duplicateKey, danglingReference, missingNamespace, brokenRender,
 	}
 }

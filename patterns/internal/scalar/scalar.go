@@ -25,7 +25,8 @@ var misspeltNumber = regexp.MustCompile(`\de\+\d\d|%!\w\((float64|int64|bool)=`)
 func Explains(problem rewrite.Problem) bool {
 	text, _ := problem.Value.(string)
 	wantsString := problem.Site != nil && !problem.Site.Type().Shape().Collection()
-	return problem.Kind == change.WrongType && isNumberOrSwitch(problem.Value) && wantsString ||
+	isWord := text != "" && !strings.Contains(text, "<nil>")
+	return problem.Kind == change.WrongType && (isNumberOrSwitch(problem.Value) || isWord) && wantsString ||
 		problem.Kind == change.GoFormat && misspeltNumber.MatchString(text)
 }
 
