@@ -31,6 +31,9 @@ const (
 	container = "  containers:\n    - name: app\n      image: app\n"
 )
 
+const labelled = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: app#\n" +
+	"  labels:\n    {{ toYaml .Values.labels# | indent 4 }}\n"
+
 // grown is a chart with one template that has so many of a thing, and how many findings each of them is.
 var grown = []struct {
 	name     string
@@ -50,9 +53,7 @@ var grown = []struct {
 			configMap+repeated(count, "  {{- if .Values.on# }}\n  key#: word\n  {{- end }}\n"))
 	}},
 	{"findings", 1, func(count int) map[string]string {
-		const object = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: app#\n" +
-			"  labels:\n    {{ toYaml .Values.labels# | indent 4 }}\n"
-		return oneTemplate(repeated(count, "labels#: {}\n"), repeated(count, object))
+		return oneTemplate(repeated(count, "labels#: {}\n"), repeated(count, labelled))
 	}},
 	{"misspelt fields", 1, func(count int) map[string]string {
 		const mount = "        - name: data\n          mountPath: /data#\n          readonly: true\n"

@@ -10,6 +10,7 @@ import (
 	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/states"
 )
 
 func badChart(dir string, fault *change.Fault) change.Finding {
@@ -81,6 +82,9 @@ func (t *try) finding(o *outcome) change.Finding {
 	default:
 		f.Reason = "the edit is proved, but changes behaviour, and only mechanical edits were asked for"
 		f.Remedy = "Run `chartmod fix`."
+	}
+	for _, text := range []*string{&f.Message, &f.Before, &f.After, &f.Reason} {
+		*text = states.Untag(*text)
 	}
 	return f
 }

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,13 +21,14 @@ type Writer struct {
 	Operand        string // the value, as it is written here
 	Margin         string // of the tags around the key
 
-	names    bool // the value is a list of names
-	column   int  // of the key, in the file
-	fallback string
-	scope    outline.Scope
-	model    model
-	loop     loop
-	ref      outline.Ref
+	names     bool // the value is a list of names
+	mayBeText bool // the chart takes it as a string of YAML too
+	column    int  // of the key, in the file
+	fallback  string
+	scope     outline.Scope
+	model     model
+	loop      loop
+	ref       outline.Ref
 }
 
 // A Place is where in a pod's spec a writer writes.
@@ -38,7 +40,7 @@ type Place struct {
 // Writer returns a writer for a place in a pod's spec. It fails where no way is known to get at the value from there.
 func (p *Planner) Writer(pod *rewrite.Pod, at Place, field string, path, fallback change.Path) (*Writer, bool) {
 	w := &Writer{Field: field, Path: path, scope: at.Scope, column: pod.Site.Column - at.Shift}
-	w.names = p.pass.NamesOnly(path)
+	w.names, w.mayBeText = p.pass.NamesOnly(path), p.pass.MayBeText(path)
 	w.model, _ = p.modelFor(pod, path)
 	w.loop, _ = p.loopFor(path, field)
 	w.Margin = w.marginAt(w.column)
@@ -193,9 +195,12 @@ func (w *Writer) Entries(column int) string {
 // action returns the line that prints the value at a column.
 // In a `with`, it fails where the model needs a context that is out of reach.
 func (w *Writer) action(operand string, inWith bool, column int) (string, bool) {
-	plain := splice.Spaces(column) + "{{- toYaml " + operand + " | nindent " + strconv.Itoa(column) + " }}"
-	model := w.model.action
-	if model == nil {
+	dump, model := "toYaml "+operand, w.model.action
+	if w.mayBeText {
+		dump = fmt.Sprintf(`ternary %[1]s (toYaml %[1]s) (kindIs "string" %[1]s)`, operand)
+	}
+	plain := splice.Spaces(column) + "{{- " + dump + " | nindent " + strconv.Itoa(column) + " }}"
+	if model == nil || w.mayBeText && !model.Print.Uses("kindIs", "typeIs") {
 		return plain, true
 	}
 	pipeline, ok := splice.Recast(model, model.Node.Tag.Inner, operand, w.root(inWith), splice.Width(model, column))

@@ -49,22 +49,9 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 			add(splice.Replace(call.File, span, omitted))
 		}
 	case call != nil || first.Kind == outline.Action:
-		if path := entryOf(first, last); path != nil { // Without the value, only the line itself prints a null.
-			claim.Given, claim.Ends = []change.Setting{{Path: path, Form: change.Present}}, []change.Form{change.Absent}
-		}
 		remove(last) // This is proved only where both print the same.
 	}
 	return candidates
-}
-
-// entryOf returns the value that a key prints, if a dump has printed it under that key already.
-func entryOf(dump, key *outline.Site) change.Path {
-	if section := dump.Print.Path(); section != nil && len(key.Children) == 1 {
-		if path := key.Children[0].Print.Path(); path.Equal(section.Child(key.Key)) {
-			return path
-		}
-	}
-	return nil
 }
 
 func isOfAHelper(site *outline.Site) bool {

@@ -131,8 +131,12 @@ func (e *examination) lookInto(s sign, state states.State) {
 	e.seen[key] = append(e.seen[key], fewest)
 	shown := fewest
 	if out := run(fewest); s.Kind == change.Fails || len(out.Bypassed) > 0 {
+		var keep []*outline.Guard
+		if out.Err == nil {
+			keep = states.Keeping(fewest.Settings)
+		}
 		// What is gone once the chart has the values that it asks for is no fault, unless it asks by a nil pointer.
-		if repaired, _ := e.Repair(fewest, e.template, run); shows(repaired) && len(out.Bypassed) > 0 {
+		if repaired, _ := e.Repair(fewest, e.template, run, keep...); shows(repaired) && len(out.Bypassed) > 0 {
 			shown = repaired
 		} else if !shows(repaired) && !e.lacksASection(s, fewest, repaired) {
 			return

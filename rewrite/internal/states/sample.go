@@ -99,6 +99,11 @@ func Tag(path change.Path) string {
 	return fmt.Sprintf("%s%04x", word, crc32.ChecksumIEEE([]byte(path.String()))&0xffff)
 }
 
+var tagged = regexp.MustCompile(word + `[0-9a-f]{4}`)
+
+// Untag returns a sentence whose samples have plain words.
+func Untag(text string) string { return tagged.ReplaceAllString(text, word) }
+
 // container tells whether a value that is ranged over is a list or a map.
 func (s *Solver) container(path change.Path, now any) change.Type {
 	paired := s.Outline.Used(path, outline.Paired)
