@@ -76,7 +76,8 @@ type Evidence struct {
 	Path        []Step
 	Want        any
 	// Bypassed is set where the render went past a `required` or `fail` that
-	// these values do not satisfy, so that helm itself would refuse them.
+	// these values do not satisfy, so that helm itself would refuse them,
+	// or where it needs a certain namespace.
 	Bypassed bool
 }
 

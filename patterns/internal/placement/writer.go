@@ -23,6 +23,7 @@ type Writer struct {
 
 	names     bool // the value is a list of names
 	mayBeText bool // the chart takes it as a string of YAML too
+	expands   bool // and hands it to tpl
 	column    int  // of the key, in the file
 	fallback  string
 	scope     outline.Scope
@@ -41,6 +42,7 @@ type Place struct {
 func (p *Planner) Writer(pod *rewrite.Pod, at Place, field string, path, fallback change.Path) (*Writer, bool) {
 	w := &Writer{Field: field, Path: path, scope: at.Scope, column: pod.Site.Column - at.Shift}
 	w.names, w.mayBeText = p.pass.NamesOnly(path), p.pass.MayBeText(path)
+	w.expands = slices.ContainsFunc(p.pass.PrintsOf(path), func(s *outline.Site) bool { return s.Print.Uses("tpl") })
 	w.model, _ = p.modelFor(pod, path)
 	w.loop, _ = p.loopFor(path, field)
 	w.Margin = w.marginAt(w.column)
@@ -199,8 +201,13 @@ func (w *Writer) action(operand string, inWith bool, column int) (string, bool) 
 	if w.mayBeText {
 		dump = fmt.Sprintf(`ternary %[1]s (toYaml %[1]s) (kindIs "string" %[1]s)`, operand)
 	}
+	if root, ok := w.scope.Root(); ok && w.expands {
+		if top, isKept := w.scope.FromTop(root); isKept {
+			dump = "tpl (" + dump + ") " + top.Operand(0)
+		}
+	}
 	plain := splice.Spaces(column) + "{{- " + dump + " | nindent " + strconv.Itoa(column) + " }}"
-	if model == nil || w.mayBeText && !model.Print.Uses("kindIs", "typeIs") {
+	if model == nil || w.mayBeText && !model.Print.Uses("kindIs", "typeIs") || w.expands && !model.Print.Uses("tpl") {
 		return plain, true
 	}
 	pipeline, ok := splice.Recast(model, model.Node.Tag.Inner, operand, w.root(inWith), splice.Width(model, column))

@@ -216,6 +216,9 @@ func (n *Inspection) command(template string, state states.State) string {
 	for _, api := range state.APIVersions {
 		words = append(words, "--api-versions", api)
 	}
+	if state.Namespace != "" {
+		words = append(words, "--namespace", state.Namespace)
+	}
 	if state.Upgrade {
 		words = append(words, "--is-upgrade")
 	}

@@ -66,7 +66,9 @@ func (e *examination) examine(state states.State) {
 	run := e.run(e.template)
 	for range maxSplits {
 		out := run(state)
-		e.noteBranches(out)
+		if !e.isEdited {
+			e.noteBranches(out)
+		}
 		var culprits []states.Setting
 		for _, s := range e.signs(out) {
 			if e.lookInto(s, state); s.Kind == change.Fails {
@@ -77,6 +79,7 @@ func (e *examination) examine(state states.State) {
 		if out.Failure() == nil {
 			return
 		}
+		e.failed[e.template] = true
 		next, again := e.Repair(state, e.template, run)
 		if again.Failure() != nil && len(culprits) > 0 {
 			isCulprit := func(s states.Setting) bool { return s.Path.Within(culprits[len(culprits)-1].Path) }

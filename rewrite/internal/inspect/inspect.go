@@ -58,6 +58,8 @@ type Inspection struct {
 
 	marked      *render.Source       // with every branch marked
 	found       map[string][]Problem // by template
+	failed      map[string]bool      // the templates in which some failure may have hidden a problem
+	isEdited    bool                 // since the branches were counted
 	all         []Problem
 	listed      *outline.Outline // whose sites those have
 	ran         map[outline.Place]bool
@@ -73,6 +75,7 @@ type Inspection struct {
 func (n *Inspection) Problems() []Problem {
 	if n.found == nil {
 		n.found, n.ran, n.followed = map[string][]Problem{}, map[outline.Place]bool{}, map[*tmpl.Branch]bool{}
+		n.failed = map[string]bool{}
 	}
 	if n.listed == n.Outline {
 		return n.all
@@ -110,15 +113,17 @@ func (n *Inspection) templates() []string {
 // Done reports whether the chart has been inspected.
 func (n *Inspection) Done() bool { return n.found != nil }
 
-// Edited forgets the problems that edits may have mended or moved. A template without problems is not rendered again,
-// as a proved edit brings none.
+// Edited forgets the problems that edits may have mended or moved. A template that has neither had a problem nor
+// failed is not rendered again, as a proved edit brings none.
 func (n *Inspection) Edited(templates, files []string) {
-	maps.DeleteFunc(n.found, func(_ string, problems []Problem) bool {
-		return slices.ContainsFunc(problems, func(p Problem) bool {
-			return slices.Contains(templates, p.Template) || slices.Contains(files, p.File) ||
-				slices.Contains(files, p.other.File)
-		})
+	maps.DeleteFunc(n.found, func(template string, problems []Problem) bool {
+		return n.failed[template] && slices.Contains(templates, template) ||
+			slices.ContainsFunc(problems, func(p Problem) bool {
+				return slices.Contains(templates, p.Template) || slices.Contains(files, p.File) ||
+					slices.Contains(files, p.other.File)
+			})
 	})
+	n.isEdited = n.Done()
 	n.marked, n.lines = nil, nil
 	clear(n.followed)
 }
@@ -146,14 +151,15 @@ func (n *Inspection) source() *render.Source {
 		return n.marked
 	}
 	var marks states.Marks
-	isFirst, seen := n.branches == nil, map[*tmpl.Branch]bool{}
+	seen := map[*tmpl.Branch]bool{}
 	for _, step := range n.Outline.Steps {
-		if !isFirst || !isConditional(step.In) || seen[step.In] {
+		if !isConditional(step.In) || seen[step.In] {
 			continue
 		}
 		seen[step.In] = true
-		marks.Branch(step.File, step.In)
-		n.branches = append(n.branches, outline.Place{File: step.File.Name, Offset: step.In.Tag.Start})
+		if marks.Branch(step.File, step.In); !n.isEdited {
+			n.branches = append(n.branches, outline.Place{File: step.File.Name, Offset: step.In.Tag.Start})
+		}
 	}
 	pending := slices.DeleteFunc(n.templates(), func(name string) bool {
 		_, known := n.found[name]

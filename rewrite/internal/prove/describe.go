@@ -43,7 +43,8 @@ func (t *trial) describe(c *claim, hits []manifest.Hit) {
 		Values:      states.Over(t.Defaults.Values, c.start.Values),
 		APIVersions: c.start.APIVersions, KubeVersion: c.start.KubeVersion, Upgrade: c.start.Upgrade,
 		Document: hit.Index, Kind: hit.Kind(), Path: steps, Want: hit.Value,
-		Bypassed: len(before.Bypassed)+len(t.run(c.template())(c.start).Bypassed)+len(t.Outline.Missing) > 0,
+		Bypassed: len(before.Bypassed)+len(t.run(c.template())(c.start).Bypassed)+len(t.Outline.Missing) > 0 ||
+			c.start.Namespace != "",
 	})
 	old := find(before, []place{{hit.Index, hit.Field}})
 	switch first := t.shown()[0]; {

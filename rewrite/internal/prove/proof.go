@@ -314,7 +314,7 @@ func (t *trial) readEffect(p probe, j *judgement) {
 		}
 		i := slices.IndexFunc(j.differences, movesAnAPI)
 		// On a managed cluster the manifests change although the user has set nothing for it.
-		isOwn := p.set != nil && j.changesObjects() && !t.Refused(p.set) || c.Want.Gone == change.SuffixMatters
+		isOwn := p.set != nil && !t.Refused(p.set) || c.Want.Gone == change.SuffixMatters
 		if (isOwn || i >= 0) && (t.Changes == "" || p.set != nil && t.Effect != change.Defaults) {
 			t.Effect, t.Changes = change.Defaults, fmt.Sprintf("%s it %s", t.with(p), j.differences[max(i, 0)])
 		}

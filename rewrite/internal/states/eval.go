@@ -1,6 +1,7 @@
 package states
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -60,6 +61,8 @@ func (s *search) eval(e *outline.Expr, state State) (value any, known bool) {
 			return state.Upgrade, true
 		case "IsInstall":
 			return !state.Upgrade, true
+		case "Namespace":
+			return cmp.Or(state.Namespace, "default"), e.Path[0] == "Release"
 		case "GitVersion", "Version":
 			return state.Version(), e.Path[0] == "Capabilities"
 		}

@@ -322,6 +322,11 @@ func (s *search) equal(e *outline.Expr, value any) goal {
 		switch last := len(e.Args) - 1; {
 		case e.Op == outline.Value:
 			return s.assign(e.Path, value)
+		case e.Op == outline.Context && e.Path.Equal(change.Path{"Release", "Namespace"}) && text(value) != "":
+			return func(state State, next func(State) bool) bool {
+				state.Namespace = text(value)
+				return next(state.Ranked(Documented))
+			}
 		case e.Op == outline.Choice, e.Is("include"):
 			return s.outputs(e, value != "", func(output *outline.Expr) goal { return s.equal(output, value) })
 		case e.Is("len") && last == 0:
