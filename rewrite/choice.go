@@ -7,16 +7,6 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// A Choice picks among the findings of an earlier run over the same chart. The edits that it picks are proved
-// without the others. A finding that shows only after an edit which was not picked is missing from the result.
-type Choice struct {
-	Mend   []change.Place
-	Ignore []Ignore // the comments to write
-}
-
-// Mends reports whether the choice asks for the finding at a place. No choice asks for all.
-func (c *Choice) Mends(place change.Place) bool { return c == nil || slices.Contains(c.Mend, place) }
-
 // One fault may show to several patterns: an affinity that is indented twice also leaves its pod without one.
 // Leaving the first pattern's edit out would only hand the fault to the next. So the first try mends every
 // fault, asked for or not, and a second one is narrowed to the places that the first has reported.
@@ -36,10 +26,6 @@ func (t *try) narrow() error {
 		t.expected[t.place(o)] = o
 	}
 	return errNarrowed
-}
-
-func (j *job) place(o *outcome) change.Place {
-	return change.Place{Pattern: o.pattern, File: o.file, Line: j.at(o.file, o.offset).Line}
 }
 
 // asked reports whether the user wants to hear of a fault, and to have it mended.

@@ -37,18 +37,6 @@ func sourceLine(path string, line int) string {
 	return strings.TrimSuffix(lines[line-1], "\r")
 }
 
-// at returns a finding at an offset of a file as it was read.
-func (j *job) at(file string, offset int) change.Finding {
-	finding := change.Finding{File: file}
-	text, isTemplate := j.original[file]
-	if !isTemplate {
-		data, _ := j.chart.Read(file)
-		text = string(data)
-	}
-	finding.Line, finding.Column, finding.Source = position(text, offset)
-	return finding
-}
-
 func (t *try) findings() []change.Finding {
 	findings := t.unusedIgnores()
 	for _, o := range slices.Concat(t.fixed, slices.Concat(t.left...)) {
@@ -131,4 +119,31 @@ func (t *try) pods() []change.Pod {
 		pods = append(pods, entry)
 	}
 	return pods
+}
+
+// unusedIgnores reports the comments that silence nothing. Those of a pattern that has not run may still be of
+// use, as may those of a warning, which comes and goes with the change.
+func (t *try) unusedIgnores() []change.Finding {
+	var findings []change.Finding
+	for _, comment := range t.ignores {
+		name, file := comment.covers.Pattern, comment.covers.File
+		mayBeOfUse := slices.Contains(t.options.Skipped, name) || name == UnreadValue.Name ||
+			slices.ContainsFunc(change.Names(), func(other change.Name) bool { return other.Name == name })
+		if comment.used || mayBeOfUse || !t.wanted(change.Proposal{File: file}) {
+			continue
+		}
+		finding := t.at(file, comment.offset)
+		finding.Pattern, finding.Message = change.UnusedIgnore, "this comment silences nothing"
+		switch {
+		case name == "":
+			finding.Reason = "it does not name a pattern and a reason"
+			finding.Remedy = "Write {{/* " + ignoreWord + " PATTERN: reason */}}."
+		case slices.ContainsFunc(t.patterns, func(p *Pattern) bool { return p.Name == name }):
+			finding.Reason, finding.Remedy = name+" finds no fault on the next line", "Remove the comment."
+		default:
+			finding.Reason, finding.Remedy = "there is no pattern "+name, "Take a name from `chartmod explain`."
+		}
+		findings = append(findings, finding)
+	}
+	return findings
 }

@@ -10,13 +10,6 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
-// An ignore is a comment that silences one name on the next line.
-type ignore struct {
-	covers change.Place // its Pattern is "" where the comment is not well formed
-	offset int
-	used   bool
-}
-
 const ignoreWord = "chartmod:ignore"
 
 // Comments are found in the plain text, as they must also work in a template that does not parse.
@@ -82,31 +75,4 @@ func (j *job) ignoring(place change.Place) *ignore {
 		}
 	}
 	return nil
-}
-
-// unusedIgnores reports the comments that silence nothing. Those of a pattern that has not run may still be of
-// use, as may those of a warning, which comes and goes with the change.
-func (t *try) unusedIgnores() []change.Finding {
-	var findings []change.Finding
-	for _, comment := range t.ignores {
-		name, file := comment.covers.Pattern, comment.covers.File
-		mayBeOfUse := slices.Contains(t.options.Skipped, name) || name == UnreadValue.Name ||
-			slices.ContainsFunc(change.Names(), func(other change.Name) bool { return other.Name == name })
-		if comment.used || mayBeOfUse || !t.wanted(change.Proposal{File: file}) {
-			continue
-		}
-		finding := t.at(file, comment.offset)
-		finding.Pattern, finding.Message = change.UnusedIgnore, "this comment silences nothing"
-		switch {
-		case name == "":
-			finding.Reason = "it does not name a pattern and a reason"
-			finding.Remedy = "Write {{/* " + ignoreWord + " PATTERN: reason */}}."
-		case slices.ContainsFunc(t.patterns, func(p *Pattern) bool { return p.Name == name }):
-			finding.Reason, finding.Remedy = name+" finds no fault on the next line", "Remove the comment."
-		default:
-			finding.Reason, finding.Remedy = "there is no pattern "+name, "Take a name from `chartmod explain`."
-		}
-		findings = append(findings, finding)
-	}
-	return findings
 }

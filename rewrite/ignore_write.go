@@ -5,31 +5,10 @@ import (
 	"maps"
 	"strings"
 	"text/template/parse"
-	"unicode"
-	"unicode/utf8"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/tmpl"
 )
-
-// An Ignore asks for a comment that silences the findings at a place for good.
-type Ignore struct {
-	Place  change.Place
-	Reason string
-}
-
-// Check refuses a reason that a comment cannot hold.
-func (i Ignore) Check() error {
-	switch {
-	case strings.TrimSpace(i.Reason) == "":
-		return errors.New("the reason is empty")
-	case strings.Contains(i.Reason, "*/"):
-		return errors.New("the reason holds */, which would end the comment")
-	case !utf8.ValidString(i.Reason) || strings.ContainsFunc(i.Reason, unicode.IsControl):
-		return errors.New("the reason is not one line of plain text")
-	}
-	return nil
-}
 
 // writeIgnores adds the comments that the choice asks for. They come after all edits, so that none parts a
 // comment from its line, and before the last proof.

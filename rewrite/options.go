@@ -1,7 +1,11 @@
 package rewrite
 
 import (
+	"errors"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/render"
@@ -107,4 +111,37 @@ func (o Options) accepts(pattern string, effect change.Effect) bool {
 		return effect == change.None
 	}
 	return effect != change.Defaults || o.AllowDefaultChanges || slices.Contains(o.Allowed, pattern)
+}
+
+// Beat, where it is set, is called before each render with the template's name,
+// so that a watchdog can tell a large chart from an endless one.
+var Beat func(template string)
+
+// A Choice picks among the findings of an earlier run over the same chart. The edits that it picks are proved
+// without the others. A finding that shows only after an edit which was not picked is missing from the result.
+type Choice struct {
+	Mend   []change.Place
+	Ignore []Ignore // the comments to write
+}
+
+// Mends reports whether the choice asks for the finding at a place. No choice asks for all.
+func (c *Choice) Mends(place change.Place) bool { return c == nil || slices.Contains(c.Mend, place) }
+
+// An Ignore asks for a comment that silences the findings at a place for good.
+type Ignore struct {
+	Place  change.Place
+	Reason string
+}
+
+// Check refuses a reason that a comment cannot hold.
+func (i Ignore) Check() error {
+	switch {
+	case strings.TrimSpace(i.Reason) == "":
+		return errors.New("the reason is empty")
+	case strings.Contains(i.Reason, "*/"):
+		return errors.New("the reason holds */, which would end the comment")
+	case !utf8.ValidString(i.Reason) || strings.ContainsFunc(i.Reason, unicode.IsControl):
+		return errors.New("the reason is not one line of plain text")
+	}
+	return nil
 }

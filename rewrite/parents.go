@@ -6,17 +6,7 @@ import (
 
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
-	"chartmod/rewrite/internal/prove"
-	"chartmod/rewrite/internal/states"
 )
-
-// newProver returns a prover of the chart as it was read, which must be closed.
-func (j *job) newProver() (*prove.Prover, error) {
-	config := j.options.states(j.docs.About)
-	config.Parents, config.Texts = sync.OnceValue(j.parents), j.original
-	c, err := states.New(j.chart, config)
-	return &prove.Prover{Chart: c}, err
-}
 
 // parents loads the charts of the tree that hold this one. One that is broken is reported by its own run.
 func (j *job) parents() (parents []*chart.Chart) {

@@ -3,24 +3,8 @@ package rewrite
 import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/pods"
 	"chartmod/rewrite/internal/states"
-	"chartmod/rewrite/internal/usage"
-	"chartmod/rewrite/outline"
 )
-
-// A Pass is what a pattern sees of a chart: the outline of its templates as
-// edited so far and, read-only, what the chart says of its values.
-type Pass struct {
-	*outline.Outline
-	try  *try
-	used *usage.Usage // once NeverRead has needed it
-	// forSettings is set once the pattern has asked for them. Its pods are then no matter of scheduling.
-	forSettings bool
-}
-
-// A Pod is a pod template, with the values that renders have shown it to take.
-type Pod = pods.Pod
 
 // Pods returns the chart's pod templates.
 func (p *Pass) Pods() []*Pod {
@@ -80,3 +64,6 @@ func (p *Pass) NamesOnly(path change.Path) bool { return p.try.prover.Outline.Na
 func (p *Pass) InSubchart(path change.Path) bool {
 	return len(path) > 0 && p.try.chart.HasSubchart(path[0])
 }
+
+// Problems returns what running every branch of the chart has shown.
+func (p *Pass) Problems() []Problem { return p.try.inspection.Problems() }

@@ -6,14 +6,7 @@ import (
 
 	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/inspect"
 )
-
-// A Problem is something that is wrong with a render in an own or documented state, at the line that has caused it.
-type Problem = inspect.Problem
-
-// Problems returns what running every branch of the chart has shown.
-func (p *Pass) Problems() []Problem { return p.try.inspection.Problems() }
 
 // reporter returns the pattern under whose name a problem is reported, or nil if that pattern does not run.
 func (j *job) reporter(problem Problem) *Pattern {

@@ -1,5 +1,15 @@
 // Package rewrite runs patterns over a chart, proves their edits by rendering
 // them, and documents them. It writes nothing.
+//
+// work.go and options.go hold the types. job.go calls the steps of the pipeline in this order, and no step calls back:
+//
+//	load.go        reads the chart, its parents and its ignore comments
+//	round.go       gives a pattern its Pass, has the proposals proved, and applies them
+//	problems.go    reports the problems that no edit has mended
+//	choice.go      leaves out what nobody asked for
+//	finish.go      documents the edits, makes the last proof, and adds note.go and warnings.go
+//	findings.go    words the outcomes
+//	unrendered.go  reports what still does not render
 package rewrite
 
 import (
@@ -8,20 +18,6 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 )
-
-// A Pattern finds one kind of fault and proposes edits for it.
-type Pattern struct {
-	Name string
-	// Doc is Markdown: a one-line summary, a blank line, and the reference text.
-	Doc  string
-	Find func(*Pass) []change.Proposal
-	// Reports, unless nil, picks the problems that are reported under the pattern's name where no edit mends them.
-	Reports func(Problem) bool
-}
-
-// Beat, where it is set, is called before each render with the template's name,
-// so that a watchdog can tell a large chart from an endless one.
-var Beat func(template string)
 
 // Run rewrites the chart in dir, in memory. A chart that is broken or past a
 // limit gives a change.BadChart finding; the error is an I/O failure.

@@ -80,12 +80,6 @@ func (t *try) edit(edits map[string][]change.Edit) (err error) {
 	return t.prover.Edit(texts)
 }
 
-// wanted reports whether the user has asked about the file of a proposal.
-func (t *try) wanted(proposal change.Proposal) bool {
-	return !slices.Contains(t.options.Exclude, proposal.File) &&
-		(len(t.options.Files) == 0 || slices.Contains(t.options.Files, proposal.File))
-}
-
 // prepare gives a proposal's edits the line ends of their files, and withholds
 // those that must not be made. Their witnesses still tell whether there is a fault.
 func (t *try) prepare(proposal change.Proposal, o *outcome) change.Proposal {

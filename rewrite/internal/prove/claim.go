@@ -19,7 +19,7 @@ import (
 // A claim is a change.Claim with the states that show it.
 type claim struct {
 	change.Claim
-	*batch
+	*round
 	site  *outline.Site
 	spare bool     // it goes with another claim, and the report does not name it
 	own   []string // the marks of the candidate's actions

@@ -21,7 +21,7 @@ func (c *claim) subject(state states.State) string {
 }
 
 // describe notes what a claim's state gave before and gives now, for the report and for tests.
-func (t *trial) describe(c *claim, hits []manifest.Hit) {
+func (t *pendingProof) describe(c *claim, hits []manifest.Hit) {
 	before := c.old(c.start)
 	if c.Want.Like != nil {
 		t.describeLike(c)
@@ -85,7 +85,7 @@ func (c *claim) fault(hit *manifest.Hit) string {
 const maxDifferences = 12
 
 // noteLoss names a workaround that ends, and lists what differs under a claim that wants nothing in particular.
-func (t *trial) noteLoss(c *claim, ended change.Form, p probe, j *judgement) {
+func (t *pendingProof) noteLoss(c *claim, ended change.Form, p probe, j *judgement) {
 	if ended == "" && slices.Contains(c.Ends, change.HandIndented) && c.ends(change.HandIndented, j) {
 		ended = change.HandIndented
 	}

@@ -16,7 +16,7 @@ type family []int
 
 // families groups the proposals, in the order of each family's first.
 func (p *Prover) families(proposals []change.Proposal) (all []family) {
-	b, alike, inFile := &batch{Prover: p}, map[string]family{}, map[string]int{}
+	r, alike, inFile := &round{Prover: p}, map[string]family{}, map[string]int{}
 	for _, proposal := range proposals {
 		inFile[proposal.File]++
 	}
@@ -24,7 +24,7 @@ func (p *Prover) families(proposals []change.Proposal) (all []family) {
 		if inFile[proposal.File] < states.FewestTwins || len(proposal.Candidates) == 0 {
 			all = append(all, family{i})
 		} else {
-			likeness := b.likeness(proposal)
+			likeness := r.likeness(proposal)
 			alike[likeness] = append(alike[likeness], i)
 		}
 	}
@@ -52,13 +52,13 @@ func sorted(all []family) []family {
 }
 
 // likeness is the same for two proposals whose edits, claims and surroundings differ only in names.
-func (b *batch) likeness(proposal change.Proposal) string {
+func (r *round) likeness(proposal change.Proposal) string {
 	words := []any{proposal.File, proposal.Suspect, proposal.Reason, proposal.Withheld}
 	for _, candidate := range proposal.Candidates {
-		claims := b.claimsOf(candidate)
+		claims := r.claimsOf(candidate)
 		paths := givenPaths(claims)
 		for _, edit := range candidate.Edits {
-			old := b.Text(edit.File)[edit.Start:edit.End]
+			old := r.Text(edit.File)[edit.Start:edit.End]
 			words = append(words, edit.File, states.Unnamed(old, paths...), states.Unnamed(edit.Text, paths...))
 		}
 		for _, c := range claims {

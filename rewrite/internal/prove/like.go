@@ -151,7 +151,7 @@ func (j *judgement) widensUnasked() error {
 }
 
 // describeLike notes what the claim's value did before, and what it does now.
-func (t *trial) describeLike(c *claim) {
+func (t *pendingProof) describeLike(c *claim) {
 	if t.Before != "" {
 		return
 	}

@@ -83,7 +83,7 @@ func securitySetting(leaf manifest.Hit) string {
 }
 
 // keepsNeeds tries the values that could take the place of what a pod needs in order to run.
-func (t *trial) keepsNeeds() error {
+func (t *pendingProof) keepsNeeds() error {
 	for _, c := range t.shown() {
 		if c.Want.Value == nil || len(c.Given) == 0 {
 			continue

@@ -19,8 +19,8 @@ type probe struct {
 	set *states.Set // where it is an own state
 }
 
-// A trial is the proof of one candidate in one version.
-type trial struct {
+// A pendingProof is the Proof of one candidate in one version, while it is being made.
+type pendingProof struct {
 	*version
 	*candidate
 	Proof
@@ -32,7 +32,7 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 	if err := v.prepare(); err != nil {
 		return nil, err
 	}
-	t := &trial{version: v, candidate: c, others: others}
+	t := &pendingProof{version: v, candidate: c, others: others}
 	t.Proof = Proof{Effect: change.None, Templates: c.templates(), same: map[string]bool{}}
 	if err := cmp.Or(v.unseenHelpers(c), t.mended()); err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 }
 
 // mended checks that each Want that was false has become true.
-func (t *trial) mended() error {
+func (t *pendingProof) mended() error {
 	for _, c := range t.shown() {
 		hits, err := c.mendedIn(t.version)
 		if err == nil {
@@ -100,7 +100,7 @@ func (v *version) solverOf(claims ...*claim) *states.Solver {
 }
 
 // probes returns the states of the edited lines and of the values that they read, and then the own states.
-func (t *trial) probes() []probe {
+func (t *pendingProof) probes() []probe {
 	var probes []probe
 	now := t.solverOf(t.candidate.claims...)
 	for _, template := range t.Templates {
@@ -132,7 +132,7 @@ func (t *trial) probes() []probe {
 
 // withNeighbours returns the plausible probes that have the candidate's given values, with the values of those
 // candidates too whose edits touch its own. The outline that each was made on does not show the other's lines.
-func (t *trial) withNeighbours(probes []probe) (all []probe) {
+func (t *pendingProof) withNeighbours(probes []probe) (all []probe) {
 	var neighbours []*claim
 	for _, other := range t.candidates {
 		if other != t.candidate && other.touches(t.candidate) {
@@ -167,7 +167,7 @@ func (c *candidate) touches(other *candidate) bool {
 
 // bases returns the states to vary for a template: one without the given values, and one with all those of each
 // site. It also returns the claims' own states, and gives the difference its neighbours.
-func (t *trial) bases(d *states.Difference) (bases, more []states.State) {
+func (t *pendingProof) bases(d *states.Difference) (bases, more []states.State) {
 	claims := slices.DeleteFunc(slices.Clone(t.candidate.claims), func(c *claim) bool { return c.start.Values == nil })
 	isElsewhere := func(c *claim) bool { return c.template() != d.Template }
 	if !slices.ContainsFunc(claims, func(c *claim) bool { return !isElsewhere(c) }) {
@@ -196,21 +196,21 @@ func (t *trial) bases(d *states.Difference) (bases, more []states.State) {
 }
 
 // ownState returns the state of a set, with the values that a template cannot do without.
-func (b *batch) ownState(set *states.Set, template string) states.State {
+func (r *round) ownState(set *states.Set, template string) states.State {
 	key := [2]string{set.Name, template}
-	state, known := b.own[key]
-	if run := b.In(b.marked, template); !known {
-		if state = b.Of(set); run(state).Err != nil {
-			state, _ = b.Repair(state, template, run)
+	state, known := r.own[key]
+	if run := r.In(r.marked, template); !known {
+		if state = r.Of(set); run(state).Err != nil {
+			state, _ = r.Repair(state, template, run)
 		}
 		state.Rank = states.Own
-		b.own[key] = state
+		r.own[key] = state
 	}
 	return state
 }
 
 // kept judges one probe, and reads the effect off it.
-func (t *trial) kept(p probe) error {
+func (t *pendingProof) kept(p probe) error {
 	if t.isSilentFailure(p) {
 		return nil
 	}
@@ -235,14 +235,14 @@ func (t *trial) kept(p probe) error {
 
 // isSilentFailure reports whether a probe has a null for an item on which every other value fails. A helper that is
 // handed a null reads nothing from it and goes on, which is the same fault and no form that worked.
-func (t *trial) isSilentFailure(p probe) bool {
+func (t *pendingProof) isSilentFailure(p probe) bool {
 	wantsMore := func(c *claim) bool { return c.Want.Gone != change.Fails }
 	return p.Path.Last() == change.Each && states.Get(p.Values, p.Path) == nil && len(t.shown()) > 0 &&
 		!slices.ContainsFunc(t.shown(), wantsMore) && t.In(t.marked, p.Template)(p.From).Err != nil
 }
 
 // with names a probe at the start of a sentence.
-func (t *trial) with(p probe) string {
+func (t *pendingProof) with(p probe) string {
 	switch {
 	case p.set != nil:
 		return "with " + p.set.Name + ","
@@ -253,7 +253,7 @@ func (t *trial) with(p probe) string {
 }
 
 // isOthersDoing reports whether a probe shows harm without the candidate too, and hands it to those that are left.
-func (t *trial) isOthersDoing(p probe) bool {
+func (t *pendingProof) isOthersDoing(p probe) bool {
 	if len(t.others) == 0 {
 		return false
 	}
@@ -270,7 +270,7 @@ func (t *trial) isOthersDoing(p probe) bool {
 }
 
 // holdsEverywhere checks the candidate's Wants in a state whose values are plausible.
-func (t *trial) holdsEverywhere(p probe, j *judgement) error {
+func (t *pendingProof) holdsEverywhere(p probe, j *judgement) error {
 	for _, c := range t.candidate.claims {
 		isStart := c.shown && c.start.ID() == p.ID()
 		if c.template() != p.Template || p.Rank == states.Possible && !isStart {
@@ -301,7 +301,7 @@ func (c *claim) canMend(state states.State) bool {
 }
 
 // readEffect notes who gets other manifests, from a state that worked and now differs.
-func (t *trial) readEffect(p probe, j *judgement) {
+func (t *pendingProof) readEffect(p probe, j *judgement) {
 	for _, c := range t.candidate.claims {
 		form, isEnded := j.ended[c]
 		if !isEnded && !slices.Contains(j.active, c) {
@@ -331,7 +331,7 @@ func movesAnAPI(d manifest.Difference) bool {
 }
 
 // allRan checks that each step which the edits add or change has run, for each caller, in a state that was judged.
-func (t *trial) allRan(probes []probe) error {
+func (t *pendingProof) allRan(probes []probe) error {
 	now := t.solverOf(t.candidate.claims...)
 	for _, step := range t.added(t.Edits) {
 		ran := slices.ContainsFunc(probes, func(p probe) bool {
@@ -346,7 +346,7 @@ func (t *trial) allRan(probes []probe) error {
 }
 
 // deletedRan checks the same for the steps that the edits take text from, in the old templates.
-func (t *trial) deletedRan(probes []probe) error {
+func (t *pendingProof) deletedRan(probes []probe) error {
 	old := t.solver(t.candidate.claims...)
 	for _, step := range t.deleted {
 		ran := slices.ContainsFunc(probes, func(p probe) bool {
@@ -369,7 +369,7 @@ func ranIn(solver *states.Solver, step *outline.Step, run states.Run, state stat
 }
 
 // cannotRun reports whether a step is for another version of Kubernetes than the only one that counts.
-func (t *trial) cannotRun(solver *states.Solver, step *outline.Step) bool {
+func (t *pendingProof) cannotRun(solver *states.Solver, step *outline.Step) bool {
 	return solver.Pinned && slices.ContainsFunc(step.Guards.All(), solver.OffTarget)
 }
 

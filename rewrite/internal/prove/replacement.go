@@ -26,11 +26,11 @@ func (c *claim) allowsNothing() bool {
 
 // sitesOf returns the sites of a claim. For change.Edited they stand for the start of the first edit, as each
 // caller reaches it: that may be a condition or an assignment, which prints nothing.
-func (b *batch) sitesOf(claim change.Claim, edits []change.Edit) (sites []*outline.Site) {
+func (r *round) sitesOf(claim change.Claim, edits []change.Edit) (sites []*outline.Site) {
 	if claim.At != change.Edited {
-		return []*outline.Site{b.Outline.Sites[claim.At]}
+		return []*outline.Site{r.Outline.Sites[claim.At]}
 	}
-	for _, step := range b.Outline.StepsAt(edits[0].File, tmpl.Span{Start: edits[0].Start, End: edits[0].Start}) {
+	for _, step := range r.Outline.StepsAt(edits[0].File, tmpl.Span{Start: edits[0].Start, End: edits[0].Start}) {
 		sites = append(sites, &outline.Site{
 			Kind: outline.Key, File: step.File, Node: &tmpl.Node{In: step.In}, Offset: step.Start, Guards: step.Guards,
 			Doc: &outline.Document{Template: step.Template}, Parent: &outline.Site{},
@@ -44,7 +44,7 @@ const maxUses = 6
 
 // aroundUses returns the probes of a difference from states in which the result of its steps is used. What
 // `$name := OLD` does shows only where $name is printed, which may be behind a switch.
-func (t *trial) aroundUses(d states.Difference, base states.State) (probes []states.Probe) {
+func (t *pendingProof) aroundUses(d states.Difference, base states.State) (probes []states.Probe) {
 	if !t.isReplacement() || len(d.Old.Steps) == 0 {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (t *trial) aroundUses(d states.Difference, base states.State) (probes []sta
 }
 
 // ownFirst sorts a replacement's probes so that a report names the plainest values that show a difference.
-func (t *trial) ownFirst(probes []probe) []probe {
+func (t *pendingProof) ownFirst(probes []probe) []probe {
 	if !t.isReplacement() {
 		return probes
 	}
@@ -99,7 +99,7 @@ func (t *trial) ownFirst(probes []probe) []probe {
 }
 
 // noteNotes lists a change of NOTES.txt that a claim lets through, and reports whether there is one.
-func (t *trial) noteNotes(p probe, j *judgement) bool {
+func (t *pendingProof) noteNotes(p probe, j *judgement) bool {
 	if !t.isReplacement() || !render.IsNotes(j.template) {
 		return false
 	}
@@ -118,11 +118,11 @@ func (t *trial) noteNotes(p probe, j *judgement) bool {
 }
 
 // attribute gives each replacement that was proved beside others the differences that are its own.
-func (b *batch) attribute(accepted []*candidate) {
+func (r *round) attribute(accepted []*candidate) {
 	alone := map[*candidate]*Proof{}
 	for _, c := range accepted {
 		if c.verdict.Accepted && c.isReplacement() && len(c.verdict.Proof.Differences) > 0 && len(c.near(accepted)) > 0 {
-			alone[c], _ = b.proveBeside(c, nil) // One that holds only beside the others keeps that proof.
+			alone[c], _ = r.proveBeside(c, nil) // One that holds only beside the others keeps that proof.
 		}
 	}
 	differs := func(c *candidate) bool { return alone[c] != nil && len(alone[c].Differences) > 0 }

@@ -17,11 +17,11 @@ import (
 var errSound = errors.New("it arrives already")
 
 // stageAll finds a state for each of a candidate's claims. It returns errSound where none of them shows a fault.
-func (b *batch) stageAll(c *candidate) error {
+func (r *round) stageAll(c *candidate) error {
 	wants, shows := false, false
 	for _, claim := range c.claims {
 		claim.stageAtEdits(c.touched)
-		err := claim.stage(b.nearSites(c, claim))
+		err := claim.stage(r.nearSites(c, claim))
 		if err != nil && !errors.Is(err, errSound) && !claim.spare {
 			return err
 		}
@@ -36,22 +36,22 @@ func (b *batch) stageAll(c *candidate) error {
 
 // nearSites returns the sites whose conditions may matter to a claim: those just before and after each edit,
 // and the other entries of the mapping that it is about.
-func (b *batch) nearSites(c *candidate, claim *claim) []*outline.Site {
+func (r *round) nearSites(c *candidate, claim *claim) []*outline.Site {
 	mapping := claim.site.Parent
 	for !claim.Want.Beside && len(claim.Want.Path) > 0 && len(mapping.Path()) > len(claim.Want.Path) {
 		mapping = mapping.Parent
 	}
-	return slices.Concat(b.besideEdits(c, claim.template()), claim.site.After, mapping.Children)
+	return slices.Concat(r.besideEdits(c, claim.template()), claim.site.After, mapping.Children)
 }
 
-func (b *batch) besideEdits(c *candidate, template string) (sites []*outline.Site) {
+func (r *round) besideEdits(c *candidate, template string) (sites []*outline.Site) {
 	for _, step := range c.touched {
 		for _, edit := range c.leading {
 			for _, offset := range []int{edit.Start, edit.End} {
 				if step.Template != template || step.File.Name != edit.File || offset < step.Start || offset > step.End {
 					continue
 				}
-				if next := b.Outline.SiteFrom(step, offset); next != nil {
+				if next := r.Outline.SiteFrom(step, offset); next != nil {
 					sites = append(append(sites, next), next.After...)
 				}
 			}
@@ -61,8 +61,8 @@ func (b *batch) besideEdits(c *candidate, template string) (sites []*outline.Sit
 }
 
 // solver returns one that gives the claims' own samples where a condition asks for their values.
-func (b *batch) solver(claims ...*claim) *states.Solver {
-	solver := *b.Solver
+func (r *round) solver(claims ...*claim) *states.Solver {
+	solver := *r.Solver
 	solver.Samples = map[string]any{}
 	for _, c := range slices.Backward(claims) {
 		solver.Pinned = solver.Pinned || c.OnTarget

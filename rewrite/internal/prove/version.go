@@ -16,7 +16,7 @@ import (
 
 // A version is the templates with some candidates applied.
 type version struct {
-	*batch
+	*round
 	edits  map[string][]change.Edit
 	files  map[string]*tmpl.File
 	spans  map[change.Edit]tmpl.Span // where the text of each edit is now
@@ -32,9 +32,9 @@ type version struct {
 }
 
 // stepsOf returns the steps that some edits touch, and those of which they take text away.
-func (b *batch) stepsOf(edits []change.Edit) (touched, deleted []*outline.Step) {
+func (r *round) stepsOf(edits []change.Edit) (touched, deleted []*outline.Step) {
 	for _, edit := range edits {
-		steps := b.Outline.StepsAt(edit.File, tmpl.Span{Start: edit.Start, End: edit.End})
+		steps := r.Outline.StepsAt(edit.File, tmpl.Span{Start: edit.Start, End: edit.End})
 		if touched = append(touched, steps...); edit.Start < edit.End {
 			deleted = append(deleted, steps...)
 		}
@@ -52,9 +52,9 @@ func distinct[T comparable](things []T) []T {
 }
 
 // apply makes the candidates' edits. Several may bring the same helper.
-func (b *batch) apply(candidates []*candidate) (*version, error) {
+func (r *round) apply(candidates []*candidate) (*version, error) {
 	v := &version{
-		batch: b, candidates: slices.Clone(candidates), edits: map[string][]change.Edit{}, files: map[string]*tmpl.File{},
+		round: r, candidates: slices.Clone(candidates), edits: map[string][]change.Edit{}, files: map[string]*tmpl.File{},
 		spans: map[change.Edit]tmpl.Span{}, claims: map[string][]*claim{},
 		unedited: map[string]*render.Source{}, judgements: map[[2]string]*judgement{},
 	}
@@ -71,7 +71,7 @@ func (b *batch) apply(candidates []*candidate) (*version, error) {
 	}
 	texts := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(v.edits)) {
-		text, err := change.Apply(b.Text(name), v.edits[name])
+		text, err := change.Apply(r.Text(name), v.edits[name])
 		if err != nil {
 			return nil, errors.New("the edit overlaps another")
 		}
@@ -85,7 +85,7 @@ func (b *batch) apply(candidates []*candidate) (*version, error) {
 		}
 		texts[name] = text
 	}
-	v.plain = b.Source.With(texts)
+	v.plain = r.Source.With(texts)
 	return v, nil
 }
 

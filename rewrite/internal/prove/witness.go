@@ -10,22 +10,22 @@ import (
 )
 
 // claimsOf returns a candidate's claims, and those that its witnesses stand for.
-func (b *batch) claimsOf(c change.Candidate) []*claim {
+func (r *round) claimsOf(c change.Candidate) []*claim {
 	var claims []*claim
 	add := func(spare bool, all ...change.Claim) {
 		for _, one := range all {
-			for _, site := range b.sitesOf(one, c.Edits) {
-				claims = append(claims, &claim{Claim: one, batch: b, site: site, spare: spare})
+			for _, site := range r.sitesOf(one, c.Edits) {
+				claims = append(claims, &claim{Claim: one, round: r, site: site, spare: spare})
 			}
 		}
 	}
 	add(false, c.Claims...)
 	for _, w := range c.Witnesses {
 		if w.Field == "" {
-			add(false, b.printClaim(w))
+			add(false, r.printClaim(w))
 		} else {
-			add(false, b.podClaim(w, w.Value, w.Form))
-			add(true, b.sparePodClaims(w)...)
+			add(false, r.podClaim(w, w.Value, w.Form))
+			add(true, r.sparePodClaims(w)...)
 		}
 	}
 	var own []string
@@ -41,7 +41,7 @@ func (b *batch) claimsOf(c change.Candidate) []*claim {
 }
 
 // printClaim says that what an action prints moves to its place, where the old template garbled it.
-func (b *batch) printClaim(w change.Witness) change.Claim {
+func (r *round) printClaim(w change.Witness) change.Claim {
 	region := change.Region{Path: w.Lands}
 	claim := change.Claim{
 		At: w.Site, Want: change.Want{Region: region, As: w.As, Inside: w.Inside},
@@ -55,20 +55,20 @@ func (b *batch) printClaim(w change.Witness) change.Claim {
 	} else {
 		claim.Want.Value = w.Value
 	}
-	if w.Replaces || b.Outline.Sites[w.Site].Block != nil {
+	if w.Replaces || r.Outline.Sites[w.Site].Block != nil {
 		claim.Drops = []change.Region{region}
 	}
 	return claim
 }
 
 // podClaim says that a value arrives in a field of the pod that has the witness's site.
-func (b *batch) podClaim(w change.Witness, path change.Path, form change.Form) change.Claim {
+func (r *round) podClaim(w change.Witness, path change.Path, form change.Form) change.Claim {
 	region := change.Region{Path: change.Path{w.Field}, Beside: true}
 	claim := change.Claim{
 		At: w.Site, Given: []change.Setting{{Path: path, Form: form}}, Want: change.Want{Region: region, Value: path},
 		Moves: []change.Shift{{To: region}}, Ends: []change.Form{change.Garbled},
 	}
-	if b.Outline.NamesOnly(w.Value) {
+	if r.Outline.NamesOnly(w.Value) {
 		claim.Want.As = change.Named
 	}
 	if w.Replaces {
@@ -79,7 +79,7 @@ func (b *batch) podClaim(w change.Witness, path change.Path, form change.Form) c
 
 // sparePodClaims returns what goes with a pod's value: its fallback, the value that the field no longer depends on,
 // and the same as a string where other pods take that.
-func (b *batch) sparePodClaims(w change.Witness) (claims []change.Claim) {
+func (r *round) sparePodClaims(w change.Witness) (claims []change.Claim) {
 	takesText := func(site *outline.Site) bool {
 		p := site.Print
 		return p.Uses("typeIs", "kindIs") || !p.Dumps() && p.Indent != nil
@@ -90,12 +90,12 @@ func (b *batch) sparePodClaims(w change.Witness) (claims []change.Claim) {
 			forms = append(forms, w.Form)
 		}
 		isCollection := kube.PodSpec().Field(w.Field).Shape().Collection()
-		mayBeText := b.Outline.MayBeText(path) || slices.ContainsFunc(b.Outline.PrintsOf(path), takesText)
+		mayBeText := r.Outline.MayBeText(path) || slices.ContainsFunc(r.Outline.PrintsOf(path), takesText)
 		if isCollection && w.Form == change.FieldValue && mayBeText {
 			forms = append(forms, change.MapText)
 		}
 		for _, form := range forms {
-			claim := b.podClaim(w, path, form)
+			claim := r.podClaim(w, path, form)
 			if !path.Equal(w.Value) {
 				claim.Given = append(claim.Given, change.Setting{Path: w.Value, Form: change.Empty})
 			}

@@ -30,7 +30,7 @@ type proof struct {
 	earlier []change.Move // those that it has made before
 	twins   states.Twins
 
-	done   map[string]string // by trial, what try returned
+	done   map[string]string // by comparison, what check returned
 	proved int
 	seen   bool          // the old key was seen to change the render
 	unseen []change.Path // the values that are read, and were not
@@ -111,11 +111,11 @@ func (p *proof) samples(leaf change.Path, state states.State) []any {
 
 func (p *proof) proveSets(leaves []change.Path) error {
 	for _, set := range p.Chart.Sets() {
-		t := trial{name: set.Name, user: set.Values, own: set.Origin != states.FromUser, cluster: p.Cluster}
+		t := comparison{name: set.Name, user: set.Values, own: set.Origin != states.FromUser, cluster: p.Cluster}
 		if p.Engine.Whole(p.Loaded, t.user, p.Cluster).Err != nil {
 			t.user = p.Completed(set)
 		}
-		before, err := p.try(t)
+		before, err := p.check(t)
 		if err == nil && before == "" {
 			err = p.proveOneByOne(t)
 		} else if err == nil {
@@ -129,11 +129,11 @@ func (p *proof) proveSets(leaves []change.Path) error {
 	return nil
 }
 
-func (p *proof) proveOneByOne(t trial) error {
+func (p *proof) proveOneByOne(t comparison) error {
 	const format = "With %s the whole chart does not render, so its templates were compared one by one."
 	p.Untested = append(p.Untested, fmt.Sprintf(format, t.name))
 	for _, t.template = range p.Templates() {
-		if _, err := p.try(t); err != nil {
+		if _, err := p.check(t); err != nil {
 			return err
 		}
 	}
@@ -141,14 +141,14 @@ func (p *proof) proveOneByOne(t trial) error {
 }
 
 // proveAllAtOnce changes every value that moves, which would show a read that no outline has seen.
-func (p *proof) proveAllAtOnce(set trial, leaves []change.Path, before string) error {
+func (p *proof) proveAllAtOnce(set comparison, leaves []change.Path, before string) error {
 	for form, how := range []string{"set", "empty"} {
 		t := set
 		t.name = fmt.Sprintf("%s and %s %s", set.name, p.Old, how)
 		for _, leaf := range leaves {
 			t.user = leaf.Set(t.user, p.samples(leaf, p.Defaults)[form])
 		}
-		other, err := p.try(t)
+		other, err := p.check(t)
 		if err != nil {
 			return err
 		}
@@ -166,8 +166,8 @@ func (p *proof) proveNullSections() error {
 		if !isRead || isFilledIn {
 			continue
 		}
-		t := trial{name: section.String() + ": null", user: section.Set(nil, nil), cluster: p.Cluster}
-		if _, err := p.try(t); err != nil {
+		t := comparison{name: section.String() + ": null", user: section.Set(nil, nil), cluster: p.Cluster}
+		if _, err := p.check(t); err != nil {
 			return err
 		}
 	}
@@ -193,9 +193,9 @@ func (p *proof) proveTemplateStrings(leaves []change.Path) error {
 		if calls == "" || step.Expr == nil || !step.Expr.Calls("tpl") || p.Strict {
 			continue
 		}
-		t := trial{name: "a template string that calls the chart's helpers", template: step.Template, calls: calls}
+		t := comparison{name: "a template string that calls the chart's helpers", template: step.Template, calls: calls}
 		t.cluster, t.user = p.Cluster, leaves[0].Set(nil, p.samples(leaves[0], p.Defaults)[0])
-		if _, err := p.try(t); err != nil {
+		if _, err := p.check(t); err != nil {
 			return err
 		}
 	}
@@ -217,8 +217,8 @@ func (p *proof) proveEarlier() error {
 		}
 		key := earlier.Old.Child(leaf[len(earlier.New):]...)
 		for _, sample := range p.samples(leaf, p.Defaults) {
-			t := trial{name: key.String() + " set", user: key.Set(nil, sample), earlier: true, cluster: p.Cluster}
-			if _, err := p.try(t); err != nil {
+			t := comparison{name: key.String() + " set", user: key.Set(nil, sample), earlier: true, cluster: p.Cluster}
+			if _, err := p.check(t); err != nil {
 				return err
 			}
 		}
@@ -284,7 +284,7 @@ func (p *proof) proveAt(leaf change.Path, template string, guards *outline.Guard
 			user = twin.Set(user, sample)
 		}
 		name := fmt.Sprintf("%s: %s", leaf, strings.Join(strings.Fields(states.YAML(sample)), " "))
-		digest, err := p.try(trial{name: name, user: user, own: true, cluster: state.Cluster, template: template})
+		digest, err := p.check(comparison{name: name, user: user, own: true, cluster: state.Cluster, template: template})
 		if err != nil {
 			return false, err
 		}
@@ -294,8 +294,8 @@ func (p *proof) proveAt(leaf change.Path, template string, guards *outline.Guard
 	return len(digests) > 1, nil
 }
 
-// A trial is one set of values, written with the old key.
-type trial struct {
+// A comparison is one set of values, written with the old key.
+type comparison struct {
 	name     string
 	user     map[string]any
 	own      bool // its template strings are the chart's, and are rewritten with it
@@ -305,8 +305,8 @@ type trial struct {
 	calls    string // lines to add to that template, which stand for what a user's template string may call
 }
 
-// try returns a digest of what the old chart renders, or "" where it does not.
-func (p *proof) try(t trial) (string, error) {
+// check returns a digest of what the old chart renders, or "" where it does not.
+func (p *proof) check(t comparison) (string, error) {
 	key := fmt.Sprintf("%s %v %#v %s", t.template, t.cluster, t.user, t.calls)
 	if digest, done := p.done[key]; done {
 		return digest, nil
@@ -331,8 +331,8 @@ func (p *proof) try(t trial) (string, error) {
 	return p.done[key], nil
 }
 
-// narrowed returns a chart with only the template that a trial is about, if it is about one.
-func (p *proof) narrowed(c *chart.Chart, t trial) *chart.Chart {
+// narrowed returns a chart with only the template that a comparison is about, if it is about one.
+func (p *proof) narrowed(c *chart.Chart, t comparison) *chart.Chart {
 	if t.template == "" {
 		return c
 	}
@@ -348,7 +348,7 @@ func (p *proof) narrowed(c *chart.Chart, t trial) *chart.Chart {
 	return c.With(texts, nil)
 }
 
-func (p *proof) compareSide(t trial, side side, old *chart.Chart, before *render.Release) *prove.Difference {
+func (p *proof) compareSide(t comparison, side side, old *chart.Chart, before *render.Release) *prove.Difference {
 	value, uses := p.Old.In(states.Overlay(side.defaults, side.user))
 	_, names := p.Old.In(side.user)
 	told := uses && value != nil && t.template == "" && !t.earlier
@@ -373,14 +373,14 @@ func (p *proof) compareSide(t trial, side side, old *chart.Chart, before *render
 	return nil
 }
 
-// A side is one way in which a user gives a trial's values to the new chart.
+// A side is one way in which a user gives a comparison's values to the new chart.
 type side struct {
 	how            string
 	defaults, user map[string]any
 	reused         bool
 }
 
-func (p *proof) sides(t trial) []side {
+func (p *proof) sides(t comparison) []side {
 	reworded := func(values map[string]any) map[string]any { return p.words.inValues(values).(map[string]any) }
 	user := t.user
 	if t.own {

@@ -27,8 +27,8 @@ func isAForm(probe states.Probe) bool {
 	return probe.Path != nil && (!probe.Layout || probe.Rank == states.Possible)
 }
 
-// tryForms reports, for each value, the forms of it that have changed.
-func (p *prober) tryForms(probes []states.Probe) {
+// compareForms reports, for each value, the forms of it that have changed.
+func (p *prober) compareForms(probes []states.Probe) {
 	var all []*formsFinding
 	byPath := map[string]*formsFinding{}
 	for _, probe := range probes {
@@ -40,7 +40,7 @@ func (p *prober) tryForms(probes []states.Probe) {
 			byPath[name] = &formsFinding{path: probe.Path, known: map[string]bool{}}
 			all = append(all, byPath[name])
 		}
-		p.tryForm(probe, byPath[name])
+		p.compareForm(probe, byPath[name])
 	}
 	for _, f := range all {
 		var clauses []string
@@ -68,7 +68,7 @@ func (p *prober) reportForms(f *formsFinding, what string) {
 	}
 }
 
-func (p *prober) tryForm(probe states.Probe, f *formsFinding) {
+func (p *prober) compareForm(probe states.Probe, f *formsFinding) {
 	if slices.Contains(f.failing, probe.Form) || slices.Contains(f.differing, probe.Form) {
 		return
 	}
@@ -79,14 +79,14 @@ func (p *prober) tryForm(probe states.Probe, f *formsFinding) {
 	// What differs whatever the value is has nothing to do with its form.
 	templates := p.around(probe.Template)
 	unset := p.old.Reset(probe.From, probe.Path)
-	p.tryState(probe.Template, unset)
-	plain := p.try(templates, unset)
+	p.reportState(probe.Template, unset)
+	plain := p.compareIn(templates, unset)
 	if probe.Layout {
 		usual := p.old.Usual(probe.Path, probe.From).Value
-		p.overlook(f.known, p.try(templates, p.old.With(probe.From, probe.Path, usual)))
+		p.overlook(f.known, p.compareIn(templates, p.old.With(probe.From, probe.Path, usual)))
 	}
 	if p.overlook(f.known, plain); probe.Layout || plain.failure != "" || plain.old.Failure() != nil {
-		p.overlook(f.known, p.try(templates, probe.From))
+		p.overlook(f.known, p.compareIn(templates, probe.From))
 	}
 	o, found := p.news(probe.Template, probe.State, f.known)
 	if !found || !p.old.Worked(probe) || p.wasGarbled(probe) {

@@ -42,7 +42,7 @@ func (v *verifier) probe() {
 	old, now := v.changedSteps(v.old, v.now), v.changedSteps(v.now, v.old)
 	p := &prober{verifier: v, changed: manifest.Keys(old, now), explained: map[string]bool{}}
 	p.sources = map[*side]*render.Source{v.old: marked(v.old, old), v.now: marked(v.now, now)}
-	p.overlook(p.seen, p.try(p.changed, v.old.Defaults))
+	p.overlook(p.seen, p.compareIn(p.changed, v.old.Defaults))
 	v.old.Twins = states.TwinsAmong(valuesOf(old), v.old.Chart, v.now.Chart)
 	var probes []states.Probe
 	for _, template := range p.changed {
@@ -50,10 +50,10 @@ func (v *verifier) probe() {
 		probes = append(probes, v.old.Around(d, v.old.Defaults)...)
 	}
 	probes = append(probes, p.schemaProbes()...)
-	p.tryForms(probes)
+	p.compareForms(probes)
 	for _, probe := range probes {
 		if !isAForm(probe) && !p.spent() {
-			p.tryState(probe.Template, p.ofOldKeys(probe.State))
+			p.reportState(probe.Template, p.ofOldKeys(probe.State))
 		}
 	}
 	if p.spent() {
@@ -163,7 +163,7 @@ func (p *prober) ofOldKeys(state states.State) states.State {
 	return kept.Ranked(state.Rank)
 }
 
-func (p *prober) try(templates []string, state states.State) outcome {
+func (p *prober) compareIn(templates []string, state states.State) outcome {
 	var old, now []*render.Output
 	isSame := true
 	for _, name := range templates {
@@ -194,7 +194,7 @@ func (p *prober) overlook(known map[string]bool, o outcome) {
 
 // news returns what a state shows beyond what is known, if the old version takes that state.
 func (p *prober) news(template string, state states.State, known map[string]bool) (outcome, bool) {
-	o := p.try(p.around(template), state)
+	o := p.compareIn(p.around(template), state)
 	if known[o.failure] || p.seen[o.failure] {
 		o.failure = ""
 	}
@@ -206,7 +206,7 @@ func (p *prober) news(template string, state states.State, known map[string]bool
 	}
 	// An object that seems new or gone may have moved to another template.
 	if slices.ContainsFunc(o.differences, func(d difference) bool { return len(d.Field) == 0 }) {
-		all := p.try(p.changed, state)
+		all := p.compareIn(p.changed, state)
 		o.differences = slices.DeleteFunc(o.differences, func(d difference) bool {
 			return !slices.ContainsFunc(all.differences, func(other difference) bool { return other.essence() == d.essence() })
 		})
@@ -227,8 +227,8 @@ func (p *prober) around(template string) []string {
 	return slices.DeleteFunc(slices.Clone(p.changed), both)
 }
 
-// tryState reports what a state shows as a set of values would.
-func (p *prober) tryState(template string, state states.State) {
+// reportState reports what a state shows as a set of values would.
+func (p *prober) reportState(template string, state states.State) {
 	o, found := p.news(template, state, p.explained)
 	with := manifest.Excerpt(states.Describe(state, p.old.Defaults), 0)
 	if o.old.Failure() == nil && o.now.Failure() == nil {

@@ -12,8 +12,8 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-// A batch is the proposals of one pattern, which are proved together and split only on failure.
-type batch struct {
+// A round is the proposals of one pattern, which are proved together and split only on failure.
+type round struct {
 	*Prover
 	marked   *render.Source      // the templates before the edits, with the marks of all candidates
 	suspects map[string][]string // the marks of the claims' actions, by template
@@ -67,28 +67,28 @@ func (p *Prover) Prove(proposals []change.Proposal) ([]Verdict, map[string][]cha
 
 func (p *Prover) proveFamilies(proposals []change.Proposal, families []family) ([]Verdict, map[string][]change.Edit) {
 	verdicts := make([]Verdict, len(families))
-	b, all := p.newBatch(proposals, families, verdicts)
+	r, all := p.newRound(proposals, families, verdicts)
 	var open [][]*candidate
 	for i, f := range families {
-		if ranked := b.stage(proposals[f[0]], all[i], &verdicts[i]); len(ranked) > 0 {
+		if ranked := r.stage(proposals[f[0]], all[i], &verdicts[i]); len(ranked) > 0 {
 			open = append(open, ranked)
 		}
 	}
-	accepted := b.together(open)
+	accepted := r.together(open)
 	for again := true; again; {
 		count := len(accepted)
 		for _, ranked := range open {
 			if !ranked[0].verdict.Accepted {
-				accepted = b.oneByOne(ranked, accepted)
+				accepted = r.oneByOne(ranked, accepted)
 			}
 		}
 		again = len(accepted) > count && len(accepted) < len(open) // One mend may clear the way for another.
 	}
 	for _, ranked := range open {
-		b.breakTie(ranked, accepted)
+		r.breakTie(ranked, accepted)
 	}
-	edits := b.settle(slices.Clone(accepted))
-	b.attribute(accepted)
+	edits := r.settle(slices.Clone(accepted))
+	r.attribute(accepted)
 	for i, f := range families {
 		v := &verdicts[i]
 		v.Sound = v.Sound || proposals[f[0]].Suspect && v.Proof == nil && v.Reason == "" && len(f) == 1
@@ -96,8 +96,8 @@ func (p *Prover) proveFamilies(proposals []change.Proposal, families []family) (
 	return verdicts, edits
 }
 
-func (p *Prover) newBatch(proposals []change.Proposal, families []family, verdicts []Verdict) (*batch, [][]*candidate) {
-	b := &batch{
+func (p *Prover) newRound(proposals []change.Proposal, families []family, verdicts []Verdict) (*round, [][]*candidate) {
+	r := &round{
 		Prover: p, suspects: map[string][]string{}, keys: map[string][]string{}, own: map[[2]string]states.State{},
 		markedKeys: map[*render.Output]map[string][]manifest.Hit{},
 	}
@@ -107,10 +107,10 @@ func (p *Prover) newBatch(proposals []change.Proposal, families []family, verdic
 	p.Twins = states.Twins{}
 	for i, f := range families {
 		for rank := range proposals[f[0]].Candidates {
-			c := b.newCandidate(proposals[f[0]], rank, &marks)
+			c := r.newCandidate(proposals[f[0]], rank, &marks)
 			c.verdict, c.order = &verdicts[i], i
 			for _, member := range f[1:] {
-				c.adopt(b.newCandidate(proposals[member], rank, &marks))
+				c.adopt(r.newCandidate(proposals[member], rank, &marks))
 			}
 			for _, claim := range c.claims {
 				claim.widen()
@@ -120,24 +120,24 @@ func (p *Prover) newBatch(proposals []change.Proposal, families []family, verdic
 		}
 	}
 	for _, template := range distinct(slices.Clone(templates)) {
-		b.suspects[template], b.keys[template] = distinct(b.suspects[template]), distinct(b.keys[template])
+		r.suspects[template], r.keys[template] = distinct(r.suspects[template]), distinct(r.keys[template])
 	}
-	b.marked = marks.On(p.Source, templates...)
-	return b, all
+	r.marked = marks.On(p.Source, templates...)
+	return r, all
 }
 
 // newCandidate returns one of a proposal's candidates, and marks its steps and sites.
-func (b *batch) newCandidate(proposal change.Proposal, rank int, marks *states.Marks) *candidate {
+func (r *round) newCandidate(proposal change.Proposal, rank int, marks *states.Marks) *candidate {
 	proposed := proposal.Candidates[rank]
 	c := &candidate{Candidate: proposed, suspect: proposal.Suspect, rank: rank, leading: proposed.Edits}
-	c.claims = b.claimsOf(proposed)
-	c.touched, c.deleted = b.stepsOf(proposed.Edits)
+	c.claims = r.claimsOf(proposed)
+	c.touched, c.deleted = r.stepsOf(proposed.Edits)
 	marks.Steps(c.touched)
 	for _, claim := range c.claims {
 		if marks.Site(claim.site); claim.mutes() {
-			b.suspects[claim.template()] = append(b.suspects[claim.template()], states.Mark(claim.site))
+			r.suspects[claim.template()] = append(r.suspects[claim.template()], states.Mark(claim.site))
 		} else if claim.site.KeyEnd > 0 {
-			b.keys[claim.template()] = append(b.keys[claim.template()], states.Mark(claim.site))
+			r.keys[claim.template()] = append(r.keys[claim.template()], states.Mark(claim.site))
 		}
 	}
 	return c
@@ -145,10 +145,10 @@ func (b *batch) newCandidate(proposal change.Proposal, rank int, marks *states.M
 
 // stage finds the states that show a proposal's fault, and returns the candidates that are worth a proof.
 // The proposal is sound where all that one of them wants holds already.
-func (b *batch) stage(proposal change.Proposal, ranked []*candidate, verdict *Verdict) (staged []*candidate) {
+func (r *round) stage(proposal change.Proposal, ranked []*candidate, verdict *Verdict) (staged []*candidate) {
 	verdict.Reason = proposal.Reason
 	for _, c := range ranked {
-		switch err := b.stageAll(c); {
+		switch err := r.stageAll(c); {
 		case errors.Is(err, errSound):
 			*verdict = Verdict{Sound: true}
 			return nil
@@ -167,8 +167,8 @@ func (b *batch) stage(proposal change.Proposal, ranked []*candidate, verdict *Ve
 }
 
 // answer gives a candidate's proposal a proof, and reports whether its effect may be written.
-func (b *batch) answer(c *candidate, proof *Proof) bool {
-	accepted := b.Accepts(proof.Effect)
+func (r *round) answer(c *candidate, proof *Proof) bool {
+	accepted := r.Accepts(proof.Effect)
 	if accepted || c.verdict.Proof == nil {
 		*c.verdict = Verdict{Accepted: accepted, Candidate: c.Candidate, Proof: proof, rank: c.rank}
 	}
@@ -176,28 +176,28 @@ func (b *batch) answer(c *candidate, proof *Proof) bool {
 }
 
 // together tries the first candidates of all proposals at once, and returns those that hold.
-func (b *batch) together(open [][]*candidate) []*candidate {
+func (r *round) together(open [][]*candidate) []*candidate {
 	var firsts []*candidate
 	for _, ranked := range open {
 		if !slices.ContainsFunc(firsts, ranked[0].overlaps) {
 			firsts = append(firsts, ranked[0])
 		}
 	}
-	v, err := b.apply(firsts)
+	v, err := r.apply(firsts)
 	if err != nil {
 		return nil
 	}
 	return slices.DeleteFunc(firsts, func(c *candidate) bool {
 		proof, err := v.prove(c, nil)
-		return err != nil || !b.answer(c, proof)
+		return err != nil || !r.answer(c, proof)
 	})
 }
 
 // oneByOne tries a proposal's candidates on top of the accepted ones that share a template with it.
-func (b *batch) oneByOne(ranked, accepted []*candidate) []*candidate {
+func (r *round) oneByOne(ranked, accepted []*candidate) []*candidate {
 	for _, c := range ranked {
-		proof, err := b.proveBeside(c, accepted)
-		if err == nil && b.answer(c, proof) {
+		proof, err := r.proveBeside(c, accepted)
+		if err == nil && r.answer(c, proof) {
 			return append(accepted, c)
 		}
 		if err != nil && c.verdict.Proof == nil && c.blatant() {
@@ -207,9 +207,9 @@ func (b *batch) oneByOne(ranked, accepted []*candidate) []*candidate {
 	return accepted
 }
 
-func (b *batch) proveBeside(c *candidate, accepted []*candidate) (*Proof, error) {
+func (r *round) proveBeside(c *candidate, accepted []*candidate) (*Proof, error) {
 	near := c.near(accepted)
-	v, err := b.apply(append(near, c))
+	v, err := r.apply(append(near, c))
 	if err != nil {
 		return nil, err
 	}
@@ -231,15 +231,15 @@ func (c *candidate) near(accepted []*candidate) []*candidate {
 }
 
 // breakTie takes back a proved candidate where one with as much evidence is proved too, and renders otherwise.
-func (b *batch) breakTie(ranked, accepted []*candidate) {
+func (r *round) breakTie(ranked, accepted []*candidate) {
 	i := slices.IndexFunc(ranked, func(c *candidate) bool { return c.verdict.Accepted && slices.Contains(accepted, c) })
 	for k := i + 1; i >= 0 && k < len(ranked) && ranked[k].Tied; k++ {
 		chosen, rival := ranked[i], ranked[k]
-		if _, err := b.proveBeside(rival, accepted); err != nil || !chosen.proved.differsFrom(rival.proved, chosen) {
+		if _, err := r.proveBeside(rival, accepted); err != nil || !chosen.proved.differsFrom(rival.proved, chosen) {
 			continue
 		}
 		const tie = "two edits are proved that render differently, and the chart does not say which was meant"
-		if err := b.refuse(checkTie, tie); err != nil {
+		if err := r.refuse(checkTie, tie); err != nil {
 			*chosen.verdict = Verdict{Reason: err.Error()}
 			return
 		}
@@ -247,10 +247,10 @@ func (b *batch) breakTie(ranked, accepted []*candidate) {
 }
 
 // settle proves the accepted candidates together, and drops those that fail until all hold. It returns their edits.
-func (b *batch) settle(accepted []*candidate) map[string][]change.Edit {
+func (r *round) settle(accepted []*candidate) map[string][]change.Edit {
 	for {
 		accepted = slices.DeleteFunc(accepted, func(c *candidate) bool { return !c.verdict.Accepted })
-		v, clash := b.apply(accepted)
+		v, clash := r.apply(accepted)
 		holds := true
 		for _, c := range accepted {
 			err := clash
@@ -258,7 +258,7 @@ func (b *batch) settle(accepted []*candidate) map[string][]change.Edit {
 				_, err = v.prove(c, nil)
 			}
 			if err == nil {
-				err = b.needed(c, accepted)
+				err = r.needed(c, accepted)
 			}
 			if err != nil {
 				*c.verdict, holds = Verdict{Reason: "together with the chart's other edits: " + err.Error()}, false
@@ -271,7 +271,7 @@ func (b *batch) settle(accepted []*candidate) map[string][]change.Edit {
 }
 
 // needed refuses a candidate that takes the credit for a failure which the edits around it have mended.
-func (b *batch) needed(c *candidate, accepted []*candidate) error {
+func (r *round) needed(c *candidate, accepted []*candidate) error {
 	if slices.ContainsFunc(c.shown(), func(claim *claim) bool { return claim.Want.Gone != change.Fails }) {
 		return nil
 	}
@@ -279,12 +279,12 @@ func (b *batch) needed(c *candidate, accepted []*candidate) error {
 	if len(near) == 0 || len(c.shown()) == 0 {
 		return nil
 	}
-	without, err := b.apply(near)
+	without, err := r.apply(near)
 	stillFails := func(claim *claim) bool { return without.run(claim.template())(claim.start).Failure() != nil }
 	if err != nil || slices.ContainsFunc(c.shown(), stillFails) {
 		return err
 	}
-	return b.refuse(checkNeeded, "the template renders without this edit")
+	return r.refuse(checkNeeded, "the template renders without this edit")
 }
 
 // shown returns the claims whose fault some state shows.

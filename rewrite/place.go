@@ -1,0 +1,29 @@
+package rewrite
+
+import (
+	"slices"
+
+	"chartmod/rewrite/change"
+)
+
+// at returns a finding at an offset of a file as it was read.
+func (j *job) at(file string, offset int) change.Finding {
+	finding := change.Finding{File: file}
+	text, isTemplate := j.original[file]
+	if !isTemplate {
+		data, _ := j.chart.Read(file)
+		text = string(data)
+	}
+	finding.Line, finding.Column, finding.Source = position(text, offset)
+	return finding
+}
+
+func (j *job) place(o *outcome) change.Place {
+	return change.Place{Pattern: o.pattern, File: o.file, Line: j.at(o.file, o.offset).Line}
+}
+
+// wanted reports whether the user has asked about the file of a proposal.
+func (t *try) wanted(proposal change.Proposal) bool {
+	return !slices.Contains(t.options.Exclude, proposal.File) &&
+		(len(t.options.Files) == 0 || slices.Contains(t.options.Files, proposal.File))
+}
