@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"chartmod/internal/sentence"
 	"chartmod/patterns/internal/images"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -28,7 +29,8 @@ the chart writes the image, the edit is made once, in that helper. An image that
 An image in an argument, an env value, a config file or a custom resource is wired where its name has "image" in it and
 the chart shows that it is one: it is made of a repository and a tag, or its default has a tag or a host. With only the
 name to go by it is reported, as are containers that stand whole in values.yaml. Helm hands the key to subcharts too,
-but each follows it only if its own templates read it; where one does already, the effect is ´values´.`),
+but each follows it only if its own templates read it; where one does already, the effect is ´values´. A
+warning names the others.`),
 	Find: findImageRegistry,
 }
 
@@ -106,13 +108,24 @@ func mirror(pass *rewrite.Pass, wirer *images.Wirer, group []images.Image) chang
 		if edits == nil {
 			continue
 		}
-		keys := []change.Key{registryKey}
+		keys, warnings := []change.Key{registryKey}, unmirrored(pass)
 		proposal.Candidates = append(proposal.Candidates,
-			change.Candidate{Edits: edits, Claims: claims, Keys: keys},
-			change.Candidate{Edits: edits, Claims: lenient, Keys: keys})
+			change.Candidate{Edits: edits, Claims: claims, Keys: keys, Warnings: warnings},
+			change.Candidate{Edits: edits, Claims: lenient, Keys: keys, Warnings: warnings})
 	}
 	if proposal.Suspect = len(proposal.Candidates) > 0; !proposal.Suspect {
 		proposal.Reason = "a condition puts its name together, or the chart's values are out of reach there"
 	}
 	return proposal
+}
+
+// unmirrored names the subcharts whose images may not follow the key.
+func unmirrored(pass *rewrite.Pass) []change.Warning {
+	sections := pass.SubchartsWithout(images.Registry)
+	if len(sections) == 0 {
+		return nil
+	}
+	message := "No template of " + sentence.List(sections, "or") + " is seen to read global.imageRegistry, " +
+		"so those images may need their own keys."
+	return []change.Warning{{Kind: change.SubchartPods, Message: message}}
 }

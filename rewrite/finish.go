@@ -36,7 +36,7 @@ func (t *try) refuseKey(path change.Path, reason string) error {
 func (t *try) finish(result *change.Result) error {
 	keys := t.keys()
 	subcharts := t.subcharts()
-	note := t.note(subcharts)
+	note := t.note(keys, subcharts)
 	err := t.write(result, keys, note)
 	if _, differs := errors.AsType[*prove.Difference](err); differs && slices.ContainsFunc(keys, t.undeclared) {
 		// Even an empty key shows where the outline has not seen its section used whole.

@@ -8,8 +8,12 @@ import (
 
 // note tells the README's readers the two things that the rows of the keys cannot:
 // that affinity replaces a default, and that the keys do not reach the pods of subcharts.
-func (t *try) note(subcharts []subchart) change.Note {
+func (t *try) note(keys []change.Key, subcharts []subchart) change.Note {
 	note, gained := change.Note{Title: "Scheduling"}, t.gainedKeys()
+	isForPlacing := func(key change.Key) bool { return slices.Contains(t.options.podFields(), key.Path.Last()) }
+	if len(gained) == 0 && !slices.ContainsFunc(keys, isForPlacing) {
+		note.Title = "Other parameters"
+	}
 	if replacing := t.replacingKeys(gained); len(replacing) > 0 {
 		keys := codeList(replacing, "or")
 		note.Sentences = append(note.Sentences, "Setting "+keys+" replaces the default affinity; the two are not merged.")

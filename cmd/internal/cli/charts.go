@@ -27,6 +27,7 @@ type reporter struct {
 
 	format      string
 	interactive bool
+	unreached   bool
 }
 
 func (r *reporter) addFormatFlag(cmd *cobra.Command) {
@@ -91,7 +92,7 @@ func (r *reporter) endingWith(end func(*cobra.Command, *report.Report) error) fu
 }
 
 func (r *reporter) print(cmd *cobra.Command, outcome *report.Report) error {
-	if r.format == "short" {
+	if outcome.Unreached = r.unreached; r.format == "short" {
 		if err := report.PrintWarnings(cmd.ErrOrStderr(), outcome, colour(cmd.ErrOrStderr())); err != nil {
 			return err
 		}

@@ -16,5 +16,6 @@ func checkCommand() *cobra.Command {
 	r.AddFlags(cmd)
 	r.addChoiceFlags(cmd)
 	r.addFormatFlag(cmd)
+	cmd.Flags().BoolVar(&r.unreached, "unreached", false, "also name the branches that no values were found for")
 	return cmd
 }

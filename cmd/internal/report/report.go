@@ -24,6 +24,8 @@ type Report struct {
 	Older   int    // how many those are, in the charts that were looked at
 	Written bool   // the changes are on disk
 	Diffs   bool   // JSON includes each file's diff
+
+	Unreached bool // text names the branches that did not run
 }
 
 // A Rule describes a name that a report prints.

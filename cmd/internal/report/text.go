@@ -91,6 +91,9 @@ func text(r *Report, colour Colour, withFixed bool) string {
 		}
 		out.chart(&chart, withFixed)
 	}
+	for i := 0; r.Unreached && i < len(r.Charts); i++ {
+		out.branches(&r.Charts[i])
+	}
 	for _, skip := range r.Skipped {
 		fmt.Fprintf(out, "%s: skipped: %s\n", Harmless(skip.Dir), skip.Reason)
 	}
@@ -153,6 +156,19 @@ func (w *textWriter) chart(chart *Chart, full bool) {
 		for _, sentence := range chart.Untested {
 			w.detail(faint, "note", sentence)
 		}
+	}
+	w.WriteString("\n")
+}
+
+// branches says how much of a chart ran, and names what did not.
+func (w *textWriter) branches(chart *Chart) {
+	if chart.Branches == nil {
+		return
+	}
+	ran, total := chart.Branches.Ran, chart.Branches.Total
+	fmt.Fprintf(w, "%s: branches that ran: %d of %d\n", w.paint(bold, Harmless(chart.Path)), ran, total)
+	for _, place := range chart.Branches.Unreached {
+		w.detail(faint, "not run", location(filepath.Join(chart.Path, place.File), place.Line, 0))
 	}
 	w.WriteString("\n")
 }
