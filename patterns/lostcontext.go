@@ -76,7 +76,10 @@ func absentSections(pass *rewrite.Pass) (losses []dot.Loss) {
 		comesFromAnother := pass.InSubchart(o.Path) || o.Path[0] == "global" && pass.MayInherit()
 		// A chart that fails whatever is switched on demands the section, unless it shows it as optional.
 		isOptional := o.Step.Guards != nil || pass.About(section).Commented
-		if comesFromAnother || !isOptional || misread.Guarded(o, section) {
+		meansAnother := slices.ContainsFunc(o.Step.Guards.All(), func(g *outline.Guard) bool {
+			return g.Want && g.Expr.Op == outline.Value && g.Expr.Path.Last() == o.Path.Last() && !g.Expr.Path.Equal(o.Path)
+		})
+		if comesFromAnother || meansAnother || !isOptional || misread.Guarded(o, section) {
 			continue
 		}
 		losses = append(losses, dot.Loss{
@@ -108,7 +111,7 @@ func mayBeEmpty(o outline.Operand) bool {
 //	{{ if .Values.affinity }}{{ toYaml . | nindent 8 }}{{ end }}
 func dumpedContexts(pass *rewrite.Pass) (proposals []change.Proposal) {
 	for _, m := range misread.Mismatches(pass) {
-		if !m.Body.IsRoot() || !m.Site.Type().Shape().Collection() {
+		if !m.Body.IsRoot() || m.Site.Print.Dumps() && !m.Site.Type().Shape().Collection() {
 			continue
 		}
 		witness := change.Witness{
@@ -116,6 +119,13 @@ func dumpedContexts(pass *rewrite.Pass) (proposals []change.Proposal) {
 		}
 		edit := splice.Replace(m.Site.File, m.Body.Span(), m.Condition.Source())
 		candidate := change.Candidate{Edits: []change.Edit{edit}, Witnesses: []change.Witness{witness}}
+		if !m.Site.Print.Dumps() {
+			region := change.Region{Path: m.Site.Path()}
+			candidate.Witnesses, candidate.Claims = nil, []change.Claim{{
+				At: m.Site.ID, Given: []change.Setting{{Path: m.Condition.Path, Form: change.Set}},
+				Want: change.Want{Region: region, Lacks: "Capabilities:"}, Drops: []change.Region{region},
+			}}
+		}
 		message := "the top context is printed in the place of " + m.Condition.Path.String()
 		proposals = append(proposals, suspect(m.Site, message, candidate))
 	}

@@ -13,9 +13,10 @@ var misspeltName = &rewrite.Pattern{
 	Name: "misspelt-name",
 	Doc: doc(`A template has the wrong name for a value, a built-in object, a helper or a field of Kubernetes.
 
-A value that values.yaml lacks is misspelt where a declared key differs only in capitals or by two swapped letters. A
-letter more or less, or a section more or less, counts only where the declared key has no effect or the read is a nil
-pointer. Users may have found the wrong name and set it, so it is still read first, unless the schema rules it out.
+A value that values.yaml lacks is misspelt where a declared key differs only in capitals, by underscores, by two
+swapped letters, or by a letter inside a long name. Else a letter or a section more or less counts only where the
+declared key has no effect or the read is a nil pointer. Users may have found the wrong name and set it, so it is still
+read first, unless the schema rules it out.
 
 ´´´diff
 -{{- with .Values.service.anotations }}

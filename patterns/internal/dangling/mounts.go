@@ -39,7 +39,8 @@ func namesIn(doc *outline.Document, list string) (names []*outline.Site) {
 	return names
 }
 
-// guarded puts a mount under the condition of its volume.
+// guarded puts a mount under the condition of its volume. Scratch space that a condition asks for is needed, so there
+// it is the volume's condition that is wrong.
 func guarded(problem rewrite.Problem, volumes []*outline.Site) []change.Candidate {
 	item := problem.Site.Parent
 	lines, isWhole := splice.Extent([]*outline.Site{item}, false)
@@ -47,7 +48,8 @@ func guarded(problem rewrite.Problem, volumes []*outline.Site) []change.Candidat
 		return slices.Contains(conditions(item), conditionOf(g))
 	})
 	condition, isWritten := splice.Condition(guards)
-	if len(volumes) > 1 || !isWhole || !isWritten {
+	hasItsOwnReason := len(item.Guards.Beyond(item.Parent.Guards)) > 0 && len(volumes[0].Parent.Keys("emptyDir")) > 0
+	if hasItsOwnReason || len(volumes) > 1 || !isWhole || !isWritten {
 		return nil
 	}
 	text := splice.Guarded(item.File.Margin(item.Offset), condition, item.File.Source(lines.Span))

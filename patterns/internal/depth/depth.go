@@ -23,6 +23,11 @@ func Plain(site *outline.Site) bool {
 func Meant(pass *rewrite.Pass, site *outline.Site) (level Level, fault string) {
 	g := newGuess(pass, site)
 	parent, first := site.Parent, site.Print.First(site.Shift)
+	if path := site.Print.Path(); path != nil && site.Print.Breaks() && parent.Type().Shape() == change.String {
+		if word, _ := pass.Default(path).(string); word != "" && parent.Opens() { // `type: {{ toYaml .word | nindent 4 }}`
+			return Level{parent, first}, ""
+		}
+	}
 	if fault = g.fault(); fault != "" {
 		if best, ok := g.best(); ok && best.Parent != parent {
 			return best, fault

@@ -104,9 +104,6 @@ func isFirstOf(o outline.Operand, call *outline.Expr) bool {
 
 func (c *caller) check(step *outline.Step, call *outline.Expr) {
 	arg := outline.Operand{Expr: call.Args[1], Step: step}
-	if arg.IsRoot() {
-		return
-	}
 	if call.Is("tpl") {
 		// A section may be given on purpose, for its own keys. A string's own value cannot be meant.
 		isExpanded := func(value *outline.Expr) bool { return arg.Op == outline.Value && value.Path.Equal(arg.Path) }
@@ -124,10 +121,22 @@ func (c *caller) check(step *outline.Step, call *outline.Expr) {
 		c.signatures[helper] = signatureOf(helper)
 	}
 	s := c.signatures[helper]
-	if arg.Is("dict") && !arg.Borrowed {
+	if arg.IsRoot() {
+		c.wrapRoot(arg, name, s)
+	} else if arg.Is("dict") && !arg.Borrowed {
 		c.checkDict(arg, name, s)
 	} else if builtIn := s.roots[""]; builtIn != "" && len(s.keys) == 0 {
 		c.giveRoot(arg, "the helper "+name, builtIn)
+	}
+}
+
+// wrapRoot puts the top context under the one key in which a helper looks for it.
+func (c *caller) wrapRoot(arg outline.Operand, name string, s *signature) {
+	keys := slices.Collect(maps.Keys(s.roots))
+	if len(keys) == 1 && keys[0] != "" && s.needed[keys[0]] && arg.Node != nil {
+		edit := replace(arg, "(dict "+strconv.Quote(keys[0])+" "+arg.Source()+")")
+		message := "the helper " + name + " reads the top context from the key " + keys[0] + ", and is given no dict"
+		c.losses = append(c.losses, Loss{Operand: arg, Edit: edit, Message: message})
 	}
 }
 

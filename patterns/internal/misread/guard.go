@@ -61,7 +61,7 @@ func printed(operands []outline.Operand, guard *outline.Guard) (outline.Operand,
 		if o.Step.In != guard.Branch {
 			break
 		}
-		isDumpedRoot := o.IsRoot() && len(o.Calls) > 0 && o.Calls[len(o.Calls)-1].Is("toYaml", "toJson")
+		isDumpedRoot := o.IsRoot() && (len(o.Calls) == 0 || o.Calls[len(o.Calls)-1].Is("toYaml", "toJson", "quote"))
 		if o.Op == outline.Value && len(o.Path) > 0 || isDumpedRoot {
 			values = append(values, o)
 		}

@@ -125,7 +125,7 @@ func stepwise(a, b change.Path) likeness {
 	like := sameLetters
 	for i := range a {
 		switch slip := spelling.Between(a[i], b[i]); {
-		case a[i] == b[i], slip > spelling.Letter:
+		case a[i] == b[i], slip > spelling.Letter, spelling.IsEvident(a[i], b[i]):
 		case slip == spelling.Letter && like == sameLetters:
 			like = oneLetter
 		case len(a) == 1 && lacksWord(a[0], b[0]):
@@ -157,6 +157,7 @@ func (s search) misreading(key change.Path, like likeness) (operands []outline.O
 		switch {
 		case fallsBack(o, key), s.choosesBetween(o, key, like):
 			return nil
+		case like == misplaced && !s.isAtHome(key, o):
 		case spells(o, key) && !s.isRefusal(o) && !isNilSafeSection(o):
 			operands = append(operands, o)
 		}
@@ -226,7 +227,7 @@ func (s search) means(key change.Path, like likeness, operands []outline.Operand
 		return false
 	case like == misplaced && slices.Contains(kube.SchedulingFields(), key.Last()):
 		return false // Which key a pod reads is for the patterns for pods to say.
-	case like == misplaced && (isDocumented || !s.isAtHome(key, operands)):
+	case like == misplaced && isDocumented:
 		return false
 	}
 	isSwitch := change.TypeOf(s.Default(key)) == change.Boolean
@@ -271,29 +272,32 @@ func Guarded(o outline.Operand, section change.Path) bool {
 
 // isAtHome reports whether the lines around an operand are about the section of a key: a value that they read
 // just before or after it is in there.
-func (s search) isAtHome(key change.Path, operands []outline.Operand) bool {
+func (s search) isAtHome(key change.Path, o outline.Operand) bool {
 	home := key[:min(shared(s.read, key)+1, len(key)-1)]
-	if len(key) < len(s.read) {
-		return true // The section that is too much is no other component's.
+	if len(key) < len(s.read) || s.askedFor() != nil {
+		return true // The section that is too much is no other component's, or the condition names the key.
 	}
 	const neighbours = 2
+	isElsewhere := func(read *outline.Read) bool { return read.File != o.Step.File }
+	reads := slices.DeleteFunc(slices.Clone(s.ReadsIn(o.Step.Template)), isElsewhere)
+	at := slices.IndexFunc(reads, func(read *outline.Read) bool { return read.Expr.Node == o.Node })
+	before := slices.Clone(reads[:max(at, 0)])
+	slices.Reverse(before)
 	isItself := func(read *outline.Read) bool { return read.Path.Within(s.read) || len(read.Path) == 0 }
 	isInHome := func(read *outline.Read) bool { return read.Path.Within(home) }
-	return slices.ContainsFunc(operands, func(o outline.Operand) bool {
-		isElsewhere := func(read *outline.Read) bool { return read.File != o.Step.File }
-		reads := slices.DeleteFunc(slices.Clone(s.ReadsIn(o.Step.Template)), isElsewhere)
-		at := slices.IndexFunc(reads, func(read *outline.Read) bool { return read.Expr.Node == o.Node })
-		before := slices.Clone(reads[:max(at, 0)])
-		slices.Reverse(before)
-		return at >= 0 && slices.ContainsFunc([][]*outline.Read{before, reads[at:]}, func(side []*outline.Read) bool {
-			others := slices.DeleteFunc(slices.Clone(side), isItself)
-			return slices.ContainsFunc(others[:min(len(others), neighbours)], isInHome)
-		})
+	return at >= 0 && slices.ContainsFunc([][]*outline.Read{before, reads[at:]}, func(side []*outline.Read) bool {
+		others := slices.DeleteFunc(slices.Clone(side), isItself)
+		return slices.ContainsFunc(others[:min(len(others), neighbours)], isInHome)
 	})
 }
 
 // doubt says why values.yaml may be the one that is wrong, or returns "".
 func (s search) doubt(key change.Path) string {
+	isAField := func(path change.Path) bool { return kube.Usual(path.Last()).Known() }
+	isRespelt := s.read.Parent().Equal(key.Parent()) && spelling.Between(s.read.Last(), key.Last()) != spelling.None
+	if isRespelt && isAField(s.read) && !isAField(key) && s.NeverRead(key) {
+		return "Kubernetes spells it " + s.read.Last() + " too, so values.yaml has the wrong name"
+	}
 	if s.About(s.read).Prose != "" && s.About(key).Prose == "" && s.NeverRead(key) {
 		return "the chart's docs name " + s.read.String() + ", so values.yaml may have the wrong name"
 	}

@@ -99,6 +99,8 @@ func mistypedWith(pass *rewrite.Pass, site *outline.Site) (given []change.Settin
 			found = found || losesItsType(e.Literal)
 		case e.Op == outline.Context:
 			found = found || e.Path.Last() == "Revision" || e.Path.Last() == "AppVersion"
+		case e.Is(comparisons...) && !holdsText(site.Parent):
+			return nil, false // No name is meant to be "true", so quotes would only hide that the wrong thing is printed.
 		default:
 			found = found || e.Is(numeric...)
 		}

@@ -110,10 +110,15 @@ func isNumberOrSwitch(value any) bool {
 }
 
 // numeric are the functions that return a number or a switch.
-var numeric = []string{
+var numeric = append([]string{
 	"add", "add1", "sub", "mul", "div", "mod", "max", "min", "addf", "subf", "mulf", "divf", "floor", "ceil", "round",
-	"int", "int64", "float64", "atoi", "len", "eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "has", "hasKey",
-	"contains", "hasPrefix", "hasSuffix", "semverCompare", "randNumeric", "unixEpoch",
+	"int", "int64", "float64", "atoi", "len", "randNumeric", "unixEpoch",
+}, comparisons...)
+
+// comparisons are the functions that give true or false.
+var comparisons = []string{
+	"eq", "ne", "lt", "le", "gt", "ge", "not", "empty", "has", "hasKey", "contains", "hasPrefix", "hasSuffix",
+	"semverCompare",
 }
 
 // results returns the expressions of which one is what a pipeline prints, as far as that can be told.

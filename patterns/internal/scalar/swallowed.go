@@ -74,7 +74,9 @@ func (c call) swallows(pass *rewrite.Pass) change.Form {
 		}
 	case isNumber && fallback != 0.0:
 		site := actionOf(pass, c.step)
-		if site != nil && (takesZero(site) || isField(site, "replicas")) && !showsZero(pass, path) {
+		refusesZero := func(other *outline.Site) bool { return isField(other, "minReplicas") }
+		isMeant := site != nil && (takesZero(site) || isField(site, "replicas"))
+		if isMeant && !showsZero(pass, path) && !slices.ContainsFunc(pass.PrintsOf(path), refusesZero) {
 			return change.Zero
 		}
 	}

@@ -3,6 +3,7 @@ package spelling
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,22 @@ func Between(one, other string) Slip {
 		return None
 	}
 	return Letter
+}
+
+// IsEvident reports whether two names can hardly be two words: they have the same words in another convention,
+// as http_port and httpPort do, or a long one has lost a letter from its middle.
+func IsEvident(one, other string) bool {
+	const long = 12
+	if one == "" || other == "" || one[0] != other[0] || one[len(one)-1] != other[len(other)-1] {
+		return false
+	}
+	if strings.Contains(one, "_") != strings.Contains(other, "_") {
+		return slices.Equal(Words(one), Words(other))
+	}
+	hasAPlural := slices.EqualFunc(Words(one), Words(other), func(a, b string) bool {
+		return strings.TrimSuffix(a, "s") == strings.TrimSuffix(b, "s")
+	})
+	return len(one) >= long && len(one) != len(other) && Between(one, other) == Letter && !hasAPlural
 }
 
 // Nearest returns the names for which a name is the likeliest slip, and that slip.

@@ -39,6 +39,7 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 	case sayTheSame(pass, first, last):
 		remove(last)
 		remove(first)
+		candidates = append(candidates, fromAHelper(pass, first, last)...)
 	case isOfAHelper(last) && call == nil && first.Kind == outline.Key && !first.Opens() && !printsText(first):
 		remove(first)
 	case call != nil && last.Caller == nil && last.Kind == outline.Key && call.Print.Only("include", "nindent"):
@@ -52,6 +53,27 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 		remove(last) // This is proved only where both print the same.
 	}
 	return candidates
+}
+
+// fromAHelper removes a line of a helper that a helper which it includes prints too, for all its callers at once.
+func fromAHelper(pass *rewrite.Pass, first, last *outline.Site) []change.Candidate {
+	includes := func(outer, inner *outline.Site) bool {
+		return outer.Caller != nil && inner.Caller != nil && inner.Caller.Caller == outer.Caller
+	}
+	outer := first
+	if includes(last, first) {
+		outer = last
+	}
+	lines, isWhole := splice.Extent([]*outline.Site{outer}, true)
+	if !isWhole || outer == first && !includes(first, last) {
+		return nil
+	}
+	candidate := change.Candidate{Edits: []change.Edit{lines.Delete()}}
+	for _, site := range pass.SitesAt(outer.Place()) {
+		want := change.Want{Region: change.Region{Path: site.Path()}, Gone: change.DuplicateKey}
+		candidate.Claims = append(candidate.Claims, change.Claim{At: site.ID, Want: want})
+	}
+	return []change.Candidate{candidate}
 }
 
 func isOfAHelper(site *outline.Site) bool {

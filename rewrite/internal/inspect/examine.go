@@ -10,6 +10,7 @@ import (
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
 )
 
 // An examination is the search for the problems of one template.
@@ -18,6 +19,7 @@ type examination struct {
 	template string
 	steps    []*outline.Step
 	seen     map[string][]states.State // the signs that have been looked into, with the fewest settings that show each
+	taken    map[*tmpl.Branch]bool
 	problems []Problem
 }
 
@@ -42,6 +44,9 @@ func (n *Inspection) signs(out *render.Output) (all []sign) {
 		return []sign{{Problem: manifest.Problem{Kind: change.Fails}, err: out.Err}}
 	}
 	for _, object := range out.Objects() {
+		if states.IsMadeUp(object.Text("apiVersion") + object.Kind()) {
+			continue
+		}
 		problems := slices.Concat(object.Check(), object.Demands(), n.checkCustom(object))
 		if i := slices.IndexFunc(problems, isASecondObject); i >= 0 {
 			problems = problems[i : i+1] // All else follows from that.
@@ -66,9 +71,7 @@ func (e *examination) examine(state states.State) {
 	run := e.run(e.template)
 	for range maxSplits {
 		out := run(state)
-		if !e.isEdited {
-			e.noteBranches(out)
-		}
+		e.noteBranches(out)
 		var culprits []states.Setting
 		for _, s := range e.signs(out) {
 			if e.lookInto(s, state); s.Kind == change.Fails {
@@ -95,8 +98,31 @@ func (e *examination) examine(state states.State) {
 func (e *examination) noteBranches(out *render.Output) {
 	for _, step := range e.steps {
 		g := step.In
-		if isConditional(g) && len(g.Body) > 0 && g.Body[0].Start == step.Start && states.BranchRan(out, step.File, g) {
+		if !isConditional(g) || e.taken[g] || !states.BranchRan(out, step.File, g) {
+			continue
+		}
+		if e.taken[g] = true; !e.isEdited {
 			e.ran[outline.Place{File: step.File.Name, Offset: g.Tag.Start}] = true
+		}
+	}
+}
+
+// seekTheRest tries other ways into the branches that have not run. Where only a render can tell whether a condition
+// holds, the first state for it is a guess.
+func (e *examination) seekTheRest(goals []states.Goal) {
+	for _, goal := range goals {
+		g := goal[len(goal)-1]
+		if len(goal) != 2 || goal[0] != nil || !g.Want || !isConditional(g.Branch) || len(g.Branch.Body) == 0 {
+			continue
+		}
+		if e.taken[g.Branch] || e.renders > maxRenders {
+			continue
+		}
+		for _, state := range e.Ways(e.Defaults, g) {
+			if state.Rank < states.Possible && states.BranchRan(e.run(e.template)(state), g.File, g.Branch) {
+				e.examine(state)
+				break
+			}
 		}
 	}
 }

@@ -191,6 +191,7 @@ func (n *Inspection) inspect(template string) []Problem {
 		return nil
 	}
 	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string][]states.State{}}
+	e.taken = map[*tmpl.Branch]bool{}
 	var known []states.State
 	for _, set := range n.Sets() {
 		if set.Origin != states.FromUser {
@@ -202,9 +203,11 @@ func (n *Inspection) inspect(template string) []Problem {
 		n.leftOut = append(n.leftOut, template)
 		return e.problems
 	}
-	for _, state := range n.Cover(n.goals(template, steps), known) {
+	goals := n.goals(template, steps)
+	for _, state := range n.Cover(goals, known) {
 		e.examine(state)
 	}
+	e.seekTheRest(goals)
 	slices.SortStableFunc(e.problems, func(a, b Problem) int {
 		return cmp.Compare(len(a.state.Settings), len(b.state.Settings))
 	})

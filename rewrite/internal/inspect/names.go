@@ -6,17 +6,20 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 )
 
 // referred maps the last two steps of a field to the kind of object that it names. "" is the kind beside the field.
 var referred = map[[2]string]string{
 	{"spec", "serviceAccountName"}: "ServiceAccount", {"subjects", "name"}: "", {"roleRef", "name"}: "",
-	{"scaleTargetRef", "name"}: "", {"persistentVolumeClaim", "claimName"}: "PersistentVolumeClaim",
-	{"configMap", "name"}: "ConfigMap", {"configMapRef", "name"}: "ConfigMap", {"configMapKeyRef", "name"}: "ConfigMap",
+	{"scaleTargetRef", "name"}: "", {"targetRef", "name"}: "",
+	{"persistentVolumeClaim", "claimName"}: "PersistentVolumeClaim",
+	{"configMap", "name"}:                  "ConfigMap", {"configMapRef", "name"}: "ConfigMap", {"configMapKeyRef", "name"}: "ConfigMap",
 	{"secret", "secretName"}: "Secret", {"secretRef", "name"}: "Secret", {"secretKeyRef", "name"}: "Secret",
 	{"service", "name"}: "Service", {"backend", "serviceName"}: "Service",
 }
@@ -74,6 +77,7 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 	for _, ref := range references {
 		target := objects[ref.target]
 		if target == nil {
+			problems = append(problems, n.missesItsWorkload(ref, objects, base)...)
 			continue
 		}
 		for _, path := range n.renamers(target, ref) {
@@ -97,7 +101,8 @@ func (n *Inspection) renamers(target *manifest.Object, ref reference) (paths []c
 		for _, path := range inputs {
 			lacksIt := func(read []change.Path) bool { return !slices.ContainsFunc(read, path.Equal) }
 			isAName := strings.Contains(strings.ToLower(path.Last()), "name") && !slices.Contains(path, change.Each)
-			isFree := !states.Truthy(states.Get(n.Defaults.Values, path)) && n.About(path).Declared
+			about := n.About(path)
+			isFree := !states.Truthy(states.Get(n.Defaults.Values, path)) && (about.Declared || about.Commented)
 			if isAName && slices.ContainsFunc(theirs, lacksIt) && isFree && !slices.ContainsFunc(paths, path.Equal) {
 				paths = append(paths, path)
 			}
@@ -135,9 +140,7 @@ func (n *Inspection) dangles(
 			return false
 		}
 		renamed = theirs[i].Text("metadata", "name")
-		return slices.ContainsFunc(manifest.Find(n.run(ref.Template)(state).Objects()), func(h manifest.Hit) bool {
-			return slices.ContainsFunc(referencesIn(h.Object), func(r reference) bool { return r.target == ref.target })
-		})
+		return n.refersTo(ref, state)
 	}
 	if !shows(state) {
 		return Problem{}, false
@@ -162,4 +165,39 @@ func (n *Inspection) dangles(
 		}
 	}
 	return Problem{}, false
+}
+
+// missesItsWorkload returns the problem of an autoscaler that does not name the chart's only workload of its kind.
+// Other references may be to a subchart's objects, or to the user's own.
+func (n *Inspection) missesItsWorkload(
+	ref reference, objects map[string]*manifest.Object, state states.State,
+) []Problem {
+	kind, name, _ := strings.Cut(ref.target, " ")
+	isAutoscaler := strings.HasSuffix(strings.ToLower(ref.Field.Parent().Last()), "targetref")
+	if !isAutoscaler || !strings.HasPrefix(name, state.Name()) || len(kube.PodsOf(kind)) == 0 {
+		return nil
+	}
+	var names []string
+	for _, object := range objects {
+		if object.Kind() == kind {
+			names = append(names, object.Text("metadata", "name"))
+		}
+	}
+	isOfAnotherKind := func(pod outline.Pod) bool { return pod.Kind != kind && pod.Kind != "" }
+	hasSubcharts := slices.ContainsFunc(n.Loaded.Dependencies, chart.Dependency.MayHavePods)
+	if len(names) != 1 || len(slices.DeleteFunc(n.Outline.Pods(), isOfAnotherKind)) != 1 || hasSubcharts {
+		return nil
+	}
+	state = n.Fewest(state, func(state states.State) bool { return n.refersTo(ref, state) })
+	dangling := sign{Problem: manifest.Problem{Kind: change.Dangling, Field: ref.Field}, object: ref.Object}
+	p := (&examination{Inspection: n, template: ref.Template}).problem(dangling, state)
+	p.Message = fmt.Sprintf("%s: %s names the %s, which is called %s", ref.Kind(), ref.Field, ref.target, names[0])
+	return []Problem{p}
+}
+
+// refersTo reports whether a reference's template has it in a state too.
+func (n *Inspection) refersTo(ref reference, state states.State) bool {
+	return slices.ContainsFunc(n.run(ref.Template)(state).Objects(), func(o *manifest.Object) bool {
+		return slices.ContainsFunc(referencesIn(o), func(r reference) bool { return r.target == ref.target })
+	})
 }

@@ -72,11 +72,15 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 		if printsAValue && other != nil && !states.IsMadeUp(s.Field.String()) {
 			return false
 		}
-		if site != nil && other != nil && areAlternatives(other, site, s.Value) {
+		if site != nil && other != nil && (areAlternatives(other, site, s.Value) || isOfAnOwnSet(other, p.state)) {
 			return false
 		}
 		if site != nil && site.Kind == outline.Key && !strings.Contains(site.Key, outline.Hole) {
 			return true // No shape of a value writes the template's own key.
+		}
+	case change.UnknownField:
+		if printsAValue && e.setsUndeclared(p.state, s.Field.Last()) {
+			return false // A dump prints a key that only a condition has suggested.
 		}
 	case change.GoFormat:
 		if manifest.HasGoFormat(e.Text(p.File)) {
@@ -92,7 +96,21 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 		}
 	}
 	return !slices.ContainsFunc(madeUp(p.state), func(setting states.Setting) bool {
-		return e.worksInAnotherShape(setting, p.state, site)
+		return e.worksInAnotherShape(setting, s, p.state, site)
+	})
+}
+
+func (e *examination) setsUndeclared(state states.State, key string) bool {
+	return slices.ContainsFunc(state.Settings, func(s states.Setting) bool {
+		return s.Path.Last() == key && !e.About(s.Path).Declared
+	})
+}
+
+// isOfAnOwnSet reports whether a site prints entries that a ci file, or a parent, has chosen.
+func isOfAnOwnSet(site *outline.Site, state states.State) bool {
+	path := site.Print.Path()
+	return path != nil && slices.ContainsFunc(state.Settings, func(s states.Setting) bool {
+		return s.Path.Within(path) && s.Value != true && !states.IsMadeUp(s.Value)
 	})
 }
 
@@ -101,7 +119,8 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 func areAlternatives(first, last *outline.Site, value any) bool {
 	areApart := len(first.Guards.Beyond(last.Guards)) > 0 && len(last.Guards.Beyond(first.Guards)) > 0
 	isLiteral := first.Kind == outline.Key && last.Kind == outline.Key && !first.Opens() && first.Caller == last.Caller
-	differ := first.Inline != last.Inline || first.Key != last.Key
+	line := func(s *outline.Site) string { return s.File.Text[s.Offset:s.File.LineEnd(s.Offset)] }
+	differ := line(first) != line(last)
 	return isLiteral && differ && !change.TypeOf(value).Collection() && (areApart || first.Key != last.Key)
 }
 
@@ -147,12 +166,17 @@ func printsVolumesThatUsersGive(site *outline.Site, state states.State) bool {
 }
 
 // worksInAnotherShape reports whether a made-up value has some other shape with which its lines run and all is well.
-func (e *examination) worksInAnotherShape(setting states.Setting, state states.State, site *outline.Site) bool {
+func (e *examination) worksInAnotherShape(
+	setting states.Setting, of sign, state states.State, site *outline.Site,
+) bool {
 	run := e.run(e.template)
 	without := run(e.Reset(state, setting.Path))
 	known := map[string]bool{}
 	for _, s := range e.signs(without) {
 		known[s.key()] = true
+	}
+	if known[of.key()] && of.Kind != change.Fails {
+		return false // The chart only demands the value, and has the fault without it too.
 	}
 	return slices.ContainsFunc(e.OtherShapes(setting), func(value any) bool {
 		other := e.With(state, setting.Path, value)

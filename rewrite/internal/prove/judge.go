@@ -61,7 +61,7 @@ func (j *judgement) worked() bool { return j.before.Failure() == nil }
 
 func (j *judgement) findHarm() error {
 	if meant, ok := j.asMeant(); ok {
-		return cmp.Or(meant.harm, j.widensUnasked())
+		return cmp.Or(meant.harm, j.widensUnasked(), j.garbles())
 	}
 	before, after := j.before, j.after
 	switch {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
@@ -148,6 +149,16 @@ func (j *judgement) widensUnasked() error {
 		return nil
 	}
 	return j.widensAccess()
+}
+
+// garbles refuses a value that was ignored, and would now spoil a field that was sound.
+func (j *judgement) garbles() error {
+	for _, problem := range manifest.NewProblems(j.before.Objects(), j.after.Objects()) {
+		if text, _ := problem.Value.(string); problem.Kind == change.GoFormat && strings.Contains(text, "%!") {
+			return j.refuse(checkProblems, "lands, but %s", problem)
+		}
+	}
+	return nil
 }
 
 // describeLike notes what the claim's value did before, and what it does now.

@@ -244,6 +244,9 @@ func (t *tour) newlyRead(path change.Path, at State) []Form {
 		return []Form{usual} // It is a part of some value.
 	}
 	forms := []Form{usual, {"no value", nil, Possible}, {"an empty value", zero(usual.Value), Possible}}
+	if usual.Value == word && Get(t.Defaults.Values, path) == "" { // An empty string stands for any scalar.
+		forms = append(forms, Form{"a number", 8080.0, Possible})
+	}
 	entries := t.Old.Outline.PrintsOf(path.Child(change.Each))
 	if object, isMap := usual.Value.(map[string]any); isMap && slices.ContainsFunc(entries, quotes) {
 		forms = append(forms, Form{"an entry that is true", Overlay(object, map[string]any{word: true}), Documented})

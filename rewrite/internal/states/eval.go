@@ -89,6 +89,8 @@ func choices(e *outline.Expr) []*outline.Expr {
 
 func (s *search) evalCall(e *outline.Expr, state State) (result any, known bool) {
 	switch e.Func {
+	case "merge", "mergeOverwrite", "deepCopy", "concat":
+		return s.evalJoined(e, state)
 	case "and", "or", "default", "coalesce":
 		known = true
 		for _, arg := range choices(e) {
@@ -130,6 +132,20 @@ func (s *search) evalCall(e *outline.Expr, state State) (result any, known bool)
 		return binary(e.Func, args[0], args[1])
 	}
 	return nil, false
+}
+
+// evalJoined works out a merge of maps, or a list of lists, of which one at most is not empty.
+func (s *search) evalJoined(e *outline.Expr, state State) (result any, known bool) {
+	for _, arg := range e.Args {
+		value, ok := s.eval(arg, state)
+		if !ok || Truthy(value) && Truthy(result) {
+			return nil, false
+		}
+		if !Truthy(result) {
+			result = value
+		}
+	}
+	return result, true
 }
 
 func (s *search) evalInclude(e *outline.Expr, state State) (any, bool) {

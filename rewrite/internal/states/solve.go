@@ -95,7 +95,8 @@ func (s *Solver) OffTarget(g *outline.Guard) bool {
 // met, until next returns true.
 type goal func(state State, next func(State) bool) bool
 
-// unsure lowers the rank of a state that has a value of a type which only a test of types has suggested.
+// unsure lowers the rank of a state with a value that the chart may not offer, such as one of a type that only a test
+// of types has suggested.
 func unsure(state State, next func(State) bool) bool { return next(state.Ranked(Possible)) }
 
 func met(state State, next func(State) bool) bool { return next(state) }
@@ -212,7 +213,7 @@ func (s *search) truth(e *outline.Expr, want bool) goal {
 			return s.outputs(e, want, func(output *outline.Expr) goal { return s.truth(output, want) })
 		case e.Is("not", "empty") && len(e.Args) == 1:
 			return s.truth(e.Args[0], !want)
-		case e.Is("and") && want, e.Is("or", "default", "coalesce", "concat", "merge") && !want:
+		case e.Is("and") && want, e.Is("or", "default", "coalesce", "concat", "merge", "mergeOverwrite") && !want:
 			return all(args...)
 		case len(e.Args) > 0 && e.Is("Capabilities.APIVersions.Has"):
 			return s.serve(e.Args[0], want)
@@ -328,7 +329,12 @@ func (s *search) equal(e *outline.Expr, value any) goal {
 				return next(state.Ranked(Documented))
 			}
 		case e.Op == outline.Choice, e.Is("include"):
-			return s.outputs(e, value != "", func(output *outline.Expr) goal { return s.equal(output, value) })
+			return s.outputs(e, value != "", func(output *outline.Expr) goal {
+				if e.Op == outline.Choice && output != e.Options[0].Expr && len(output.Values())+len(output.Args) > 0 {
+					return all(s.equal(output, value), unsure) // The word is more likely meant for the later assignment.
+				}
+				return s.equal(output, value)
+			})
 		case e.Is("len") && last == 0:
 			return s.truth(e.Args[0], Truthy(value))
 		case e.Is("toString", "quote") && last == 0 && (value == "true" || value == "false"):
