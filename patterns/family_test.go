@@ -1,6 +1,7 @@
 package patterns_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -26,7 +27,8 @@ func TestEachOfManyAlikeIsReportedUnderItsOwnName(t *testing.T) {
 	dir := testtool.Tree(t, oneTemplate(repeated(many, "labels#: {}\n"), repeated(many, labelled)))
 	result, err := rewrite.Run(dir, patterns.All(), rewrite.Options{})
 	mustFix(t, result, err, many)
-	if last := result.Findings[many-1]; !strings.HasPrefix(last.Before, "labels13: ") || len(last.Edits) == 0 {
+	last := result.Findings[many-1]
+	if !strings.HasPrefix(last.Message, "labels13 ") || last.Before != "" || len(last.Edits) == 0 {
 		t.Errorf("got %+v", last)
 	}
 }
@@ -34,9 +36,10 @@ func TestEachOfManyAlikeIsReportedUnderItsOwnName(t *testing.T) {
 // Among many that look alike, a pod for other nodes is still proved by itself.
 func TestOneThatDiffersIsNotTakenForTheOthers(t *testing.T) {
 	const workload = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app#\n" +
-		"spec:\n  template:\n    spec:\n      containers:\n        - name: app\n          image: app\n"
+		"spec:\n  template:\n    spec:\n      containers:\n        - name: app\n          image: app\n" +
+		"      os:\n        name: linux\n"
 	takes := workload + "      {{- with .Values.nodeSelector }}\n      nodeSelector: {{ toJson . }}\n      {{- end }}\n"
-	windows := workload + "      os:\n        name: windows\n"
+	windows := strings.Replace(workload, "linux", "windows", 1)
 	dir := testtool.Tree(t, oneTemplate("nodeSelector: {}\n", takes+repeated(many, workload)+windows))
 	key := change.Path{"nodeSelector"}
 	wiresAll := &rewrite.Pattern{Name: "wire", Find: func(pass *rewrite.Pass) (proposals []change.Proposal) {
@@ -59,5 +62,30 @@ func TestOneThatDiffersIsNotTakenForTheOthers(t *testing.T) {
 		if isWindows := i == many; f.Fixed == isWindows || isWindows != strings.Contains(f.Reason, "a Windows pod") {
 			t.Errorf("pod %d: got %+v", i, f)
 		}
+	}
+}
+
+func TestVerifySeesTwoOfManyAlikeChangePlaces(t *testing.T) {
+	values, text := repeated(many, "key#: word\n"), repeated(many, "  key#: {{ quote .Values.key# }}\n")
+	swapped := strings.NewReplacer(
+		"quote .Values.key1 ", ".Values.key2 | quote ", "quote .Values.key2 ", ".Values.key1 | quote ",
+	).Replace(text)
+	swapped = regexp.MustCompile(`quote (\S+) }}`).ReplaceAllString(swapped, "$1 | quote }}")
+	base := testtool.Tree(t, oneTemplate(values, configMap+text))
+	dir := testtool.Tree(t, oneTemplate(values, configMap+swapped))
+	if result, err := rewrite.Verify(dir, base, rewrite.Options{}); err != nil || len(result.Findings) != 2 {
+		t.Errorf("got %+v, %v", result.Findings, err)
+	}
+}
+
+// Of two equal keys the conditional one must go, although the other goes in all the lines that look alike.
+func TestADoubledKeyIsProvedByItself(t *testing.T) {
+	const doubled = "  mode#: safe\n  mode#: safe\n"
+	const odd = "  {{- if not .Values.lean }}\n  mode: safe\n  {{- end }}\n  mode: safe\n"
+	dir := testtool.Tree(t, oneTemplate("lean: false\n", configMap+repeated(many, doubled)+odd))
+	result, err := rewrite.Run(dir, patterns.All(), rewrite.Options{AllowDefaultChanges: true})
+	mustFix(t, result, err, many+1)
+	if text := string(result.Files[0].After); !strings.HasSuffix(text, "\n  mode: safe\n") {
+		t.Errorf("got\n%s", text)
 	}
 }

@@ -130,7 +130,7 @@ func planUnquoted(pass *rewrite.Pass, site *outline.Site) (widening, bool) {
 		return widening{}, false
 	}
 	plain := file.Source(tag.Inner)
-	edits := splice.EitherInline(site, isCollection(splice.Operand(site)), plain+" | quote", plain)
+	edits := splice.EitherInline(site, collectionTest(splice.Operand(site)), plain+" | quote", plain)
 	if quote != "" {
 		edits = append(unquote(site, quote), splice.Replace(file, tag.Inner, plain+" | quote"))
 	}
@@ -162,7 +162,7 @@ func holdsString(site *outline.Site, quote string) bool {
 
 // jsonTextWays are for an action whose text is not the YAML of a scalar: it fills a file, or is encoded further.
 func jsonTextWays(pass *rewrite.Pass, site *outline.Site) []way {
-	file, condition := site.File, isCollection(splice.Operand(site))
+	file, condition := site.File, collectionTest(splice.Operand(site))
 	if dump := callOf(site, "toYaml"); dump != nil {
 		// toYaml would quote the JSON, and strings must still go through it.
 		start := file.SpanOf(dump.Node).Start

@@ -70,7 +70,7 @@ whole manifests takes them as strings too. ´append´ of one list to another, wh
 
 // collectionHelper returns a helper that prints an expression for a map or a list, and has other lines for the rest.
 func collectionHelper(name, comment, expression, others string) rewrite.Definition {
-	body := "{{- if " + isCollection(".") + " -}}\n{{- " + expression + " -}}\n" + others
+	body := "{{- if " + collectionTest(".") + " -}}\n{{- " + expression + " -}}\n" + others
 	return rewrite.Definition{Name: name, Comment: comment, Body: body}
 }
 
@@ -197,7 +197,7 @@ func scalarWays(pass *rewrite.Pass, site *outline.Site, types []change.Type) []w
 	}
 	helper, define := pass.Define(site, yamlText)
 	ways = append(ways, shortcutWay(helper, define, append(below, splice.Through(site, "include "+helper))))
-	inner, condition := site.Node.Tag.Inner, isCollection(splice.Operand(site))
+	inner, condition := site.Node.Tag.Inner, collectionTest(splice.Operand(site))
 	if len(types) == 1 {
 		condition = isKind(types[0], splice.Operand(site))
 	}
@@ -218,7 +218,7 @@ func linesWays(pass *rewrite.Pass, site *outline.Site, types []change.Type) []wa
 	if call, ok := ownHelper(pass, site); ok && site.Print.Indent != nil {
 		ways = append(ways, plainWay(call))
 	}
-	definition, isObject := yamlText, isCollection(splice.Operand(site))
+	definition, isObject := yamlText, collectionTest(splice.Operand(site))
 	if site.Block != nil {
 		isObject = isEmbedded(site, types)
 	}

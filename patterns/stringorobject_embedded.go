@@ -83,7 +83,7 @@ func fileWays(pass *rewrite.Pass, site *outline.Site, types []change.Type) []way
 // Where that is a map, a list stays as it is: `[word]` is YAML, and has worked.
 func isEmbedded(site *outline.Site, types []change.Type) string {
 	if slices.Contains(types, change.Array) {
-		return isCollection(splice.Operand(site))
+		return collectionTest(splice.Operand(site))
 	}
 	return isKind(change.Object, splice.Operand(site))
 }

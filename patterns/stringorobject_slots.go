@@ -178,8 +178,8 @@ func isKind(t change.Type, operand string) string {
 	return `kindIs "` + kinds[t] + `" ` + operand
 }
 
-// isCollection is the condition that a value is a map or a list.
-func isCollection(operand string) string {
+// collectionTest is the condition that a value is a map or a list.
+func collectionTest(operand string) string {
 	return "or (" + isKind(change.Object, operand) + ") (" + isKind(change.Array, operand) + ")"
 }
 

@@ -14,24 +14,6 @@ import (
 	"chartmod/rewrite/kube"
 )
 
-// A refusal is a failure of the last proof, with the edits that may have caused it.
-type refusal struct {
-	reason   string
-	culprits []*outcome
-}
-
-func (r *refusal) Error() string { return r.reason }
-
-func (t *try) refuse(reason string, guilty func(*outcome) bool) error {
-	return &refusal{reason, slices.DeleteFunc(slices.Clone(t.fixed), func(o *outcome) bool { return !guilty(o) })}
-}
-
-func (t *try) refuseKey(path change.Path, reason string) error {
-	return t.refuse(reason, func(o *outcome) bool {
-		return slices.ContainsFunc(o.Candidate.Keys, func(key change.Key) bool { return key.Path.Within(path) })
-	})
-}
-
 // finish documents the edits, and proves the chart as it will be written.
 func (t *try) finish(result *change.Result) error {
 	keys := t.keys()
@@ -39,7 +21,7 @@ func (t *try) finish(result *change.Result) error {
 	note := t.note(keys, subcharts)
 	err := t.write(result, keys, note)
 	if _, differs := errors.AsType[*prove.Difference](err); differs && slices.ContainsFunc(keys, t.undeclared) {
-		// Even an empty key shows where the outline has not seen its section used whole.
+		// A section is dumped or hashed where the outline has not seen it, so the new keys are written commented out.
 		keys = slices.Clone(keys)
 		for i, key := range keys {
 			keys[i].Commented = t.undeclared(key)

@@ -9,11 +9,11 @@ import (
 	"chartmod/rewrite/internal/pods"
 )
 
-// maxRounds bounds the rounds over the patterns, and maxTries the runs in which
+// maxRoundsEach bounds the rounds that one pattern gets in a try, and maxTries the tries in which
 // the last proof may single out edits before all are given up.
 const (
-	maxRounds = 8
-	maxTries  = 6
+	maxRoundsEach = 8
+	maxTries      = 6
 )
 
 // run tries until the last proof holds, each time without the edits that failed it.
@@ -52,8 +52,8 @@ func (j *job) try(result *change.Result) error {
 	t.inspection = &inspect.Inspection{Chart: prover.Chart}
 	prover.Faulty = t.inspection.Faulty
 	// Every pattern has its say after the last edit, the one that made it too.
-	for step, quiet := 0, 0; quiet < len(j.patterns) && step < maxRounds*len(j.patterns); step++ {
-		wrote, err := t.round(step % len(j.patterns))
+	for round, quiet := 0, 0; quiet < len(j.patterns) && round < maxRoundsEach*len(j.patterns); round++ {
+		wrote, err := t.round(round % len(j.patterns))
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -43,12 +42,10 @@ func (j *job) load(result *change.Result) error {
 }
 
 // tplFiles returns the files that templates hand to tpl, which patterns take for helpers.
-// One that may be read in a second place is left alone, as no proof would look there.
 func (j *job) tplFiles() map[string]string {
 	texts, all := map[string]string{}, strings.Join(slices.Collect(maps.Values(j.original)), "\n")
 	for _, name := range outline.TplFiles(all) {
-		isReadOnce := strings.Count(all, path.Base(name)+`"`) == 1 && !strings.Contains(all, ".Files.Glob")
-		if !isReadOnce || !outline.IsTplFile(name) || !slices.Contains(j.chart.Files(), name) {
+		if !slices.Contains(j.chart.Files(), name) {
 			continue
 		}
 		data, _ := j.chart.Read(name)

@@ -1,9 +1,7 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
@@ -60,19 +58,3 @@ func (p *Pass) ParentDefines(helper string) bool {
 
 // MayInherit reports whether global values may come from a chart that holds this one, or from an absent dependency.
 func (p *Pass) MayInherit() bool { return p.try.chart.Partial() || len(p.try.prover.Parents()) > 0 }
-
-// SubchartsWithout returns the dependencies that may have pods, and of which no template is seen to name a global value.
-func (p *Pass) SubchartsWithout(global change.Path) (sections []string) {
-	for _, d := range p.try.chart.Dependencies {
-		namesIt := func(part chart.Part) bool {
-			isItsOwn := len(part.Section) > 0 && part.Section[0] == d.Section
-			return isItsOwn && slices.ContainsFunc(slices.Collect(maps.Values(part.Templates)), func(text string) bool {
-				return strings.Contains(text, "."+global.Last())
-			})
-		}
-		if d.MayHavePods() && !p.try.isAbsentLibrary(d) && !slices.ContainsFunc(p.try.chart.Parts(), namesIt) {
-			sections = append(sections, d.Section)
-		}
-	}
-	return sections
-}

@@ -62,7 +62,7 @@ func (t *try) isExplained(problem Problem) bool {
 		return true // The key is misspelt, and is only kept for those who have found it.
 	}
 	return slices.ContainsFunc(slices.Concat(slices.Concat(t.left...), t.muted), func(o *outcome) bool {
-		// An edit that is proved and waits for leave may be far from the problem that it mends.
+		// An edit that is proved but needs a flag may be far from the problem that it mends.
 		waits := o.Proof != nil && len(o.pods) == 0 && slices.Contains(o.Proof.Templates, problem.Template)
 		return !o.Accepted && (waits || isNear(o))
 	})

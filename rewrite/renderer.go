@@ -4,18 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
-	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/inspect"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
-	"chartmod/rewrite/tmpl"
 )
 
 // A renderer makes the renders that only the report needs, of the chart as a try leaves it,
@@ -56,7 +53,7 @@ func (r *renderer) blame(template string, in render.Input, err error) change.Fau
 	fault := change.Fault{File: template, Cause: fmt.Sprint(err)}
 	failure, stopped := errors.AsType[*render.Failure](err)
 	if !stopped {
-		fault.Line = r.brokenLine(template, in)
+		fault.Line = r.brokenLine(template, in, err)
 	} else if len(failure.Trail) > 0 && failure.Trail[0].File == template {
 		fault.Line = failure.Trail[0].Line
 		if !slices.ContainsFunc(failure.Trail, func(step change.Fault) bool { return step.File != template }) {
@@ -77,76 +74,18 @@ func (r *renderer) blameDemand(message string) change.Fault {
 	return change.Fault{File: chart.MetadataFile, Cause: message}
 }
 
-// A line mark is an offset in a template, between two characters for private use.
-const lineMarkFormat = "\ue000%d\ue001"
-
-var lineMark = regexp.MustCompile("\ue000(\\d+)\ue001")
-
-// brokenLine returns the line of a template that prints the first line that is no YAML, or 0.
-// Where an action prints that line, it is the first action after the text that was printed last.
-func (r *renderer) brokenLine(template string, in render.Input) int {
-	file, err := tmpl.Parse(template, r.texts[template])
-	if err != nil || file.Text == "" {
+// brokenLine returns the line of a template that prints the first line that is no YAML.
+func (r *renderer) brokenLine(template string, in render.Input, err error) int {
+	inspection := &inspect.Inspection{Chart: r.prover.Chart}
+	place, _ := inspection.BlameFailure(template, states.State{Input: in}, err)
+	for _, site := range r.prover.Outline.SitesAt(place) {
+		for ; site != nil && site.Doc.Template == template && place.File != template; site = site.Caller {
+			place = site.Place()
+		}
+	}
+	if place.File != template || r.texts[template] == "" {
 		return 0
 	}
-	marked := r.Template(r.source.With(map[string]string{template: markLines(file)}), template, in).Text
-	lines := slices.Collect(strings.Lines(marked))
-	broken := firstBroken(slices.Collect(strings.Lines(lineMark.ReplaceAllString(marked, ""))))
-	if broken >= len(lines) {
-		return 1
-	}
-	offset := 0
-	if marks := lineMark.FindAllStringSubmatch(strings.Join(lines[:broken+1], ""), -1); marks != nil {
-		offset, _ = strconv.Atoi(marks[len(marks)-1][1])
-	}
-	if !lineMark.MatchString(lines[broken]) {
-		offset = nextPrint(file, offset)
-	}
-	line, _, _ := position(file.Text, offset)
+	line, _, _ := position(r.texts[template], place.Offset)
 	return line
-}
-
-// markLines puts a mark before the first word of each line of plain text, where no trim marker sees it.
-func markLines(file *tmpl.File) string {
-	var marks []change.Edit
-	for node := range tmpl.Walk(file.Nodes) {
-		for at := node.Start; node.Kind == tmpl.Text && at < node.End; at = file.NextLine(at) {
-			end := min(file.LineEnd(at), node.End)
-			if word := end - len(strings.TrimLeft(file.Text[at:end], " \t\r"+change.BOM)); word < end {
-				marks = append(marks, change.Edit{Start: word, End: word, Text: fmt.Sprintf(lineMarkFormat, word)})
-			}
-		}
-	}
-	text, _ := change.Apply(file.Text, marks) // Insertions cannot overlap.
-	return text
-}
-
-// nextPrint returns the offset of the first action that prints after an offset, or else that offset.
-func nextPrint(file *tmpl.File, offset int) int {
-	for node := range tmpl.Walk(file.Nodes) {
-		prints := node.Kind == tmpl.Template || node.Kind == tmpl.Action && len(node.Tag.Pipe.Decl) == 0
-		if prints && node.Start >= offset {
-			return node.Start
-		}
-	}
-	return offset
-}
-
-// firstBroken returns the index of the line at which a document stops being YAML, or the number of lines.
-func firstBroken(lines []string) int {
-	start := 0
-	for end := 1; end <= len(lines); end++ {
-		if end < len(lines) && !strings.HasPrefix(lines[end], "---") {
-			continue
-		}
-		fails := func(last int) bool {
-			_, err := manifest.Decode(strings.Join(lines[start:start+last+1], ""))
-			return err != nil
-		}
-		if fails(end - start - 1) {
-			return start + sort.Search(end-start, fails)
-		}
-		start = end
-	}
-	return len(lines)
 }

@@ -37,11 +37,14 @@ func (t *try) round(index int) (wrote bool, err error) {
 	}
 	t.prover.Accepts = func(effect change.Effect) bool { return t.options.accepts(pattern.Name, effect) }
 	verdicts, edits := t.prover.Prove(proposals)
+	earlier := t.fixed
 	for i, o := range outcomes {
 		switch o.Verdict = verdicts[i]; {
 		case o.Sound:
 		case !t.asked(o):
 			t.mute(o)
+		case o.Accepted && slices.ContainsFunc(earlier, o.repeats):
+			return false, t.refuse("the edit is proved, and yet the fault shows again", o.repeats)
 		case o.Accepted:
 			t.fixed = append(t.fixed, t.locate(o))
 		default:
@@ -119,4 +122,9 @@ func (t *try) locate(o *outcome) *outcome {
 		o.edits = append(o.edits, change.Edit{File: edit.File, Start: start, End: end, Text: edit.Text})
 	}
 	return o
+}
+
+// repeats reports whether two outcomes add lines for the same fault. The first has then not ended it.
+func (o *outcome) repeats(earlier *outcome) bool {
+	return o.identity == earlier.identity && len(o.Candidate.Keys) > 0
 }

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -129,4 +130,27 @@ func (t *try) placeable(dir string) bool {
 		return slices.ContainsFunc(kube.SchedulingFields(), lacks)
 	})
 	return t.placeables[dir]
+}
+
+// HasSubchartPods reports whether some dependency may bring pods.
+func (p *Pass) HasSubchartPods() bool {
+	return slices.ContainsFunc(p.try.chart.Dependencies, func(d chart.Dependency) bool {
+		return d.MayHavePods() && !p.try.isAbsentLibrary(d)
+	})
+}
+
+// SubchartsWithout returns the dependencies that may have pods, and of which no template is seen to name a global value.
+func (p *Pass) SubchartsWithout(global change.Path) (sections []string) {
+	for _, d := range p.try.chart.Dependencies {
+		namesIt := func(part chart.Part) bool {
+			isItsOwn := len(part.Section) > 0 && part.Section[0] == d.Section
+			return isItsOwn && slices.ContainsFunc(slices.Collect(maps.Values(part.Templates)), func(text string) bool {
+				return strings.Contains(text, "."+global.Last())
+			})
+		}
+		if d.MayHavePods() && !p.try.isAbsentLibrary(d) && !slices.ContainsFunc(p.try.chart.Parts(), namesIt) {
+			sections = append(sections, d.Section)
+		}
+	}
+	return sections
 }

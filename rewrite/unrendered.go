@@ -133,7 +133,7 @@ func (r *renderer) schemaAfter(result *change.Result) []byte {
 func schemaRefusal(data []byte, values map[string]any) *change.Fault {
 	validator, _ := schema.Compile(data) // A broken schema has ended the run before.
 	if violations := validator.Violations(values); len(violations) > 0 {
-		return &change.Fault{File: chart.SchemaFile, Cause: violations[0]}
+		return &change.Fault{File: chart.SchemaFile, Cause: violations[0].String()}
 	}
 	return nil
 }

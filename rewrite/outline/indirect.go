@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,36 +9,10 @@ import (
 
 // The outline follows two calls that name no helper as if they did: tpl of a file, and an include of a computed name.
 
-var tplOfAFile = regexp.MustCompile(`\btpl +\( *\$?\.Files\.Get +"([\w./-]+\.(?:ya?ml|tpl))" *\)`)
-
-// TplFiles returns the YAML files that a template hands to tpl: {{ tpl (.Files.Get "files/job.yaml") . }}.
-func TplFiles(text string) (names []string) {
-	if strings.Contains(text, ".Files.Get") {
-		for _, match := range tplOfAFile.FindAllStringSubmatch(text, -1) {
-			names = append(names, match[1])
-		}
-	}
-	return names
-}
-
-// IsTplFile reports whether a file that is outlined is one of TplFiles, rather than a template.
-func IsTplFile(name string) bool {
-	return strings.Contains(name, "/") && !strings.HasPrefix(name, "templates/") && !strings.HasPrefix(name, "charts/")
-}
-
-// asDefine returns a helper whose body is a whole file.
-func asDefine(file *tmpl.File) *tmpl.Node {
-	end := len(file.Text)
-	node := &tmpl.Node{Kind: tmpl.Define, Name: file.Name, Span: tmpl.Span{End: end}}
-	node.Close.Span = tmpl.Span{Start: end, End: end}
-	node.Branches = []*tmpl.Branch{{Kind: tmpl.Define, Body: file.Nodes, Of: node}}
-	return node
-}
-
 // maxTargets is how many helpers a computed name may stand for.
 const maxTargets = 8
 
-// targets returns an action with the name of each helper that it may print, and the condition for that, or nil.
+// targets returns the action once for each helper that it may call, as a plain include, with the condition for that.
 func (w *walker) targets(e *Expr, f frame) (options []Option) {
 	if e.Is("indent", "nindent", "trim") && !e.Borrowed && len(e.Args) > 0 {
 		last := len(e.Args) - 1
@@ -66,7 +39,8 @@ func (w *walker) targets(e *Expr, f frame) (options []Option) {
 	for _, name := range w.namesLike(prefix, suffix) {
 		h, word := w.Helper(name), &Expr{Op: Literal, Literal: name[len(prefix) : len(name)-len(suffix)]}
 		isNamed := &Expr{Op: Call, Func: "eq", Args: []*Expr{value, word}}
-		options = append(options, Option{&Guard{isNamed, true, h.File, h.Node.Branches[0], f.guards}, including(name)})
+		guard := &Guard{Expr: isNamed, Want: true, File: h.File, Branch: h.Node.Branches[0], Outer: f.guards}
+		options = append(options, Option{guard, including(name)})
 	}
 	return options
 }
@@ -85,7 +59,7 @@ func computedName(call *Expr) (prefix string, value *Expr, suffix string) {
 }
 
 // namesLike returns the chart's own helpers that print whole objects, and whose names start and end like that.
-// Other helpers often share a prefix without being meant.
+// A helper that prints less than an object often shares the prefix by chance, so it is left out.
 func (w *walker) namesLike(prefix, suffix string) []string {
 	if prefix == "" {
 		return nil
@@ -125,4 +99,9 @@ func (w *walker) eachTarget(node *tmpl.Node, e *Expr, rest string, f frame) {
 		inner.guards = target.Guards
 		w.action(node, target.Expr, rest, inner)
 	}
+}
+
+// ChoosesAHelper reports whether the guard is written nowhere, and stands for a computed name being that of its helper.
+func (g *Guard) ChoosesAHelper() bool {
+	return g != nil && g.Branch != nil && g.Branch.Kind == tmpl.Define
 }

@@ -106,3 +106,15 @@ func BenchmarkNew(b *testing.B) {
 		}
 	}
 }
+
+func TestTplFilesAreReadNowhereElse(t *testing.T) {
+	const call = `{{ tpl (.Files.Get "files/a.yaml") . }}`
+	for more, want := range map[string]int{
+		``: 1, `{{ .Files.Get "files/b.yaml" }}`: 1, `{{ .Files.Get "files/a.yaml" | sha256sum }}`: 0,
+		`{{ .Files.Get .Values.name }}`: 0, `{{ (.Files.Glob "files/*").AsConfig }}`: 0,
+	} {
+		if got := outline.TplFiles(call + more); len(got) != want {
+			t.Errorf("with %s: got %v", more, got)
+		}
+	}
+}

@@ -151,6 +151,9 @@ func (p *Planner) Key(pod *rewrite.Pod, setting kube.PodSetting) change.Path {
 // mayLiveIn reports whether a pod's new keys may have a stem: no weightier pod of another kind has them there.
 func (p *Planner) mayLiveIn(pod *rewrite.Pod, home stem) bool {
 	isTop := len(home.key("")) == 1 && home.prefix == ""
+	if isTop && isAuxiliary(p.Pods[0]) && p.pass.HasSubchartPods() {
+		return false // Users of an umbrella would take such keys for those of its subcharts.
+	}
 	if isTop && isTest(pod) && !isTest(p.Pods[0]) && !p.areKin(pod, p.Pods[0]) {
 		return false
 	}
@@ -248,6 +251,9 @@ func (p *Planner) areKin(a, b *rewrite.Pod) bool {
 // ownStems returns sections for a pod that cannot have its keys where the chart's habits put them.
 func (p *Planner) ownStems(pod *rewrite.Pod) (stems []stem) {
 	sections := []change.Path{p.style.Section(pod), p.style.Key(pod, "tolerations").Parent()}
+	if test := (change.Path{"test"}); isTest(pod) && p.style.Declared(test) {
+		sections = append(sections, test)
+	}
 	for _, name := range sectionNames(pod) {
 		sections = append(sections, change.Path{name})
 	}

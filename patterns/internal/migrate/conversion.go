@@ -103,7 +103,7 @@ func (c *conversion) remove(key *outline.Site) {
 // rename gives a key another name.
 func (c *conversion) rename(key *outline.Site, name string) {
 	c.moves(key, c.pathOf(key.Parent).Child(name))
-	c.rewrite([]*outline.Site{key}, splice.Replace(key.File, nameOf(key), name))
+	c.rewrite([]*outline.Site{key}, splice.Replace(key.File, keySpan(key), name))
 }
 
 // moves claims that what a key holds arrives at a path.
@@ -111,8 +111,8 @@ func (c *conversion) moves(key *outline.Site, to change.Path) {
 	c.claim.Moves = append(c.claim.Moves, change.Shift{From: beside(c.pathOf(key)...), To: beside(to...)})
 }
 
-// nameOf returns the span of a key's name.
-func nameOf(key *outline.Site) tmpl.Span {
+// keySpan returns the span of a key's name.
+func keySpan(key *outline.Site) tmpl.Span {
 	return tmpl.Span{Start: key.Offset, End: key.Offset + strings.IndexByte(key.File.Text[key.Offset:], ':')}
 }
 
@@ -182,7 +182,7 @@ func (c *conversion) nest(base change.Path, nestings ...nesting) {
 				lines = append(lines, margin+line)
 			}
 		}
-		name := tmpl.Span{Start: n.key.File.LineStart(n.key.Offset), End: nameOf(n.key).End}
+		name := tmpl.Span{Start: n.key.File.LineStart(n.key.Offset), End: keySpan(n.key).End}
 		edits = append(edits, splice.Replace(n.key.File, name, strings.Join(lines, "\n")))
 		if n.key.Opens() { // Of the edits that shift it, the first is that of its own line.
 			edits = append(edits, splice.Shift(n.key, n.key.Column+indentation*(len(n.path)-1))[1:]...)

@@ -45,7 +45,7 @@ func convertDefinition(c *conversion) {
 		c.moves(key, change.Path{"spec", "versions", change.Each, "name"})
 		margin := splice.Spaces(key.Column - key.Shift + indentation)
 		c.rewrite([]*outline.Site{key},
-			splice.Replace(key.File, nameOf(key), "versions:\n"+margin+"- name"),
+			splice.Replace(key.File, keySpan(key), "versions:\n"+margin+"- name"),
 			splice.Insert(key.File, rest(key).End, "\n"+indented(len(margin)+len("- "), append(lines, shared...))))
 	}
 	c.claim.May = append(c.claim.May, beside("spec", "versions"))
@@ -103,7 +103,7 @@ func (d definition) sharedLines() (shared []string) {
 			if !ok {
 				return nil
 			}
-			edits := append(d.convertPart(key), splice.Replace(key.File, nameOf(key), names[1]))
+			edits := append(d.convertPart(key), splice.Replace(key.File, keySpan(key), names[1]))
 			for line := range strings.Lines(splice.Edited(key.File, lines.Span, edits...)) {
 				line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), key.File.Margin(key.Offset))
 				shared = append(slices.Clip(shared), line)
@@ -136,7 +136,7 @@ func (d definition) convertVersion(version *outline.Site, shared []string) {
 // convertPart returns the edits inside a schema or a list of columns.
 func (d definition) convertPart(key *outline.Site) (edits []change.Edit) {
 	for _, path := range d.keys(key, change.Each, "JSONPath") {
-		edits = append(edits, splice.Replace(path.File, nameOf(path), "jsonPath"))
+		edits = append(edits, splice.Replace(path.File, keySpan(path), "jsonPath"))
 		d.handled = append(d.handled, path)
 		d.moves(path, change.Path{"spec", "versions", change.Each, key.Key, change.Each, "jsonPath"})
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"chartmod/patterns/internal/spelling"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/kube"
@@ -68,8 +67,8 @@ func (s siblings) own(o outline.Operand) change.Path {
 // names returns where the name of a section ends in that of a template, or 0. In redis-slave-svc.yaml the later
 // word is the narrower one.
 func names(template, section string) int {
-	words := spelling.Words(strings.TrimSuffix(strings.TrimPrefix(template, "templates/"), path.Ext(template)))
-	name := strings.Join(spelling.Words(section), "")
+	words := change.Words(strings.TrimSuffix(strings.TrimPrefix(template, "templates/"), path.Ext(template)))
+	name := strings.Join(change.Words(section), "")
 	for end := len(words); end > 0; end-- {
 		for start := range end {
 			if strings.Join(words[start:end], "") == name {

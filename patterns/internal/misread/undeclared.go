@@ -142,7 +142,7 @@ func lacksWord(name, full string) bool {
 	if len(full) <= len(name) || name == "" || name[0] != full[0] || name[len(name)-1] != full[len(full)-1] {
 		return false
 	}
-	words, all := spelling.Words(name), spelling.Words(full)
+	words, all := change.Words(name), change.Words(full)
 	for i := 1; i < len(all)-1 && len(words) > 2; i++ {
 		if slices.Equal(words, slices.Concat(all[:i], all[i+1:])) {
 			return true

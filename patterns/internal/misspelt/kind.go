@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"chartmod/patterns/internal/spelling"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/kube"
@@ -23,9 +22,9 @@ func fieldsOfKin(kind string, path change.Path) []string {
 	if !slices.Contains(workloads, kind) || hasIt(kind) || !slices.ContainsFunc(workloads, hasIt) {
 		return nil
 	}
-	words := spelling.Words(path.Last())
+	words := change.Words(path.Last())
 	return slices.DeleteFunc(slices.Clone(kube.At(kind, path.Parent()).Fields()), func(field string) bool {
-		others := spelling.Words(field)
+		others := change.Words(field)
 		return !slices.Equal(words, others[1:]) && !slices.Equal(words[1:], others)
 	})
 }

@@ -60,7 +60,7 @@ func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
 // and that hold a pod's image or its switch, or name its template.
 func (p *Planner) ownSections(pod *rewrite.Pod) []change.Path {
 	var sections []change.Path
-	images, file := imageValues(pod), words(strings.TrimPrefix(pod.Site.Doc.Template, "templates/"))
+	images, file := imageValues(pod), squashed(strings.TrimPrefix(pod.Site.Doc.Template, "templates/"))
 	for _, read := range pod.Site.Doc.Home.Reads {
 		if len(read.Path) < 2 || slices.ContainsFunc(sections, read.Path[:1].Equal) {
 			continue
@@ -69,7 +69,7 @@ func (p *Planner) ownSections(pod *rewrite.Pod) []change.Path {
 		isItsImage := func(image change.Path) bool { return image.Within(section.Child("image")) }
 		isOthers := func(other *outline.Read) bool { return other.Doc != read.Doc && len(p.byDoc[other.Doc]) > 0 }
 		isItsSwitch := slices.ContainsFunc(switches(pod), section.Child("enabled").Equal)
-		isAbout := isItsSwitch || slices.ContainsFunc(images, isItsImage) || strings.Contains(file, words(section[0]))
+		isAbout := isItsSwitch || slices.ContainsFunc(images, isItsImage) || strings.Contains(file, squashed(section[0]))
 		if isAbout && !slices.ContainsFunc(p.pass.ReadsBelow(section), isOthers) {
 			sections = append(sections, section)
 		}

@@ -43,10 +43,10 @@ func (p *Planner) Section(pod *rewrite.Pod) change.Path {
 func (p *Planner) elect(pod *rewrite.Pod) change.Path {
 	votes := p.votes(pod)
 	best, top := "", max(votes[""], leastVotes-1)
-	file := words(strings.TrimPrefix(pod.Site.Doc.Template, "templates/"))
+	file := squashed(strings.TrimPrefix(pod.Site.Doc.Template, "templates/"))
 	for _, section := range slices.Sorted(maps.Keys(votes)) {
 		score := votes[section]
-		if section != "" && strings.Contains(file, words(change.ParsePath(section).Last())) {
+		if section != "" && strings.Contains(file, squashed(change.ParsePath(section).Last())) {
 			score += nameVotes
 		}
 		if section != "" && p.hasUnreadKey(change.ParsePath(section)) {
@@ -143,8 +143,8 @@ func (p *Planner) holdsKeys(section change.Path) bool {
 
 var notWord = regexp.MustCompile(`[^a-zA-Z0-9]+`)
 
-// words makes names comparable: templates/node-agent.yaml has nodeAgent in it.
-func words(name string) string { return strings.ToLower(notWord.ReplaceAllString(name, "")) }
+// squashed makes names comparable: templates/node-agent.yaml has nodeAgent in it.
+func squashed(name string) string { return strings.ToLower(notWord.ReplaceAllString(name, "")) }
 
 // kindWords are the parts of a file's name that say what kind of workload it holds, and not which.
 var kindWords = []string{"deployment", "deploy", "dep", "statefulset", "sts", "ss", "daemonset", "ds", "workloads"}

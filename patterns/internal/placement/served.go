@@ -55,8 +55,8 @@ func (p *Planner) weight(pod *rewrite.Pod) int {
 	}{
 		{!p.isOff(pod), 16},
 		{len(stems) > 0 && stems[0].isCommon(), 6},
-		{name == "" || name == words(p.pass.ChartName()), 5}, // templates/deployment.yaml
-		{len(section) == 0 && len(imageValues(pod)) > 0 || words(section.Last()) == words(p.pass.ChartName()), 4},
+		{name == "" || name == squashed(p.pass.ChartName()), 5}, // templates/deployment.yaml
+		{len(section) == 0 && len(imageValues(pod)) > 0 || squashed(section.Last()) == squashed(p.pass.ChartName()), 4},
 		{len(switches(pod)) == 0, 3},
 		{slices.Contains(leadingNames, name) || slices.Contains(leadingNames, section.Last()), 3},
 		{!isDaemon(pod), 2},
@@ -178,7 +178,7 @@ const (
 func (p *Planner) kinship(pod, workload *rewrite.Pod) int {
 	score, section := 0, p.Section(workload)
 	file, folder := pod.Site.Doc.Template, path.Dir(workload.Site.Doc.Template)
-	inSection := p.Section(pod).Within(section) || strings.Contains(words(path.Base(file)), words(section.Last()))
+	inSection := p.Section(pod).Within(section) || strings.Contains(squashed(path.Base(file)), squashed(section.Last()))
 	if len(section) > 0 && inSection || folder != "templates" && path.Dir(file) == folder {
 		score += named
 	}

@@ -69,18 +69,18 @@ func (m move) rivals(other move) bool {
 // suspects returns the lines that may have caused a problem. YAML breaks at a wrong line, or soon after it.
 func suspects(problem rewrite.Problem) (sites []*outline.Site) {
 	const before = 2
-	site := lineOf(problem.Site)
+	site := firstOnLine(problem.Site)
 	if problem.Kind != change.Fails {
 		sites = []*outline.Site{site}
 	}
 	for i := 0; problem.Kind == change.Fails && site != nil && i <= before; i++ {
 		if sites = append(sites, site); site.Parent.Kind != outline.Root && isOffLevel(site.Parent) {
-			sites = append(sites, lineOf(site.Parent))
+			sites = append(sites, firstOnLine(site.Parent))
 		}
 		if len(site.After) == 0 {
 			break
 		}
-		site = lineOf(site.After[0])
+		site = firstOnLine(site.After[0])
 	}
 	var movable []*outline.Site
 	for _, s := range sites {
@@ -91,8 +91,8 @@ func suspects(problem rewrite.Problem) (sites []*outline.Site) {
 	return movable
 }
 
-// lineOf returns the first site of the line of output that a site is on.
-func lineOf(site *outline.Site) *outline.Site {
+// firstOnLine returns the first site of the line of output that a site is on.
+func firstOnLine(site *outline.Site) *outline.Site {
 	for site != nil && site.Parent != nil && site.Parent.Kind != outline.Root && site.Parent.File == site.File {
 		startsALine := site.Print != nil && site.Print.Breaks()
 		if startsALine || site.File.LineStart(site.Parent.Offset) != site.File.LineStart(site.Offset) {
@@ -145,7 +145,7 @@ func movesOf(site *outline.Site, kind change.ProblemKind) (moves []move) {
 // awkwardness is 0 where the lines that a move leaves behind are one step below the moved key, as is usual.
 func (m move) awkwardness() int {
 	whole := following(m.block[0], false)
-	next := slices.IndexFunc(whole, func(s *outline.Site) bool { return lineOf(s) != whole[0] })
+	next := slices.IndexFunc(whole, func(s *outline.Site) bool { return firstOnLine(s) != whole[0] })
 	if len(m.block) == 1 && next > 0 && whole[next].Column == whole[0].Column+m.step+2 {
 		return 0
 	}

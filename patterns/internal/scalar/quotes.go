@@ -132,7 +132,7 @@ func mistypedForm(pass *rewrite.Pass, site *outline.Site, path change.Path) (for
 	case value != nil && value != "" && !slices.Contains(path, change.Each):
 		return "", false
 	case !isText && !slices.ContainsFunc(values, losesItsType):
-		return "", false // Nobody calls a Secret 3.
+		return "", false // The name of an object is never a number.
 	case isSwitch(pass, path) && !standsForNone(pass, path):
 		return change.Switch, true
 	case slices.ContainsFunc(values, losesItsType), isNumber(pass, path), isUsersEntry(site, path):

@@ -2,9 +2,10 @@
 package spelling
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"chartmod/rewrite/change"
 )
 
 // A Slip is a way in which two names differ. The later ones are the likelier to be a mistake.
@@ -60,12 +61,15 @@ func IsEvident(one, other string) bool {
 		return false
 	}
 	if strings.Contains(one, "_") != strings.Contains(other, "_") {
-		return slices.Equal(Words(one), Words(other))
+		return slices.Equal(change.Words(one), change.Words(other))
 	}
-	hasAPlural := slices.EqualFunc(Words(one), Words(other), func(a, b string) bool {
+	hasAPlural := slices.EqualFunc(change.Words(one), change.Words(other), func(a, b string) bool {
 		return strings.TrimSuffix(a, "s") == strings.TrimSuffix(b, "s")
 	})
-	return len(one) >= long && len(one) != len(other) && Between(one, other) == Letter && !hasAPlural
+	// Both labeling and labelling are right.
+	hasADoubledLetter := slices.Equal(slices.Compact([]byte(one)), slices.Compact([]byte(other)))
+	lacksALetter := len(one) != len(other) && Between(one, other) == Letter
+	return len(one) >= long && lacksALetter && !hasAPlural && !hasADoubledLetter
 }
 
 // Nearest returns the names for which a name is the likeliest slip, and that slip.
@@ -78,15 +82,4 @@ func Nearest(name string, names []string) (nearest []string, best Slip) {
 		}
 	}
 	return nearest, best
-}
-
-var word = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
-
-// Words splits a name at capitals and punctuation, into small letters.
-func Words(name string) []string {
-	words := word.FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
-	}
-	return words
 }

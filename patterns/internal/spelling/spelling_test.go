@@ -34,3 +34,15 @@ func TestNearestKeepsTies(t *testing.T) {
 		t.Errorf("got %v by %d, want %v", nearest, slip, want)
 	}
 }
+
+func TestIsEvident(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"httpListenPort", "http_listen_port"}: true, {"singeNamespace", "singleNamespace"}: true,
+		{"extraVolumeMounts", "extraVolumesMounts"}: false, {"anotations", "annotations"}: false,
+		{"imagePullSecret", "imagePullSecrets"}: false, {"metricRelabelings", "metricRelabellings"}: false,
+	} {
+		if got := IsEvident(pair[0], pair[1]); got != want {
+			t.Errorf("%v: got %t", pair, got)
+		}
+	}
+}

@@ -22,6 +22,8 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 	region := change.Region{Path: problem.Field}
 	if last.Kind == outline.Action {
 		region.Path = region.Path.Parent()
+	} else if last.KeyEnd > 0 && first.Place() != last.Place() { // Other mappings may have the same fault.
+		region = change.Region{Path: change.Path{last.Key}, Beside: true}
 	}
 	claim := change.Claim{At: last.ID, Want: change.Want{Region: region, Gone: change.DuplicateKey}}
 	if first.Place() == last.Place() {
@@ -40,7 +42,7 @@ func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []chang
 		remove(last)
 		remove(first)
 		candidates = append(candidates, fromAHelper(pass, first, last)...)
-	case isOfAHelper(last) && call == nil && first.Kind == outline.Key && !first.Opens() && !printsText(first):
+	case isOfAHelper(last) && call == nil && first.Kind == outline.Key && !first.Opens() && !hasNoChildren(first):
 		remove(first)
 	case call != nil && last.Caller == nil && last.Kind == outline.Key && call.Print.Only("include", "nindent"):
 		remove(last)
@@ -80,7 +82,7 @@ func isOfAHelper(site *outline.Site) bool {
 	return site.Caller != nil || site.Print != nil && site.Print.Helper != nil && site.Print.Value == nil
 }
 
-func printsText(key *outline.Site) bool { return len(key.Children) == 0 }
+func hasNoChildren(key *outline.Site) bool { return len(key.Children) == 0 }
 
 // sayTheSame reports whether two sites have the same lines, or print the same values.
 func sayTheSame(pass *rewrite.Pass, a, b *outline.Site) bool {

@@ -105,12 +105,12 @@ func (d *Docs) writeSchema(written *Written, keys []change.Key, fields []Field, 
 	if err != nil {
 		return &KeyError{Path: keys[0].Path, Cause: err.Error()}
 	}
-	violations := validator.Violations(defaults)
+	violations := schema.Lines(validator.Violations(defaults))
 	if len(violations) == 0 {
 		return nil
 	}
 	validator, _ = schema.Compile([]byte(oldText)) // if the old schema does not compile, every violation is new
-	old := validator.Violations(oldDefaults)
+	old := schema.Lines(validator.Violations(oldDefaults))
 	for _, violation := range violations {
 		if _, known := slices.BinarySearch(old, violation); !known {
 			cause := schema.Name + " would refuse the defaults: " + violation

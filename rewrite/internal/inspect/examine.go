@@ -3,11 +3,11 @@ package inspect
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
@@ -112,7 +112,8 @@ func (e *examination) noteBranches(out *render.Output) {
 func (e *examination) seekTheRest(goals []states.Goal) {
 	for _, goal := range goals {
 		g := goal[len(goal)-1]
-		if len(goal) != 2 || goal[0] != nil || !g.Want || !isConditional(g.Branch) || len(g.Branch.Body) == 0 {
+		isOneGuard := len(goal) == 2 && goal[0] == nil && g != nil
+		if !isOneGuard || !g.Want || !isConditional(g.Branch) || len(g.Branch.Body) == 0 {
 			continue
 		}
 		if e.taken[g.Branch] || e.renders > maxRenders {
@@ -232,8 +233,8 @@ func (e *examination) accepted(state states.State) (states.State, bool) {
 
 func (e *examination) schemaRefuses(state states.State, settings []states.Setting) bool {
 	known := e.Schema().Violations(e.Defaults.Values)
-	return slices.ContainsFunc(e.Schema().Violations(state.Values), func(violation string) bool {
-		isOfASetting := func(s states.Setting) bool { return strings.HasPrefix(violation, s.Path.String()+": ") }
+	return slices.ContainsFunc(e.Schema().Violations(state.Values), func(violation schema.Violation) bool {
+		isOfASetting := func(s states.Setting) bool { return violation.Path == s.Path.String() }
 		return !slices.Contains(known, violation) && slices.ContainsFunc(settings, isOfASetting)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
-	"chartmod/rewrite/tmpl"
 )
 
 // goals returns what the states of a template should bring about: each condition going either way, a value in each
@@ -23,7 +22,7 @@ func (n *Inspection) goals(template string, steps []*outline.Step) []states.Goal
 	}
 	for _, step := range steps {
 		add(step, nil)
-		if g := step.Guards; g != nil && g.Branch.Kind == tmpl.Define && step.File.Name == template { // A name is computed.
+		if g := step.Guards; g.ChoosesAHelper() && step.File.Name == template {
 			taken = append(taken, states.Goal{g})
 		}
 		for _, inner := range n.librarySteps(step) {

@@ -70,7 +70,9 @@ func (s *Survey) holders(pod *Pod, holder kube.Holder) []*outline.Site {
 	}
 	for _, list := range pod.Spec.Keys("containers") {
 		for _, item := range list.Children {
-			if runs, _ := s.Holds(item.Guards, pod.base); runs && item.Kind == outline.Item {
+			runs, isSure := s.Holds(item.Guards, pod.base)
+			hasNoOwnCondition := len(item.Guards.Beyond(list.Guards)) == 0
+			if runs && (isSure || hasNoOwnCondition) && item.Kind == outline.Item {
 				return []*outline.Site{item}
 			}
 		}

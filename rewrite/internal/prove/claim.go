@@ -20,16 +20,16 @@ import (
 type claim struct {
 	change.Claim
 	*round
-	site  *outline.Site
-	spare bool     // it goes with another claim, and the report does not name it
-	own   []string // the marks of the candidate's actions
-	twins []*claim // the same claim of the other members of its family
+	site    *outline.Site
+	spare   bool     // it goes with another claim, and the report does not name it
+	own     []string // the marks of the candidate's actions
+	members []*claim // the same claim of the other members of its family
 
-	start   states.State   // in which its site runs and its Given holds
-	more    []states.State // like start, with other samples or neighbours
-	shown   bool           // its Want is false in start
-	newKey  *bool          // once it has been asked
-	blatant bool           // the fault breaks the render, or puts a field where Kubernetes has none
+	start     states.State   // in which its site runs and its Given holds
+	more      []states.State // like start, with other samples or neighbours
+	shown     bool           // its Want is false in start
+	newKey    *bool          // once it has been asked
+	isBlatant bool           // the fault breaks the render, or puts a field where Kubernetes has none
 }
 
 func (c *claim) template() string { return c.site.Doc.Template }

@@ -72,7 +72,7 @@ var rightEdits = []struct {
 			Want: change.Want{Gone: change.DuplicateKey}, Drops: []change.Region{{}},
 		}}},
 	}},
-	{"drop a duplicate key", change.Values, scenario{
+	{"drop a duplicate key", change.Defaults, scenario{
 		files: files{page: configMap + "  shape: round\n  size: large\n"},
 		mend: mend{old: "  size: small\n", at: "size: large", claims: []change.Claim{{
 			Want: change.Want{Region: region("data.size"), Gone: change.DuplicateKey},

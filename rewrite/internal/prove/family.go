@@ -3,10 +3,10 @@ package prove
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
 )
 
 // A family is proposals that differ only in names, by their index: many slots of one template, or many pods of
@@ -16,12 +16,13 @@ type family []int
 
 // families groups the proposals, in the order of each family's first.
 func (p *Prover) families(proposals []change.Proposal) (all []family) {
-	r, alike, inFile := &round{Prover: p}, map[string]family{}, map[string]int{}
+	r := &round{Prover: p}
+	alike, inFile := map[string]family{}, map[string]int{}
 	for _, proposal := range proposals {
 		inFile[proposal.File]++
 	}
 	for i, proposal := range proposals {
-		if inFile[proposal.File] < states.FewestTwins || len(proposal.Candidates) == 0 {
+		if inFile[proposal.File] < states.FewestAlike || len(proposal.Candidates) == 0 {
 			all = append(all, family{i})
 		} else {
 			likeness := r.likeness(proposal)
@@ -29,7 +30,7 @@ func (p *Prover) families(proposals []change.Proposal) (all []family) {
 		}
 	}
 	for _, f := range alike {
-		if len(f) < states.FewestTwins {
+		if len(f) < states.FewestAlike {
 			all = append(all, f.split()...)
 		} else {
 			all = append(all, f)
@@ -62,14 +63,39 @@ func (r *round) likeness(proposal change.Proposal) string {
 			words = append(words, edit.File, states.Unnamed(old, paths...), states.Unnamed(edit.Text, paths...))
 		}
 		for _, c := range claims {
-			if c.At == change.Edited || c.Want.Like != nil {
-				return fmt.Sprint(proposal.File, proposal.Offset) // No one value stands for what these depend on.
+			if !c.isLocal() {
+				return fmt.Sprint(proposal.File, proposal.Offset, proposal.Message)
 			}
-			words = append(words, c.likeness(paths))
+			words = append(words, c.likeness(paths), r.neighbours(candidate.Edits, c))
 		}
 		words = append(words, candidate.Tied, len(claims))
 	}
 	return fmt.Sprintln(words...)
+}
+
+// isLocal reports whether a claim depends only on its own lines and values. A key that is there twice, or a failure,
+// also depends on lines that no likeness compares.
+func (c *claim) isLocal() bool {
+	isOfOneField := slices.Contains([]change.ProblemKind{"", change.UnknownField, change.WrongType}, c.Want.Gone)
+	return isOfOneField && c.At != change.Edited && c.Want.Like == nil
+}
+
+// neighbours returns the conditions of the lines just before and after some edits. Only those around a family's first
+// member are turned, so all must have the like.
+func (r *round) neighbours(edits []change.Edit, c *claim) []string {
+	touched, _ := r.stepsOf(edits)
+	sites := r.besideEdits(&candidate{touched: touched, leading: edits}, c.template())
+	var conditions []string
+	for _, site := range append(sites, c.site.After...) {
+		for _, g := range site.Guards.Beyond(c.site.Guards) {
+			var paths []change.Path
+			for _, value := range g.Expr.Values() {
+				paths, conditions = append(paths, value.Path), append(conditions, c.Likeness(value.Path))
+			}
+			conditions = append(conditions, states.Conditions(g, paths...))
+		}
+	}
+	return distinct(conditions)
 }
 
 func givenPaths(claims []*claim) (paths []change.Path) {
@@ -93,9 +119,11 @@ func (c *claim) likeness(paths []change.Path) string {
 		words = append(words, setting.Form, c.Likeness(setting.Path))
 	}
 	kinds, _ := site.Object()
-	if words = append(words, kinds); w.Beside { // What a pod may take depends on all that it has.
+	words = append(words, kinds)
+	if w.Beside { // What a pod may take depends on all that it has.
 		for other := range site.Parent.Below() {
-			if other.Key != "name" && other.Key != "image" {
+			namesAnItem := (other.Key == "name" || other.Key == "image") && other.Parent.Kind == outline.Item
+			if !namesAnItem {
 				words = append(words, other.Key, other.Inline, other.Print.Path(), states.Conditions(other.Guards))
 			}
 		}
@@ -108,31 +136,34 @@ func (c *candidate) adopt(other *candidate) {
 	c.Edits = append(slices.Clip(c.Edits), other.Edits...)
 	c.deleted = append(c.deleted, other.deleted...)
 	for i, claim := range c.claims {
-		claim.twins = append(claim.twins, other.claims[i])
+		claim.members = append(claim.members, other.claims[i])
 		claim.own = append(claim.own, other.claims[i].own...)
 	}
 }
 
-// widen lets the regions of a claim's twins differ as its own may.
+// widen lets the regions of the same claim of the other members differ as its own may.
 func (c *claim) widen() {
 	seen := map[string]bool{}
-	for _, twin := range c.twins {
+	for _, member := range c.members {
 		add := func(to *[]change.Region, how string, regions ...change.Region) {
 			for _, region := range regions {
-				if region = twin.fromRoot(region); !seen[how+region.Path.String()] {
-					seen[how+region.Path.String()], *to = true, append(slices.Clip(*to), region)
+				region = member.fromRoot(region)
+				if key := how + region.Path.String(); !seen[key] {
+					seen[key] = true
+					*to = append(slices.Clip(*to), region)
 				}
 			}
 		}
-		add(&c.May, "may", twin.May...)
-		add(&c.Drops, "drops", twin.Drops...)
-		if len(twin.Want.Path) > 0 {
-			add(&c.May, "may", twin.Want.Region)
+		add(&c.May, "may", member.May...)
+		add(&c.Drops, "drops", member.Drops...)
+		if len(member.Want.Path) > 0 {
+			add(&c.May, "may", member.Want.Region)
 		}
-		for _, shift := range twin.Moves {
-			shift = change.Shift{From: twin.fromRoot(shift.From), To: twin.fromRoot(shift.To)}
+		for _, shift := range member.Moves {
+			shift = change.Shift{From: member.fromRoot(shift.From), To: member.fromRoot(shift.To)}
 			if key := fmt.Sprint(shift); !seen[key] {
-				seen[key], c.Moves = true, append(slices.Clip(c.Moves), shift)
+				seen[key] = true
+				c.Moves = append(slices.Clip(c.Moves), shift)
 			}
 		}
 	}
@@ -145,13 +176,13 @@ func (c *claim) fromRoot(region change.Region) change.Region {
 	return change.Region{Path: c.site.Parent.Path().Child(region.Path...)}
 }
 
-// twinsOf returns the given values of a candidate's family that stand for each other.
-func twinsOf(c *candidate, into states.Twins) {
+// addTwins notes which given values of a family stand for each other.
+func addTwins(c *candidate, into states.Twins) {
 	for _, claim := range c.claims {
 		for i, setting := range claim.Given {
 			paths := []change.Path{setting.Path}
-			for _, twin := range claim.twins {
-				if path := twin.Given[i].Path; !path.Equal(setting.Path) {
+			for _, member := range claim.members {
+				if path := member.Given[i].Path; !path.Equal(setting.Path) {
 					paths = append(paths, path)
 				}
 			}
@@ -162,17 +193,18 @@ func twinsOf(c *candidate, into states.Twins) {
 	}
 }
 
-// mendsTwins checks that the Want holds for each member: a region that several share must have as many arrivals.
-func (c *claim) mendsTwins(run states.Run) error {
-	if len(c.twins) == 0 {
+// mendsMembers checks that the Want holds for each member: a region that several share must have as many arrivals.
+func (c *claim) mendsMembers(run states.Run) error {
+	if len(c.members) == 0 {
 		return nil
 	}
-	members, regions := map[string]int{}, []change.Region{}
-	for _, twin := range append([]*claim{c}, c.twins...) {
-		region := twin.fromRoot(twin.Want.Region)
-		if members[region.Path.String()]++; members[region.Path.String()] == 1 {
+	sharers, regions := map[string]int{}, []change.Region{}
+	for _, member := range append([]*claim{c}, c.members...) {
+		region := member.fromRoot(member.Want.Region)
+		if sharers[region.Path.String()] == 0 {
 			regions = append(regions, region)
 		}
+		sharers[region.Path.String()]++
 	}
 	for _, region := range regions {
 		each := *c
@@ -181,36 +213,23 @@ func (c *claim) mendsTwins(run states.Run) error {
 		if err != nil {
 			return err
 		}
-		if len(hits) > 0 && len(hits) < members[region.Path.String()] {
+		if len(hits) > 0 && len(hits) < sharers[region.Path.String()] {
 			return fmt.Errorf("does not reach each %s", region.Path)
 		}
 	}
 	return nil
 }
 
-// verdictOf returns the verdict of a family as it holds for one member's candidates.
-func verdictOf(shared Verdict, first, own change.Proposal) Verdict {
+// verdictOf returns the verdict of a family as it holds for one member. What was seen before and after is said of
+// the first alone.
+func (f family) verdictOf(member int, shared Verdict, proposals []change.Proposal) Verdict {
 	if shared.Proof == nil {
 		return shared
 	}
-	lead, proof := first.Candidates[shared.rank], *shared.Proof
-	shared.Candidate, shared.Proof = own.Candidates[shared.rank], &proof
-	if own.Offset == first.Offset {
-		return shared
-	}
-	proof.After = "renders without that fault"
-	if from, to := firstValue(lead), firstValue(shared.Candidate); from != nil {
-		proof.Before = strings.Replace(proof.Before, from.String()+": ", to.String()+": ", 1)
+	shared.Candidate, shared.Proof = proposals[member].Candidates[shared.rank], new(*shared.Proof)
+	if member != f[0] {
+		shared.Proof.Before = ""
+		shared.Proof.After = fmt.Sprintf("is proved together with %d edits that differ only in names", len(f)-1)
 	}
 	return shared
-}
-
-func firstValue(c change.Candidate) change.Path {
-	switch {
-	case len(c.Claims) > 0 && len(c.Claims[0].Given) > 0:
-		return c.Claims[0].Given[0].Path
-	case len(c.Claims) == 0 && len(c.Witnesses) > 0:
-		return c.Witnesses[0].Value
-	}
-	return nil
 }

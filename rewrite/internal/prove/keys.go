@@ -116,11 +116,11 @@ func (p *Prover) Admits(w Written, keys []change.Key, evidence []change.Evidence
 	known := validator.Violations(now.Defaults())
 	for _, e := range evidence {
 		for _, violation := range validator.Violations(states.Overlay(now.Defaults(), e.Values)) {
-			at, message, _ := strings.Cut(violation, ": ")
+			at := change.ParsePath(violation.Path)
 			for _, key := range keys {
 				// What the schema asks of a value's insides is for real values to meet, not for samples.
-				isWrongType := key.Path.Equal(change.ParsePath(at)) && strings.HasPrefix(message, "got ")
-				isUnknown := key.Path.Within(change.ParsePath(at)) && strings.HasSuffix(message, "no such key")
+				isWrongType := key.Path.Equal(at) && violation.WrongType
+				isUnknown := key.Path.Within(at) && violation.UnknownKey
 				if (isWrongType || isUnknown) && !slices.Contains(known, violation) {
 					return key.Path, p.refuse(checkSchema, "%s would refuse the value: %s", chart.SchemaFile, violation)
 				}

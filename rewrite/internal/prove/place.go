@@ -51,7 +51,7 @@ func (c *claim) places(region change.Region, state states.State) []place {
 // mappings returns those that have the claim's key. Where many claims ask, one render shows the marks of all.
 func (c *claim) mappings(state states.State) []manifest.Hit {
 	shown := c.keys[c.template()]
-	if len(shown) < states.FewestTwins {
+	if len(shown) < states.FewestAlike {
 		shown = []string{states.Mark(c.site)}
 	}
 	out := c.In(c.marked, c.template(), shown...)(state)

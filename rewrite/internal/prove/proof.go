@@ -55,7 +55,7 @@ func (t *pendingProof) mended() error {
 	for _, c := range t.shown() {
 		hits, err := c.mendedIn(t.version)
 		if err == nil {
-			err = c.mendsTwins(t.run(c.template()))
+			err = c.mendsMembers(t.run(c.template()))
 		}
 		if err != nil {
 			if err = t.refuse(checkMended, "after the edit, %s %v", c.subject(c.start), err); err != nil {

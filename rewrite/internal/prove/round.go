@@ -55,7 +55,7 @@ func (p *Prover) Prove(proposals []change.Proposal) ([]Verdict, map[string][]cha
 				next = append(next, f)
 			}
 			for _, member := range f {
-				verdicts[member] = verdictOf(shared[i], proposals[f[0]], proposals[member])
+				verdicts[member] = f.verdictOf(member, shared[i], proposals)
 			}
 		}
 		if len(next) == len(families) {
@@ -115,7 +115,7 @@ func (p *Prover) newRound(proposals []change.Proposal, families []family, verdic
 			for _, claim := range c.claims {
 				claim.widen()
 			}
-			twinsOf(c, p.Twins)
+			addTwins(c, p.Twins)
 			all[i], templates = append(all[i], c), append(templates, c.templates()...)
 		}
 	}
@@ -152,7 +152,7 @@ func (r *round) stage(proposal change.Proposal, ranked []*candidate, verdict *Ve
 		case errors.Is(err, errSound):
 			*verdict = Verdict{Sound: true}
 			return nil
-		case err != nil && c.suspect && len(c.Witnesses) == 0:
+		case err != nil && c.suspect && len(c.Witnesses) == 0: // A guess that no state bears out is dropped.
 		case err != nil:
 			verdict.Reason = cmp.Or(verdict.Reason, err.Error())
 		default:
@@ -200,7 +200,7 @@ func (r *round) oneByOne(ranked, accepted []*candidate) []*candidate {
 		if err == nil && r.answer(c, proof) {
 			return append(accepted, c)
 		}
-		if err != nil && c.verdict.Proof == nil && c.blatant() {
+		if err != nil && c.verdict.Proof == nil && c.isSureFault() {
 			c.verdict.Reason = cmp.Or(c.verdict.Reason, err.Error())
 		}
 	}
@@ -292,12 +292,12 @@ func (c *candidate) shown() []*claim {
 	return slices.DeleteFunc(slices.Clone(c.claims), func(claim *claim) bool { return !claim.shown })
 }
 
-// blatant reports whether the fault is sure even if no edit is proved.
+// isSureFault reports whether the fault is sure even if no edit is proved.
 // That an action's lines do not land where a pattern guessed is not enough, nor that a suspect's template has some
 // problem: that is reported in its own right.
-func (c *candidate) blatant() bool {
+func (c *candidate) isSureFault() bool {
 	isGuess := func(claim *claim) bool {
-		return claim.Want.As == change.Printed && !claim.blatant || claim.Want.Gone != "" && c.suspect
+		return claim.Want.As == change.Printed && !claim.isBlatant || claim.Want.Gone != "" && c.suspect
 	}
 	return len(c.shown()) == 0 || slices.ContainsFunc(c.shown(), func(claim *claim) bool { return !isGuess(claim) })
 }

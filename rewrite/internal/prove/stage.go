@@ -347,10 +347,10 @@ func (c *claim) judgeSuspect() error {
 	key := c.site.Parent
 	isRagged := c.site.Block != nil && c.site.Print.First(c.site.Shift) != c.site.Column
 	isMisplaced := func(p manifest.Problem) bool { return p.Kind == change.UnknownField || p.Kind == change.WrongType }
-	c.blatant = isRagged || before.Err != nil || before.Worse(reference) ||
+	c.isBlatant = isRagged || before.Err != nil || before.Worse(reference) ||
 		isNoField(key) && len(manifest.Find(before.Objects(), key.Path()...)) > 0 ||
 		slices.ContainsFunc(manifest.NewProblems(reference.Objects(), before.Objects()), isMisplaced)
-	if !c.blatant && reference.Broken() == len(reference.Objects()) {
+	if !c.isBlatant && reference.Broken() == len(reference.Objects()) {
 		return errors.New(c.Unreached(reference))
 	}
 	return nil

@@ -186,11 +186,9 @@ func SchemaRefuses(old, now *chart.Chart, before, after *render.Release) string 
 		return ""
 	}
 	for _, keepsNulls := range []bool{false, true} {
-		known := violations(old, before.Values, keepsNulls)
-		for _, violation := range violations(now, after.Values, keepsNulls) {
-			if !slices.Contains(known, violation) && len(known) == 0 {
-				return chart.SchemaFile + " would refuse the values: " + violation
-			}
+		wasTaken := len(violations(old, before.Values, keepsNulls)) == 0
+		if all := violations(now, after.Values, keepsNulls); wasTaken && len(all) > 0 {
+			return chart.SchemaFile + " would refuse the values: " + all[0].String()
 		}
 	}
 	return ""
@@ -198,7 +196,7 @@ func SchemaRefuses(old, now *chart.Chart, before, after *render.Release) string 
 
 var validators render.Memo[*schema.Validator]
 
-func violations(c *chart.Chart, values map[string]any, keepsNulls bool) (all []string) {
+func violations(c *chart.Chart, values map[string]any, keepsNulls bool) (all []schema.Violation) {
 	for _, part := range c.Parts() {
 		section, isThere := states.Get(values, part.Section).(map[string]any)
 		if part.Schema == nil || !isThere {

@@ -16,7 +16,7 @@ func TestViolations(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := v.Violations(map[string]any{"a": []any{1.0, "x"}, "y": 1, "z": 1})
+	got := Lines(v.Violations(map[string]any{"a": []any{1.0, "x"}, "y": 1, "z": 1}))
 	want := []string{
 		"(root): missing property 'b'", "a.1: got string, want integer",
 		"y: the schema allows no such key", "z: the schema allows no such key",
@@ -37,7 +37,8 @@ func TestRemotePartsAcceptAnything(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, want := v.Violations(map[string]any{"a": 1, "b": 1, "c": 1}), []string{"c: got number, want string"}
+	got := Lines(v.Violations(map[string]any{"a": 1, "b": 1, "c": 1}))
+	want := []string{"c: got number, want string"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -122,8 +122,27 @@ func compileFault(data []byte, err error) *change.Fault {
 	return fault
 }
 
-// Violations returns what the schema refuses in values, as sorted "path: message" lines.
-func (v *Validator) Violations(values map[string]any) []string {
+// A Violation is one thing that a schema refuses.
+type Violation struct {
+	Path                  string // of the value, as change.Path writes it
+	WrongType, UnknownKey bool
+
+	line string
+}
+
+// String returns the path and what is wrong there.
+func (v Violation) String() string { return v.line }
+
+// Lines returns each violation as text.
+func Lines(violations []Violation) (lines []string) {
+	for _, violation := range violations {
+		lines = append(lines, violation.line)
+	}
+	return lines
+}
+
+// Violations returns what the schema refuses in values, sorted by path.
+func (v *Validator) Violations(values map[string]any) (all []Violation) {
 	if v == nil || v.schema == nil {
 		return nil
 	}
@@ -133,22 +152,23 @@ func (v *Validator) Violations(values map[string]any) []string {
 	}
 	violation, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
-		return []string{"(root): " + err.Error()}
+		return []Violation{{line: "(root): " + err.Error()}}
 	}
-	var lines []string
 	for _, leaf := range leaves(violation) {
+		at := change.Path(leaf.InstanceLocation)
 		// The library lists these in the order of a Go map.
 		if extra, ok := leaf.ErrorKind.(*kind.AdditionalProperties); ok {
 			for _, name := range extra.Properties {
-				key := change.Path(leaf.InstanceLocation).Child(name)
-				lines = append(lines, key.String()+": the schema allows no such key")
+				key := at.Child(name).String()
+				all = append(all, Violation{Path: key, UnknownKey: true, line: key + ": the schema allows no such key"})
 			}
 			continue
 		}
-		lines = append(lines, describe(leaf))
+		_, isWrongType := leaf.ErrorKind.(*kind.Type)
+		all = append(all, Violation{Path: at.String(), WrongType: isWrongType, line: describe(leaf)})
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	slices.SortFunc(all, func(a, b Violation) int { return cmp.Compare(a.line, b.line) })
+	return slices.Compact(all)
 }
 
 // likeliest picks the cause of a violation. Where a metaschema offers several forms, each has its complaint, and the

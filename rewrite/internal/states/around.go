@@ -331,7 +331,7 @@ func (c *Chart) Worked(probe Probe) bool {
 	}
 	known := c.Schema().Violations(probe.From.Values)
 	for _, violation := range c.Schema().Violations(probe.Values) {
-		isOfTheForm := strings.HasPrefix(violation, probe.Path.String()+": ") || Get(probe.Values, probe.Path) == nil
+		isOfTheForm := violation.Path == probe.Path.String() || Get(probe.Values, probe.Path) == nil
 		if isOfTheForm && !slices.Contains(known, violation) && probe.Rank == Possible {
 			return false
 		}

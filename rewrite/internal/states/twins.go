@@ -19,8 +19,8 @@ import (
 //	b: {{ .Values.b | quote }}
 type Twins map[string][]change.Path
 
-// FewestTwins is how many must be alike. Fewer are cheap to try one by one.
-const FewestTwins = 12
+// FewestAlike is how many values or proposals must be alike to be tried as one. Fewer are cheap to try one by one.
+const FewestAlike = 12
 
 // Add makes twins of some values.
 func (t Twins) Add(paths []change.Path) {
@@ -40,7 +40,7 @@ func (t Twins) Of(path change.Path) []change.Path {
 // IsLater reports whether another twin stands for a value.
 func (t Twins) IsLater(path change.Path) bool { return !t.Of(path)[0].Equal(path) }
 
-// leading returns the steps for which those of no other twin stand.
+// leading drops the steps that read a twin other than the first, as the first stands for all.
 func (t Twins) leading(steps []*outline.Step) []*outline.Step {
 	if len(t) == 0 {
 		return steps
@@ -56,23 +56,44 @@ func (t Twins) leading(steps []*outline.Step) []*outline.Step {
 
 // TwinsAmong returns the twins among some values, as each of some versions of a chart treats them.
 func TwinsAmong(paths []change.Path, versions ...*Chart) Twins {
-	twins, alike, seen := Twins{}, map[string][]change.Path{}, map[string]bool{}
-	for i := 0; len(paths) >= FewestTwins && i < len(paths); i++ {
-		path, likeness := paths[i], ""
+	twins := Twins{}
+	if len(paths) < FewestAlike {
+		return twins
+	}
+	alike, seen := map[string][]change.Path{}, map[string]bool{}
+	for _, path := range paths {
 		if seen[path.String()] {
 			continue
 		}
+		seen[path.String()] = true
+		likeness := ""
 		for _, c := range versions {
 			likeness += c.Likeness(path)
 		}
-		seen[path.String()], alike[likeness] = true, append(alike[likeness], path)
+		alike[likeness] = append(alike[likeness], path)
 	}
 	for _, group := range alike {
-		if len(group) >= FewestTwins {
+		isMoved := func(c *Chart) bool { return c.placesOf(group) != versions[0].placesOf(group) }
+		if len(group) >= FewestAlike && !slices.ContainsFunc(versions, isMoved) {
 			twins.Add(group)
 		}
 	}
 	return twins
+}
+
+// placesOf lists the reads of some values in order, each with the keys of its lines.
+// Twins that had changed places would render alike.
+func (c *Chart) placesOf(paths []change.Path) string {
+	wanted := Twins{}
+	wanted.Add(paths)
+	var places strings.Builder
+	for _, read := range c.Outline.Reads {
+		if wanted[read.Path.String()] != nil {
+			text, _ := sourceOf(read)
+			fmt.Fprintln(&places, read.Path, lineKey.FindAllString(text, -1))
+		}
+	}
+	return places.String()
 }
 
 // Likeness is the same for two values that the same lines read, but for their names, and of which the chart's
@@ -160,12 +181,14 @@ func shapeOf(value any) string {
 	return string(change.TypeOf(bare)) + letters.ReplaceAllString(digits.ReplaceAllString(text, "0"), "a")
 }
 
-// setAll gives each of some twins a value. Where that is the default of the one that was asked for, each gets its own.
+// setAll gives a value and its twins the same value. If that is the asked one's default, each gets its own.
 func (s *Solver) setAll(values map[string]any, asked change.Path, twins []change.Path, value any) map[string]any {
 	values = s.set(values, asked, 0, value).(map[string]any)
-	isReset := len(twins) > 1 && manifest.Equal(value, Get(s.Defaults.Values, asked))
-	for i := 0; len(twins) > 1 && i < len(twins); i++ {
-		twin := twins[i]
+	if len(twins) == 1 {
+		return values
+	}
+	isReset := manifest.Equal(value, Get(s.Defaults.Values, asked))
+	for _, twin := range twins {
 		if isReset {
 			value = Get(s.Defaults.Values, twin)
 		}

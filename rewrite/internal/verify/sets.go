@@ -10,6 +10,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/render"
+	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/kube"
 )
@@ -112,7 +113,7 @@ func (v *verifier) refusedBySchema(old, now map[string]any) string {
 	if len(violations) == 0 || len(v.old.Schema().Violations(old)) > 0 {
 		return ""
 	}
-	return chart.SchemaFile + " refuses it: " + few(violations)
+	return chart.SchemaFile + " refuses it: " + few(schema.Lines(violations))
 }
 
 // reuseValues warns where the new templates fail with the old values.yaml.
