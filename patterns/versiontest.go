@@ -30,7 +30,7 @@ constraint without ´-0´ matches none.
 The proof is that a managed cluster then renders what the same version without a suffix does.
 
 Left alone: a test that gives the same answer on the target with and without a suffix, a version whose suffix the chart
-cuts off, and other versions, such as an image's tag.`),
+cuts off, a test that only backs up ´APIVersions.Has´ in an ´or´, and other versions, such as an image's tag.`),
 	Find: findVersionTests,
 }
 
@@ -70,8 +70,12 @@ func misledConstraints(pass *rewrite.Pass, step *outline.Step) (constraints []*o
 	if step.Expr == nil || !strings.Contains(step.File.Source(step.Span), "semverCompare") {
 		return nil
 	}
+	var fallbacks []*outline.Expr
 	step.Expr.Visit(func(e *outline.Expr) {
-		if !e.Is("semverCompare") || len(e.Args) != 2 || e.Borrowed {
+		if e.Is("or") && slices.ContainsFunc(e.Args, asksForAnAPI) {
+			fallbacks = append(fallbacks, e.Args...)
+		}
+		if !e.Is("semverCompare") || len(e.Args) != 2 || e.Borrowed || slices.Contains(fallbacks, e) {
 			return
 		}
 		constraint := e.Args[0]
@@ -85,6 +89,9 @@ func misledConstraints(pass *rewrite.Pass, step *outline.Step) (constraints []*o
 	})
 	return constraints
 }
+
+// asksForAnAPI matches `.Capabilities.APIVersions.Has "policy/v1"`, which a real cluster answers whatever its suffix.
+func asksForAnAPI(e *outline.Expr) bool { return e.Is("Capabilities.APIVersions.Has") }
 
 // siteNear returns a site that runs on the target where a step does: the first from there on, or else the one before.
 func siteNear(pass *rewrite.Pass, step *outline.Step) *outline.Site {

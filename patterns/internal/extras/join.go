@@ -1,6 +1,7 @@
 package extras
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,6 +151,9 @@ func printing(column int, pipeline string, before ...string) (text string) {
 // longestDict is how long the `dict` that spells a default may be, before a helper reads better.
 const longestDict = 80
 
+// wholeFloat matches a number such as the one in `cpu: 1.0`, which toYaml would print as 1.
+var wholeFloat = regexp.MustCompile(`(?m)[:-] +\d+\.0+ *($|[#,}\]])`)
+
 // merged returns the ways to lay the value over what a key holds. Unlike merge, mergeOverwrite lets false and 0 win.
 func (t target) merged(key *outline.Site, operand string) (ways [][]change.Edit) {
 	lines, ok := splice.Extent([]*outline.Site{key}, false)
@@ -160,6 +164,9 @@ func (t target) merged(key *outline.Site, operand string) (ways [][]change.Edit)
 		return refill(key, lines, "mergeOverwrite $base ("+operand+" | default dict) | toYaml", "$base := "+base)
 	}
 	source := strings.ReplaceAll(key.File.Text[key.KeyEnd+1:lines.End], "\r", "")
+	if wholeFloat.MatchString(source) {
+		return nil
+	}
 	if literal, ok := asDict(source); ok && (len(literal) <= longestDict || !key.Opens()) {
 		return [][]change.Edit{{over(literal)}}
 	}

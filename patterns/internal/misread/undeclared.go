@@ -70,7 +70,7 @@ const (
 
 // among returns the key with the most evidence.
 func (s search) among(keys []change.Path) (best Misreading, found bool) {
-	most := unlike
+	most, isShared := unlike, false
 	if asked := s.askedFor(); asked != nil {
 		keys = []change.Path{asked}
 	}
@@ -84,11 +84,14 @@ func (s search) among(keys []change.Path) (best Misreading, found bool) {
 		case len(operands) == 0 || !s.means(key, like, operands):
 		case like == most:
 			best.Doubt = "it may as well mean " + key.String()
+			// A helper's nameOverride serves all the components that have such a key, and means none of them.
+			isShared = like == misplaced && outline.IsPartial(operands[0].Step.File.Name)
 		default:
-			best, most = Misreading{Read: s.read, Meant: key, Operands: operands, Doubt: s.doubt(key)}, like
+			best, most = Misreading{Read: s.read, Meant: key, Operands: operands, Doubt: s.doubt(key, operands)}, like
+			isShared = false
 		}
 	}
-	return best, most != unlike
+	return best, most != unlike && !isShared
 }
 
 // askedFor returns the value of the same name that a condition asks for just before the key is read, or nil.
@@ -291,8 +294,16 @@ func (s search) isAtHome(key change.Path, o outline.Operand) bool {
 	})
 }
 
-// doubt says why values.yaml may be the one that is wrong, or returns "".
-func (s search) doubt(key change.Path) string {
+// doubt says why it may be wrong to have some operands read a key, or returns "".
+func (s search) doubt(key change.Path, operands []outline.Operand) string {
+	staysBehind := func(o outline.Operand) bool {
+		isEdited := slices.ContainsFunc(operands, func(edited outline.Operand) bool { return edited.Node == o.Node })
+		return !isEdited && o.Step.Opens == nil && spells(o, key)
+	}
+	shape := change.TypeOf(s.Default(key))
+	if i := slices.IndexFunc(s.operands, staysBehind); i >= 0 && (shape == change.String || shape == change.Number) {
+		return s.operands[i].Step.File.Name + " prints " + s.read.String() + " too, and may have to agree with it"
+	}
 	isAField := func(path change.Path) bool { return kube.Usual(path.Last()).Known() }
 	isRespelt := s.read.Parent().Equal(key.Parent()) && spelling.Between(s.read.Last(), key.Last()) != spelling.None
 	if isRespelt && isAField(s.read) && !isAField(key) && s.NeverRead(key) {

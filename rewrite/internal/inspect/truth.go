@@ -50,6 +50,9 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
 		return e.failsByItself(failure, p.state)
 	}
+	if slices.ContainsFunc(p.state.Settings, e.emptiesASection) {
+		return false
+	}
 	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
 	switch s.Kind {
 	case change.Fails: // A made-up item may lack a key that all real ones have.
@@ -100,6 +103,13 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	})
 }
 
+// emptiesASection reports whether a setting takes away declared keys that the templates read one by one.
+// A user would have to set each of them to null.
+func (e *examination) emptiesASection(s states.Setting) bool {
+	keys, _ := states.Get(e.Defaults.Values, s.Path).(map[string]any)
+	return isEmptied(s) && len(keys) > 1 && len(e.Outline.ReadsBelow(s.Path)) > 0
+}
+
 func (e *examination) setsUndeclared(state states.State, key string) bool {
 	return slices.ContainsFunc(state.Settings, func(s states.Setting) bool {
 		return s.Path.Last() == key && !e.About(s.Path).Declared
@@ -133,6 +143,9 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State)
 		return false // The helper is a stand-in for that of another version.
 	}
 	reads := slices.Concat(e.ReadsAt(e.template, failure)...)
+	if chart, _, _ := strings.Cut(failure.Undefined, "."); e.Loaded.Partial() && e.Loaded.HasSubchart(chart) {
+		return false // The absent dependency may define it.
+	}
 	if failure.LostContext || slices.ContainsFunc(reads, func(read *outline.Read) bool { return e.IsLost(read.Path) }) {
 		return true
 	}

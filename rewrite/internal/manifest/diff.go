@@ -247,6 +247,8 @@ func (d Difference) String() string {
 		return "removes " + d.Old.String()
 	case d.Twice && d.Now.HasTwice(d.Field):
 		return "has the key " + d.Field.String() + " twice"
+	case d.Twice:
+		return "no longer has the key " + d.Field.String() + " twice"
 	}
 	return "changes " + d.Old.Kind() + " " + d.Field.String()
 }

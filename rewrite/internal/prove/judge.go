@@ -290,13 +290,15 @@ func (c *claim) ends(form change.Form, j *judgement) bool {
 	return isOfItsClass && (!states.Truthy(value) || !arrived(value, meaning(value, change.MapText)))
 }
 
-// strays reports whether a map, where the chart shows none, has landed in fields that do not exist.
+// strays reports whether a map or its text, where the chart shows none, has landed in fields that do not exist.
 func (c *claim) strays(value any, out *render.Output) bool {
-	entries, isMap := value.(map[string]any)
+	entries, _ := value.(map[string]any)
+	text, _ := value.(string)
 	isStray := func(p manifest.Problem) bool {
-		return p.Kind == change.UnknownField && entries[p.Field.Last()] != nil
+		isInText := strings.HasPrefix(text, p.Field.Last()+": ")
+		return p.Kind == change.UnknownField && (entries[p.Field.Last()] != nil || isInText)
 	}
-	return isMap && !slices.Contains(c.Shown(c.Given[0].Path), change.Object) &&
+	return (entries != nil || text != "") && !slices.Contains(c.Shown(c.Given[0].Path), change.Object) &&
 		slices.ContainsFunc(manifest.NewProblems(nil, out.Objects()), isStray)
 }
 

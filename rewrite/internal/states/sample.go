@@ -124,7 +124,12 @@ func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Ty
 	if s.Outline.Used(path, outline.Ranged, outline.Paired) {
 		return s.container(path, Get(s.Defaults.Values, path)), kube.Type{}
 	}
-	for _, site := range s.Outline.PrintsOf(path) {
+	sites := s.Outline.PrintsOf(path)
+	// A collection that one branch dumps stays one, although another branch takes a string.
+	if i := slices.IndexFunc(sites, func(site *outline.Site) bool { return site.Print.Dumps() }); i > 0 && now.Collection() {
+		sites = sites[i:]
+	}
+	for _, site := range sites {
 		at := site.Type()
 		if key := site.GuardedKey(); key != nil {
 			at = key.Type()
