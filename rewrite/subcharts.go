@@ -139,7 +139,7 @@ func (p *Pass) HasSubchartPods() bool {
 	})
 }
 
-// SubchartsWithout returns the dependencies that may have pods, and of which no template is seen to name a global value.
+// SubchartsWithout returns the dependencies that may have pods, and are not seen to read a global value.
 func (p *Pass) SubchartsWithout(global change.Path) (sections []string) {
 	for _, d := range p.try.chart.Dependencies {
 		namesIt := func(part chart.Part) bool {

@@ -16,10 +16,12 @@ import (
 
 // referred maps the last two steps of a field to the kind of object that it names. "" is the kind beside the field.
 var referred = map[[2]string]string{
-	{"spec", "serviceAccountName"}: "ServiceAccount", {"subjects", "name"}: "", {"roleRef", "name"}: "",
-	{"scaleTargetRef", "name"}: "", {"targetRef", "name"}: "",
+	{"spec", "serviceAccountName"}:         "ServiceAccount",
 	{"persistentVolumeClaim", "claimName"}: "PersistentVolumeClaim",
-	{"configMap", "name"}:                  "ConfigMap", {"configMapRef", "name"}: "ConfigMap", {"configMapKeyRef", "name"}: "ConfigMap",
+
+	{"subjects", "name"}: "", {"roleRef", "name"}: "", {"scaleTargetRef", "name"}: "", {"targetRef", "name"}: "",
+
+	{"configMap", "name"}: "ConfigMap", {"configMapRef", "name"}: "ConfigMap", {"configMapKeyRef", "name"}: "ConfigMap",
 	{"secret", "secretName"}: "Secret", {"secretRef", "name"}: "Secret", {"secretKeyRef", "name"}: "Secret",
 	{"service", "name"}: "Service", {"backend", "serviceName"}: "Service",
 }

@@ -55,13 +55,9 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	}
 	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
 	switch s.Kind {
-	case change.Fails: // A made-up item may lack a key that all real ones have.
-		if printsAValue && slices.Contains(site.Print.Path(), change.Each) && len(madeUp(p.state)) > 0 &&
-			!slices.ContainsFunc(states.GetAll(p.state.Values, site.Print.Path()), states.Truthy) {
+	case change.Fails:
+		if printsAValue && isBrokenByASample(site, p.state) {
 			return false
-		}
-		if printsAValue && site.Parent.Kind == outline.Root && len(madeUp(p.state)) > 0 {
-			return false // No sample is a whole manifest.
 		}
 	case change.WrongType:
 		isEmpty := func(s *outline.Site) bool {
@@ -101,6 +97,15 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	return !slices.ContainsFunc(madeUp(p.state), func(setting states.Setting) bool {
 		return e.worksInAnotherShape(setting, s, p.state, site)
 	})
+}
+
+// isBrokenByASample reports whether a site prints what no sample can stand for: a whole manifest, or a key that
+// all real items have and a made-up one lacks.
+func isBrokenByASample(site *outline.Site, state states.State) bool {
+	path := site.Print.Path()
+	isSet := slices.ContainsFunc(states.GetAll(state.Values, path), states.Truthy)
+	lacksTheKey := slices.Contains(path, change.Each) && !isSet
+	return len(madeUp(state)) > 0 && (lacksTheKey || site.Parent.Kind == outline.Root)
 }
 
 // emptiesASection reports whether a setting takes away declared keys that the templates read one by one.
@@ -197,7 +202,8 @@ func (e *examination) worksInAnotherShape(
 		// Where the chart does not show that the shape tried is right, the other collection need only render.
 		isGuess := change.TypeOf(value).Collection() && !slices.Contains(e.Shown(setting.Path), change.TypeOf(setting.Value))
 		isNew := func(s sign) bool {
-			return !known[s.key()] && s.Kind != change.MissingField && !(isGuess && isPlainlyOfTheValues(s, other))
+			isOfTheGuess := isGuess && isPlainlyOfTheValues(s, other)
+			return !known[s.key()] && s.Kind != change.MissingField && !isOfTheGuess
 		}
 		runs := site == nil || !isConditional(site.Node.In) || states.BranchRan(out, site.File, site.Node.In)
 		return states.Truthy(value) && runs && !out.Same(without) && !slices.ContainsFunc(e.signs(out), isNew)

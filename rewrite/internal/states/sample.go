@@ -126,7 +126,8 @@ func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Ty
 	}
 	sites := s.Outline.PrintsOf(path)
 	// A collection that one branch dumps stays one, although another branch takes a string.
-	if i := slices.IndexFunc(sites, func(site *outline.Site) bool { return site.Print.Dumps() }); i > 0 && now.Collection() {
+	dumps := func(site *outline.Site) bool { return site.Print.Dumps() }
+	if i := slices.IndexFunc(sites, dumps); i > 0 && now.Collection() {
 		sites = sites[i:]
 	}
 	for _, site := range sites {

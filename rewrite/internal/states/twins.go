@@ -66,11 +66,11 @@ func TwinsAmong(paths []change.Path, versions ...*Chart) Twins {
 			continue
 		}
 		seen[path.String()] = true
-		likeness := ""
+		var likeness strings.Builder
 		for _, c := range versions {
-			likeness += c.Likeness(path)
+			likeness.WriteString(c.Likeness(path))
 		}
-		alike[likeness] = append(alike[likeness], path)
+		alike[likeness.String()] = append(alike[likeness.String()], path)
 	}
 	for _, group := range alike {
 		isMoved := func(c *Chart) bool { return c.placesOf(group) != versions[0].placesOf(group) }
