@@ -50,53 +50,46 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
 		return e.failsByItself(failure, p.state)
 	}
-	if slices.ContainsFunc(p.state.Settings, e.emptiesASection) {
+	if slices.ContainsFunc(p.state.Settings, e.emptiesASection) || e.isExcused(s, p, site) {
 		return false
 	}
-	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
-	switch s.Kind {
-	case change.Fails:
-		if printsAValue && isBrokenByASample(site, p.state) {
-			return false
-		}
-	case change.WrongType:
-		isEmpty := func(s *outline.Site) bool {
-			return s.Print != nil && s.Print.Value != nil && states.Get(p.state.Values, s.Print.Path()) == ""
-		}
-		if site != nil && !change.TypeOf(s.Value).Collection() && slices.ContainsFunc(site.Children, isEmpty) {
-			return false // It is what remains of a word whose parts the user must give.
-		}
-	case change.DuplicateKey: // A user's entries may come last in order to win.
-		other := e.siteAt(e.template, p.other)
-		if printsAValue && other != nil && !states.IsMadeUp(s.Field.String()) {
-			return false
-		}
-		if site != nil && other != nil && (areAlternatives(other, site, s.Value) || isOfAnOwnSet(other, p.state)) {
-			return false
-		}
-		if site != nil && site.Kind == outline.Key && !strings.Contains(site.Key, outline.Hole) {
-			return true // No shape of a value writes the template's own key.
-		}
-	case change.UnknownField:
-		if printsAValue && e.setsUndeclared(p.state, s.Field.Last()) {
-			return false // A dump prints a key that only a condition has suggested.
-		}
-	case change.GoFormat:
-		if manifest.HasGoFormat(e.Text(p.File)) {
-			return false // The template's own text has it, as a script may.
-		}
-	case change.MissingField:
-		if site == nil || mayPrint(site, s.Field.Last()) {
-			return false
-		}
-	case change.Dangling:
-		if site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state) {
-			return false
-		}
+	isOwnKey := site != nil && site.Kind == outline.Key && !strings.Contains(site.Key, outline.Hole)
+	if s.Kind == change.DuplicateKey && isOwnKey {
+		return true // No shape of a value writes the template's own key.
 	}
 	return !slices.ContainsFunc(madeUp(p.state), func(setting states.Setting) bool {
 		return e.worksInAnotherShape(setting, s, p.state, site)
 	})
+}
+
+// isExcused reports whether the lines at a sign's site, which may be nil, show that it is meant or is up to the values.
+func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
+	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
+	switch s.Kind {
+	case change.Fails:
+		return printsAValue && isBrokenByASample(site, p.state)
+	case change.WrongType: // It may be what remains of a word whose parts the user must give.
+		isEmpty := func(s *outline.Site) bool {
+			return s.Print != nil && s.Print.Value != nil && states.Get(p.state.Values, s.Print.Path()) == ""
+		}
+		return site != nil && !change.TypeOf(s.Value).Collection() && slices.ContainsFunc(site.Children, isEmpty)
+	case change.DuplicateKey: // A user's entries may come last in order to win.
+		other := e.siteAt(e.template, p.other)
+		if site == nil || other == nil {
+			return false
+		}
+		overrides := printsAValue && !states.IsMadeUp(s.Field.String())
+		return overrides || areAlternatives(other, site, s.Value) || isOfAnOwnSet(other, p.state)
+	case change.UnknownField: // A dump may print a key that only a condition has suggested.
+		return printsAValue && e.setsUndeclared(p.state, s.Field.Last())
+	case change.GoFormat: // The template's own text may have it, as a script does.
+		return manifest.HasGoFormat(e.Text(p.File))
+	case change.MissingField:
+		return site == nil || mayPrint(site, s.Field.Last())
+	case change.Dangling:
+		return site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state)
+	}
+	return false
 }
 
 // isBrokenByASample reports whether a site prints what no sample can stand for: a whole manifest, or a key that
