@@ -11,14 +11,14 @@ import (
 const (
 	megabyte = 1 << 20
 
-	// maxWorkers keeps a worker's share of poolMemory large enough for real charts.
-	maxWorkers = 16
+	// maxWorkers keeps a worker's share of poolHeap so large that it does not spend its time collecting garbage.
+	maxWorkers = 6
 	// poolMemory is what all workers together may hold.
 	poolMemory = 1536 * megabyte
 	// poolHeap is what all workers together grow to before they collect garbage in earnest.
-	poolHeap = 640 * megabyte
-	// A worker beside others gains no speed from more than maxShare, and spends its time collecting below minShare.
-	minShare, maxShare = 56 * megabyte, 320 * megabyte
+	poolHeap = 768 * megabyte
+	// A worker beside others gains no speed from more than maxShare.
+	maxShare = 320 * megabyte
 )
 
 // limits bound the work on one chart. Time is the worker's CPU time, so that a
@@ -38,7 +38,7 @@ func (l limits) shared(n int) limits {
 	l.Memory = min(l.Memory, poolMemory/n)
 	l.Heap = min(l.Heap, l.Memory*2/3)
 	if n > 1 {
-		l.Heap = min(l.Heap, maxShare, max(poolHeap/n, minShare))
+		l.Heap = min(l.Heap, maxShare, poolHeap/n)
 	}
 	return l
 }

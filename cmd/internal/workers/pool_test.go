@@ -170,9 +170,6 @@ func TestLimits(t *testing.T) {
 	for dir := range want {
 		jobs = append(jobs, Job{Dir: dir, Task: fake{}})
 	}
-	for len(jobs) < maxWorkers { // enough to make each one's share small
-		jobs = append(jobs, Job{Dir: "sound", Task: fake{}})
-	}
 	results := runAll(t, open(t, maxWorkers), nil, jobs...)
 	for dir, message := range want {
 		var got []string
