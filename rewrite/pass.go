@@ -7,9 +7,12 @@ import (
 )
 
 // Pods returns the chart's pod templates.
-func (p *Pass) Pods() []*Pod {
+func (p *Pass) Pods() (all []*Pod) {
 	p.try.surveyed = p.try.surveyed || !p.forSettings
-	return p.try.survey.Pods()
+	for _, pod := range p.try.survey.Pods() {
+		all = append(all, (*Pod)(pod))
+	}
+	return all
 }
 
 // Fields returns the pod spec fields that every pod should take.

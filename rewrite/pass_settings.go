@@ -26,11 +26,11 @@ func (p *Pass) Settings() []kube.PodSetting {
 
 // Setting surveys a setting of a pod that renders have reached. It costs a few renders.
 func (p *Pass) Setting(pod *Pod, setting kube.PodSetting) Setting {
-	return p.try.survey.Setting(pod, setting)
+	return p.try.survey.Setting((*pods.Pod)(pod), setting)
 }
 
 // feeds returns the values that feed each setting of a pod that was asked for.
-func (t *try) feeds(pod *Pod) map[string][]change.Path {
+func (t *try) feeds(pod *pods.Pod) map[string][]change.Path {
 	if len(t.settings) == 0 {
 		return nil
 	}

@@ -125,7 +125,7 @@ func (t *try) placeable(dir string) bool {
 	}
 	defer c.Close()
 	survey := pods.Survey{Chart: c, Fields: kube.SchedulingFields()}
-	t.placeables[dir] = !slices.ContainsFunc(survey.Pods(), func(pod *Pod) bool {
+	t.placeables[dir] = !slices.ContainsFunc(survey.Pods(), func(pod *pods.Pod) bool {
 		lacks := func(field string) bool { return len(pod.Fields[field].Takes) == 0 }
 		return slices.ContainsFunc(kube.SchedulingFields(), lacks)
 	})

@@ -6,6 +6,7 @@ import (
 
 	"chartmod/internal/sentence"
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/pods"
 )
 
 // warnings returns the consequences of the edits that a reviewer should know of.
@@ -54,7 +55,7 @@ type immutableKind struct {
 // It leaves out those that have been asked about.
 func (t *try) immutablePods(o *outcome, asked map[immutableKind]bool) (all []change.Evidence) {
 	for _, evidence := range o.Proof.Evidence {
-		isItsPod := func(pod *Pod) bool {
+		isItsPod := func(pod *pods.Pod) bool {
 			return pod.Site.Doc.Template == evidence.Template && pod.Kind == evidence.Kind && !pod.Hook
 		}
 		key := immutableKind{evidence.Template, evidence.Kind, o.Proof.Effect}

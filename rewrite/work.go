@@ -83,7 +83,7 @@ type Pass struct {
 }
 
 // A Pod is a pod template, with the values that renders have shown it to take.
-type Pod = pods.Pod
+type Pod = prove.Pod
 
 // A Problem is something that is wrong with a render in an own or documented state, at the line that has caused it.
 type Problem = inspect.Problem
