@@ -55,8 +55,9 @@ func findOverrides(pass *rewrite.Pass) []change.Proposal {
 	return proposals
 }
 
-// An opener returns the ways to let a value into hardcoded keys, the best first.
-type opener func(w *placement.Writer, keys []*outline.Site) [][]change.Edit
+// An opener returns the ways to let a value into hardcoded keys, the best first. The value also gets a key of its own
+// wherever the conditions inside outer leave those out.
+type opener func(w *placement.Writer, keys []*outline.Site, outer *outline.Guard) [][]change.Edit
 
 func (s spec) override(field string) change.Proposal {
 	keys, path := s.keys(field), s.planner.Key(s.Pod, field)
@@ -71,7 +72,12 @@ func (s spec) override(field string) change.Proposal {
 		if !ok {
 			return
 		}
-		for _, edits := range open(w, keys) {
+		ways := open(w, keys, s.Site.Guards)
+		if len(keys) == 1 && keys[0].Guards != s.Site.Guards {
+			// Under a condition that always holds, an `else` would never run, and could not be proved.
+			ways = append(ways, open(w, keys, keys[0].Guards)...)
+		}
+		for _, edits := range ways {
 			candidate := change.Candidate{Edits: edits}
 			s.wire(&candidate, w, replaces)
 			proposal.Candidates = append(proposal.Candidates, candidate)
@@ -104,7 +110,10 @@ func holdsAnything(key *outline.Site) bool {
 }
 
 // replace makes the keys count only while the value is not set.
-func (s spec) replace(w *placement.Writer, keys []*outline.Site) [][]change.Edit {
+func (s spec) replace(w *placement.Writer, keys []*outline.Site, outer *outline.Guard) [][]change.Edit {
+	if outer != s.Site.Guards {
+		return nil // It adds no branch to their conditions.
+	}
 	var ways [][]change.Edit
 	if lines, ok := splice.Extent(keys, true); ok && s.Site.Guards.Within(lines.Guards) {
 		first := w.Tag("if "+w.Condition()) + "\n" + w.Key() + "\n" + w.Tag("else")
@@ -147,8 +156,8 @@ func join(entries, whole *placement.Writer, keys []*outline.Site, outer *outline
 }
 
 // appendItems puts the value's items after the hardcoded ones.
-func (s spec) appendItems(w *placement.Writer, keys []*outline.Site) [][]change.Edit {
-	if edits, ok := join(w, w, keys, s.Site.Guards); ok {
+func (s spec) appendItems(w *placement.Writer, keys []*outline.Site, outer *outline.Guard) [][]change.Edit {
+	if edits, ok := join(w, w, keys, outer); ok {
 		return [][]change.Edit{edits}
 	}
 	// tolerations: [{operator: Exists}]
@@ -158,12 +167,12 @@ func (s spec) appendItems(w *placement.Writer, keys []*outline.Site) [][]change.
 		return nil
 	}
 	items := splice.Insert(key.File, len(line)-1, "{{ range "+w.Condition()+" }}, {{ toJson . }}{{ end }}")
-	return [][]change.Edit{append(splice.Otherwise(keys, s.Site.Guards, w.Condition(), w.Key(), w.Block()), items)}
+	return [][]change.Edit{append(splice.Otherwise(keys, outer, w.Condition(), w.Key(), w.Block()), items)}
 }
 
 // mergeEntries puts the value's entries beside the hardcoded ones. YAML parsers disagree on which of two entries
 // with one key counts, so one of them is left out.
-func (s spec) mergeEntries(w *placement.Writer, keys []*outline.Site) [][]change.Edit {
+func (s spec) mergeEntries(w *placement.Writer, keys []*outline.Site, outer *outline.Guard) [][]change.Edit {
 	var edits []change.Edit
 	var kept []string
 	for _, key := range keys {
@@ -179,7 +188,7 @@ func (s spec) mergeEntries(w *placement.Writer, keys []*outline.Site) [][]change
 			}
 		}
 	}
-	joined, ok := join(w.Without(slices.Compact(kept)...), w, keys, s.Site.Guards)
+	joined, ok := join(w.Without(slices.Compact(kept)...), w, keys, outer)
 	if !ok {
 		return nil
 	}
@@ -195,7 +204,7 @@ func (s spec) mergeEntries(w *placement.Writer, keys []*outline.Site) [][]change
 //	    {{- end }}
 //	    {{- with (.Values.affinity).nodeAffinity }} ...
 //	  {{- with omit (.Values.affinity | default dict) "nodeAffinity" }} ...
-func (s spec) keepNodeRule(w *placement.Writer, keys []*outline.Site) [][]change.Edit {
+func (s spec) keepNodeRule(w *placement.Writer, keys []*outline.Site, outer *outline.Guard) [][]change.Edit {
 	rules := s.NodeRules()
 	users := "(" + w.Operand + ").nodeAffinity"
 	edits, ok := onlyIf(w, "not ("+users+")."+rules[0].Key, rules)
@@ -212,7 +221,7 @@ func (s spec) keepNodeRule(w *placement.Writer, keys []*outline.Site) [][]change
 		more(join(part, part, nodes, key.Guards))
 		more(onlyIf(w, "not "+w.Operand, childrenBut(key, "nodeAffinity")))
 	}
-	if more(join(w.Without("nodeAffinity"), w, keys, s.Site.Guards)); !ok {
+	if more(join(w.Without("nodeAffinity"), w, keys, outer)); !ok {
 		return nil
 	}
 	return [][]change.Edit{edits}

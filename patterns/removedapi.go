@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -85,6 +86,9 @@ var topAPIVersion = regexp.MustCompile(`(?m)^\x{feff}?(apiVersion): *["']?([\w./
 // removedDefinitions reports the files under crds/, which Helm installs as they are, and no render can prove.
 func removedDefinitions(pass *rewrite.Pass) (proposals []change.Proposal) {
 	for name, text := range pass.CRDs() {
+		if !strings.Contains(text, "apiextensions.k8s.io/v1beta1") {
+			continue // These files are large, and the expression is slow.
+		}
 		for _, at := range topAPIVersion.FindAllStringSubmatchIndex(text, -1) {
 			if api, _ := kube.APIOf(text[at[4]:at[5]], "CustomResourceDefinition"); pass.Target().HasRemoved(api) {
 				proposals = append(proposals, change.Proposal{

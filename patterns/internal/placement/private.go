@@ -38,9 +38,16 @@ func (p *Planner) private(pod *rewrite.Pod, field string) change.Path {
 func (p *Planner) otherSections(pod *rewrite.Pod) []change.Path {
 	sections := p.ownSections(pod)
 	for _, path := range switches(pod) {
-		if !isAuxiliary(pod) && path.Last() == "enabled" && len(path) > 1 {
-			sections = append(sections, path.Parent())
+		if isAuxiliary(pod) || path.Last() != "enabled" || len(path) == 1 {
+			continue
 		}
+		// A helper that writes the pods of puller.hook and puller.continuous takes its keys from puller.
+		isNotUnderIt := func(other *rewrite.Pod) bool { return !slices.ContainsFunc(switches(other), path.Equal) }
+		section := path.Parent()
+		if len(section) > 1 && slices.ContainsFunc(p.byPlace[pod.Site.Place()], isNotUnderIt) {
+			section = section.Parent()
+		}
+		sections = append(sections, section)
 	}
 	isBare := func(other *rewrite.Pod) bool {
 		return isAuxiliary(other) && !isTest(other) && len(p.Section(other)) == 0

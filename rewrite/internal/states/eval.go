@@ -87,6 +87,9 @@ func choices(e *outline.Expr) []*outline.Expr {
 	return e.Args
 }
 
+// usualArguments is how many fit in a list that is not allocated.
+const usualArguments = 3
+
 func (s *search) evalCall(e *outline.Expr, state State) (result any, known bool) {
 	switch e.Func {
 	case "merge", "mergeOverwrite", "deepCopy", "concat":
@@ -108,15 +111,17 @@ func (s *search) evalCall(e *outline.Expr, state State) (result any, known bool)
 			return s.eval(e.Args[0], state)
 		}
 	}
-	args := make([]any, len(e.Args))
-	for i, arg := range e.Args {
-		if args[i], known = s.eval(arg, state); !known {
+	args := make([]any, 0, usualArguments)
+	for _, arg := range e.Args {
+		value, ok := s.eval(arg, state)
+		if !ok {
 			return nil, false
 		}
+		args = append(args, value)
 	}
 	switch {
 	case e.Func == "list":
-		return args, true
+		return append([]any{}, args...), true
 	case e.Func == "dict" && len(args) == 0:
 		return map[string]any{}, true
 	case e.Func == "eq" && len(args) > 1:
@@ -238,8 +243,8 @@ func same(a, b any) bool {
 }
 
 func text(value any) string {
-	if value == nil {
-		return ""
+	if word, isText := value.(string); isText || value == nil {
+		return word
 	}
 	return fmt.Sprint(value)
 }

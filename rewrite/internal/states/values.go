@@ -51,14 +51,16 @@ func GetAll(values any, path change.Path) []any {
 }
 
 func keyFor(node map[string]any, step string) string {
-	switch {
-	case step != change.Each:
+	if step != change.Each {
 		return step
-	case len(node) == 0:
-		return render.Placeholder
-	default:
-		return slices.Min(slices.Collect(maps.Keys(node)))
 	}
+	first, found := render.Placeholder, false
+	for key := range node {
+		if !found || key < first {
+			first, found = key, true
+		}
+	}
+	return first
 }
 
 // Overlay lays a user's values over defaults as Helm does: maps are merged, and a null removes a default.
