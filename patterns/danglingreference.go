@@ -19,7 +19,10 @@ var danglingReference = &rewrite.Pattern{
 
 A mount gets the condition of its volume, and a volume that nothing mounts gets the name that its mount asks for.
 A reference gets the name as its object has it. Where the chart may leave the object out, the reference then stays as
-it was, as users have made their own object under that name.`),
+it was, as users have made their own object under that name.
+
+Two faults are only reported: an Ingress names a Service after the release that the chart never makes, and
+´serviceAccount.name´ renames a pod's account but not the one that the chart makes. Users may have made either by hand.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
 		return mends(pass, isOfKind(change.Dangling), dangling.Candidates)
 	},

@@ -30,7 +30,7 @@ Where ´default´ would lose a ´0´ or ´false´, ´hasKey´ chooses. The other
 | ´.Release.namespace´, ´.Chart.appVersion´ | ´.Release.Namespace´, ´.Chart.AppVersion´ |
 | ´.values.port´ | ´.Values.port´ |
 | ´include "wbe.fullname"´, ´include "fullname"´ | the helper ´web.fullname´ |
-| ´tcpsocket:´, a StatefulSet's ´strategy:´ | ´tcpSocket:´, ´updateStrategy:´ |
+| ´tcpsocket:´, a StatefulSet's ´strategy:´, a volume's ´secret.name´ | ´tcpSocket:´, ´updateStrategy:´, ´secretName´ |
 | ´printf "%s" "--mode={{ .Values.mode }}"´ | the value, in the place of the braces |
 
 Left alone: an old key that is read beside its new name or only to refuse it, a helper that a parent chart or an absent

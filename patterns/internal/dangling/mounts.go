@@ -26,7 +26,7 @@ func Candidates(problem rewrite.Problem) []change.Candidate {
 	if own := slices.DeleteFunc(slices.Clone(volumes), func(v *outline.Site) bool { return !isItsOwn(v) }); len(own) > 0 {
 		return guarded(problem, own)
 	}
-	return respelt(problem, volumes)
+	return respelt(mount, volumes)
 }
 
 // namesIn returns the names of the items of a document's lists with that key.
@@ -75,8 +75,8 @@ func conditions(site *outline.Site) (all []string) {
 }
 
 // respelt gives the mount's name to the one volume that nothing mounts, and that has the mount's conditions.
-func respelt(problem rewrite.Problem, volumes []*outline.Site) []change.Candidate {
-	mount, mounts := problem.Site, namesIn(problem.Site.Doc, "volumeMounts")
+func respelt(mount *outline.Site, volumes []*outline.Site) []change.Candidate {
+	mounts := namesIn(mount.Doc, "volumeMounts")
 	spare := slices.DeleteFunc(volumes, func(volume *outline.Site) bool {
 		isMounted := slices.ContainsFunc(mounts, func(m *outline.Site) bool { return m.Inline == volume.Inline })
 		hasOther := slices.ContainsFunc(conditions(volume), func(c string) bool {
@@ -87,13 +87,14 @@ func respelt(problem rewrite.Problem, volumes []*outline.Site) []change.Candidat
 	if len(spare) != 1 || spare[0].KeyEnd == 0 {
 		return nil
 	}
-	volume := spare[0]
+	volume, itsName := spare[0], change.Region{Path: change.Path{"name"}, Beside: true}
+	list := change.Region{Path: volume.Parent.Parent.Path()} // Under another name, the volume is another item of it.
 	return []change.Candidate{{
 		Edits: []change.Edit{splice.Replace(volume.File, valueOf(volume), mount.File.Source(valueOf(mount)))},
-		Claims: []change.Claim{{
-			At: mount.ID, Want: change.Want{Region: change.Region{Path: problem.Field}, Gone: change.Dangling},
-			Drops: []change.Region{{Path: volume.Path()}},
-		}},
+		Claims: []change.Claim{
+			{At: mount.ID, Want: change.Want{Region: itsName, Gone: change.Dangling}},
+			{At: volume.ID, Drops: []change.Region{{Path: volume.Path()}}, Moves: []change.Shift{{From: list, To: list}}},
+		},
 	}}
 }
 

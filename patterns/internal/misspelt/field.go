@@ -87,6 +87,9 @@ func meantFields(key *outline.Site) []string {
 func fieldsOfType(key *outline.Site, holder kube.Type) []string {
 	nearest, slip := spelling.Nearest(key.Key, holder.Fields())
 	if slip == spelling.None {
+		if fields := fieldsInOtherWords(key, holder); len(fields) > 0 {
+			return fields
+		}
 		if kinds, path := key.Object(); len(kinds) == 1 {
 			return fieldsOfKin(kinds[0], path)
 		}
@@ -97,6 +100,19 @@ func fieldsOfType(key *outline.Site, holder kube.Type) []string {
 		}
 	}
 	return nearest
+}
+
+// fieldsInOtherWords returns the fields whose names differ from a key only in the words of the key above, as
+// secretName does from name below `secret:`, and name from secretName below `secretKeyRef:`.
+func fieldsInOtherWords(key *outline.Site, holder kube.Type) []string {
+	above := change.Words(key.Parent.Key)
+	ownWords := func(name string) []string {
+		return slices.DeleteFunc(change.Words(name), func(word string) bool { return slices.Contains(above, word) })
+	}
+	own := ownWords(key.Key)
+	return slices.DeleteFunc(slices.Clone(holder.Fields()), func(field string) bool {
+		return len(own) == 0 || !slices.Equal(ownWords(field), own)
+	})
 }
 
 // distinctive is the length from which a field's name with two letters swapped is no other word.

@@ -35,7 +35,22 @@ func (s sign) key() string {
 	if s.Kind == change.Fails {
 		return s.err.Error()
 	}
-	return s.object.Kind() + " " + string(s.Kind) + " " + s.Field.Path().String()
+	return s.object.Kind() + " " + string(s.Kind) + " " + s.Field.Path().String() + " " + s.itemName()
+}
+
+// itemName returns the name of the mount or env entry that a sign is in, unless it is made up. Without it, the first
+// mount that has no volume would hide all others.
+func (s sign) itemName() string {
+	item := s.Field.Parent()
+	if item.Last() != change.Each || s.Kind != change.Dangling && s.Kind != change.WrongType {
+		return ""
+	}
+	for _, name := range (manifest.Hit{Value: s.object.Body}).Find(item.Child("name")) {
+		if text, isText := name.Value.(string); isText && !states.IsMadeUp(text) {
+			return text
+		}
+	}
+	return ""
 }
 
 // signs returns what is wrong with an output.
@@ -47,6 +62,7 @@ func (n *Inspection) signs(out *render.Output) (all []sign) {
 		if states.IsMadeUp(object.Text("apiVersion") + object.Kind()) {
 			continue
 		}
+		n.made[nameOf(object)] = true
 		problems := slices.Concat(object.Check(), object.Demands(), n.checkCustom(object))
 		if i := slices.IndexFunc(problems, isASecondObject); i >= 0 {
 			problems = problems[i : i+1] // All else follows from that.
@@ -180,7 +196,11 @@ func (e *examination) lookInto(s sign, state states.State) {
 		if plain := e.Untagged(shown); shows(plain) {
 			p.With, p.Command = states.Describe(plain, e.Defaults), e.command(e.template, plain)
 		}
-		e.problems = append(e.problems, p)
+		// Mounts that lose their volumes with the same values have one cause, and no edit of one mount mends that.
+		isOfOneCause := func(other Problem) bool { return other.Kind == change.Dangling && other.With == p.With }
+		if p.Kind != change.Dangling || !slices.ContainsFunc(e.problems, isOfOneCause) {
+			e.problems = append(e.problems, p)
+		}
 	}
 }
 

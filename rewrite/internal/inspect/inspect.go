@@ -59,6 +59,7 @@ type Inspection struct {
 	marked      *render.Source       // with every branch marked
 	found       map[string][]Problem // by template
 	failed      map[string]bool      // the templates in which some failure may have hidden a problem
+	made        map[string]bool      // the objects that some render has had, as in "Secret web"
 	isEdited    bool                 // since the branches were counted
 	all         []Problem
 	listed      *outline.Outline // whose sites those have
@@ -75,7 +76,7 @@ type Inspection struct {
 func (n *Inspection) Problems() []Problem {
 	if n.found == nil {
 		n.found, n.ran, n.followed = map[string][]Problem{}, map[outline.Place]bool{}, map[*tmpl.Branch]bool{}
-		n.failed = map[string]bool{}
+		n.failed, n.made = map[string]bool{}, map[string]bool{}
 	}
 	if n.listed == n.Outline {
 		return n.all

@@ -6,11 +6,9 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
-	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
-	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
 )
 
@@ -79,9 +77,10 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 	for _, ref := range references {
 		target := objects[ref.target]
 		if target == nil {
-			problems = append(problems, n.missesItsWorkload(ref, objects, base)...)
+			problems = append(problems, n.missesItsObject(ref, objects, base)...)
 			continue
 		}
+		problems = append(problems, n.leavesItsAccount(ref, target, base)...)
 		for _, path := range n.renamers(target, ref) {
 			if tried[path.String()] = true; len(tried) > maxRenamers {
 				return problems
@@ -167,34 +166,6 @@ func (n *Inspection) dangles(
 		}
 	}
 	return Problem{}, false
-}
-
-// missesItsWorkload returns the problem of an autoscaler that does not name the chart's only workload of its kind.
-// Other references may be to a subchart's objects, or to the user's own.
-func (n *Inspection) missesItsWorkload(
-	ref reference, objects map[string]*manifest.Object, state states.State,
-) []Problem {
-	kind, name, _ := strings.Cut(ref.target, " ")
-	isAutoscaler := strings.HasSuffix(strings.ToLower(ref.Field.Parent().Last()), "targetref")
-	if !isAutoscaler || !strings.HasPrefix(name, state.Name()) || len(kube.PodsOf(kind)) == 0 {
-		return nil
-	}
-	var names []string
-	for _, object := range objects {
-		if object.Kind() == kind {
-			names = append(names, object.Text("metadata", "name"))
-		}
-	}
-	isOfAnotherKind := func(pod outline.Pod) bool { return pod.Kind != kind && pod.Kind != "" }
-	hasSubcharts := slices.ContainsFunc(n.Loaded.Dependencies, chart.Dependency.MayHavePods)
-	if len(names) != 1 || len(slices.DeleteFunc(n.Outline.Pods(), isOfAnotherKind)) != 1 || hasSubcharts {
-		return nil
-	}
-	state = n.Fewest(state, func(state states.State) bool { return n.refersTo(ref, state) })
-	dangling := sign{Problem: manifest.Problem{Kind: change.Dangling, Field: ref.Field}, object: ref.Object}
-	p := (&examination{Inspection: n, template: ref.Template}).problem(dangling, state)
-	p.Message = fmt.Sprintf("%s: %s names the %s, which is called %s", ref.Kind(), ref.Field, ref.target, names[0])
-	return []Problem{p}
 }
 
 // refersTo reports whether a reference's template has it in a state too.

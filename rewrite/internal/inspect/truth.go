@@ -31,7 +31,7 @@ func isPlainlyOfTheValues(s sign, state states.State) bool {
 	case change.DuplicateKey: // A made-up key is there twice only where its value is printed twice.
 		return !states.IsMadeUp(key) && state.HasMadeUp(key)
 	case change.UnknownField:
-		return states.IsMadeUp(s.Field.String()) || state.HasMadeUp(key)
+		return states.IsMadeUp(s.Field.String()) || state.HasMadeUpEntry(key, s.Value)
 	case change.GoFormat:
 		return strings.Contains(text, "<nil>") || states.IsMadeUp(text)
 	case change.WrongType:

@@ -8,6 +8,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/kube"
 	"chartmod/rewrite/outline"
@@ -282,11 +283,22 @@ func (t *pendingProof) holdsEverywhere(p probe, j *judgement) error {
 		if !c.shown || slices.Contains(j.active, c) || !c.given(p.State) || !c.applies(p.State) || !c.canMend(p.State) {
 			continue
 		}
-		if _, err := c.holds(t.run(p.Template), p.State); err != nil {
+		if _, err := c.holds(t.run(p.Template), p.State); err != nil && !samplesCollide(j.after, p.State) {
 			return t.refuse(checkEverywhere, "%s %s %v", t.with(p), c.subject(p.State), err)
 		}
 	}
 	return nil
+}
+
+// samplesCollide reports whether two made-up values have brought the same key into one mapping, where the later wins.
+func samplesCollide(out *render.Output, state states.State) bool {
+	isOfTwoSamples := func(field manifest.Field) bool {
+		lacksIt := func(s states.Setting) bool { return states.Get(s.Value, change.Path{field.Last()}) == nil }
+		return states.IsMadeUp(field.Last()) && len(slices.DeleteFunc(slices.Clone(state.Settings), lacksIt)) > 1
+	}
+	return slices.ContainsFunc(out.Objects(), func(o *manifest.Object) bool {
+		return slices.ContainsFunc(o.Twice, isOfTwoSamples)
+	})
 }
 
 // canMend reports whether a state renders without the claim's fault. Else it fails for some other reason as well.

@@ -191,8 +191,15 @@ func (s *Solver) OtherShapes(setting Setting) (values []any) {
 func IsMadeUp(value any) bool { return strings.Contains(fmt.Sprint(value), render.Placeholder) }
 
 // HasMadeUp reports whether a sample among the state's settings has a key.
-func (s State) HasMadeUp(key string) bool {
+func (s State) HasMadeUp(key string) bool { return s.hasMadeUp(strconv.Quote(key) + ":") }
+
+// HasMadeUpEntry reports whether one has a key with that value. Many have a key such as `name`.
+func (s State) HasMadeUpEntry(key string, value any) bool {
+	return s.hasMadeUp(strconv.Quote(key) + ":" + manifest.Encode(value))
+}
+
+func (s State) hasMadeUp(json string) bool {
 	return slices.ContainsFunc(s.Settings, func(setting Setting) bool {
-		return IsMadeUp(setting.Value) && strings.Contains(manifest.Encode(setting.Value), strconv.Quote(key)+":")
+		return IsMadeUp(setting.Value) && strings.Contains(manifest.Encode(setting.Value), json)
 	})
 }

@@ -125,6 +125,10 @@ func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Ty
 		return s.container(path, Get(s.Defaults.Values, path)), kube.Type{}
 	}
 	sites := s.Outline.PrintsOf(path)
+	// Of a helper that renders any value, only the call knows the field that it fills.
+	if i := slices.IndexFunc(sites, fillsAFieldByAHelper); i >= 0 && sites[0].Doc.Detached {
+		sites = sites[i:]
+	}
 	// A collection that one branch dumps stays one, although another branch takes a string.
 	dumps := func(site *outline.Site) bool { return site.Print.Dumps() }
 	if i := slices.IndexFunc(sites, dumps); i > 0 && now.Collection() {
@@ -164,6 +168,10 @@ func (s *Solver) usedAs(path change.Path, now change.Type) (change.Type, kube.Ty
 	default:
 		return cmp.Or(collection(s.Shown(path)), change.String), kube.Type{}
 	}
+}
+
+func fillsAFieldByAHelper(site *outline.Site) bool {
+	return site.Print.Helper != nil && site.Print.Dumps() && site.Type().Shape().Collection()
 }
 
 func collection(types []change.Type) change.Type {
