@@ -9,6 +9,7 @@ import (
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
 )
 
 var nindent = &rewrite.Pattern{
@@ -161,6 +162,11 @@ func straighten(pass *rewrite.Pass, site *outline.Site) [][]change.Edit {
 			inPlace = append(inPlace, splice.Insert(site.File, site.Node.Tag.Inner.End, " | trim"))
 		}
 		ways = slices.Insert(ways, 0, inPlace)
+	}
+	if tag := site.Node.Tag; width == 0 && p.Indent == nil && tag.TrimLeft && site.File.Margin(site.Offset) == "" {
+		// Nobody writes `nindent 0` where it will do to drop the trim marker.
+		untrimmed := splice.Replace(site.File, tmpl.Span{Start: tag.Start, End: tag.Inner.Start}, "{{ ")
+		ways = slices.Insert(ways, 0, []change.Edit{untrimmed})
 	}
 	if level.Column == level.Parent.Column { // an empty list cannot be level with its key
 		ways = append(ways, append(splice.Nindent(site, width+2), untrim...))

@@ -16,7 +16,8 @@ import (
 // as the first may be the one that was meant.
 func Candidates(pass *rewrite.Pass, problem rewrite.Problem) (candidates []change.Candidate) {
 	first, last := problem.Other, problem.Site
-	if first == nil || len(problem.Field) == 1 {
+	isOfTwoObjects := len(problem.Field) == 1 && first != nil && first.Place() != last.Place()
+	if first == nil || isOfTwoObjects {
 		return nil
 	}
 	region := change.Region{Path: problem.Field}
