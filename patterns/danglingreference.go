@@ -21,8 +21,12 @@ A mount gets the condition of its volume, and a volume that nothing mounts gets 
 A reference gets the name as its object has it. Where the chart may leave the object out, the reference then stays as
 it was, as users have made their own object under that name.
 
-Two faults are only reported: an Ingress names a Service after the release that the chart never makes, and
-´serviceAccount.name´ renames a pod's account but not the one that the chart makes. Users may have made either by hand.`),
+Where a value such as ´existingSecret´ takes an object's place, a reference that stays behind is written as one that
+follows it.
+
+Reported without an edit, as users may have made the object by hand: a hardcoded name that lacks the release's, an
+autoscaler that misses the chart's only workload of its kind, an Ingress's Service that the chart never makes, and a
+´serviceAccount.name´ that renames a pod's account but not the chart's.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
 		return mends(pass, isOfKind(change.Dangling), dangling.Candidates)
 	},

@@ -36,27 +36,9 @@ has neither a default nor a condition, as nothing says what to print for it.`),
 	Find: findLostContexts,
 }
 
-func findLostContexts(pass *rewrite.Pass) (proposals []change.Proposal) {
+func findLostContexts(pass *rewrite.Pass) []change.Proposal {
 	losses := slices.Concat(dot.Fields(pass), dot.Arguments(pass), dot.Shadows(pass), absentSections(pass))
-	for len(losses) > 0 {
-		first := losses[0]
-		isHere := func(loss dot.Loss) bool { return loss.Edit == first.Edit }
-		var operands []outline.Operand
-		for _, loss := range losses {
-			if isHere(loss) {
-				operands = append(operands, loss.Operand)
-			}
-		}
-		losses = slices.DeleteFunc(losses, isHere)
-		proposal := dot.At(first.Operand, first.Message)
-		claims := dot.Renders(pass, operands)
-		if proposal.Suspect = !first.Sure; first.Sure {
-			claims = dot.Changes(pass, operands)
-		}
-		proposal.Candidates = []change.Candidate{{Edits: []change.Edit{first.Edit}, Claims: claims}}
-		proposals = append(proposals, proposal)
-	}
-	return append(proposals, dumpedContexts(pass)...)
+	return append(dot.Proposals(pass, losses), dumpedContexts(pass)...)
 }
 
 // absentSections matches a read that is ready for an empty value, through a section that values.yaml lacks:

@@ -1,6 +1,8 @@
 package patterns
 
 import (
+	"slices"
+
 	"chartmod/patterns/internal/migrate"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -24,10 +26,11 @@ A workload of ´apps/v1´ needs a selector. It gets the labels of its pods, or t
 A selector is immutable, so it leaves out the labels that follow a version, those under a condition, and the user's
 own. Where the rest would also match the pods of another workload, the fault is reported and not mended.
 
-A key inside the condition of its first item gets a condition of its own, so that the later items have it too. Any
-other field that the API server demands, and a selector that misses its pods, is reported.`),
+A key inside the condition of its first item gets a condition of its own, so that the later items have it too, and
+no annotation lands among the labels. Any other field that the API server demands, and a selector that misses its pods,
+is reported.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
-		return append(missingSelectors(pass), findGuardedKeys(pass)...)
+		return slices.Concat(missingSelectors(pass), findGuardedKeys(pass), findStrayEntries(pass))
 	},
 	Reports: func(problem rewrite.Problem) bool {
 		return problem.Kind == change.MissingField || problem.Kind == change.Mismatch

@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"slices"
+	"strings"
 
 	"chartmod/patterns/internal/splice"
 	"chartmod/rewrite"
@@ -35,6 +36,49 @@ func findGuardedKeys(pass *rewrite.Pass) []change.Proposal {
 		}
 		return []change.Candidate{{Edits: edits, Claims: []change.Claim{claim}}}
 	})
+}
+
+// findStrayEntries matches the same where the entries then join the map above, which takes any key. No render is wrong:
+//
+//	labels: ...
+//	{{- with .Values.annotations }}
+//	annotations: {{- toYaml . | nindent 2 }}
+//	{{- end }}
+//	{{- if .Values.auth }}
+//	  example.com/auth: basic
+func findStrayEntries(pass *rewrite.Pass) (proposals []change.Proposal) {
+	seen := map[*outline.Site]bool{}
+	for _, site := range pass.Sites {
+		if site.Kind != outline.Key || site.Caller != nil || !site.Parent.Type().Free() {
+			continue
+		}
+		key := site.GuardedKey()
+		if key == nil || seen[key] || !key.Type().Free() || strings.Contains(site.Key, outline.Hole) {
+			continue
+		}
+		seen[key] = true
+		above, edits := mapAbove(key), freeKey(key)
+		if above == nil || edits == nil {
+			continue
+		}
+		from, to := change.Region{Path: above.Path()}, change.Region{Path: key.Path()}
+		claim := change.Claim{
+			At: site.ID, Want: change.Want{Region: change.Region{Path: to.Path.Child(site.Key)}},
+			Moves: []change.Shift{{From: from, To: to}},
+		}
+		message := site.Key + " lands in " + above.Key + " where the condition of " + key.Key + " leaves that key out"
+		proposals = append(proposals, suspect(site, message, change.Candidate{Edits: edits, Claims: []change.Claim{claim}}))
+	}
+	return proposals
+}
+
+// mapAbove returns the key before another, if it holds a map that takes any key.
+func mapAbove(key *outline.Site) *outline.Site {
+	i := slices.Index(key.Parent.Children, key)
+	if i < 1 || key.Parent.Children[i-1].Kind != outline.Key || !key.Parent.Children[i-1].Type().Free() {
+		return nil
+	}
+	return key.Parent.Children[i-1]
 }
 
 // lostKey returns the key without which a site, or the item that it is in, may be printed.

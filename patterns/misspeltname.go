@@ -15,8 +15,8 @@ var misspeltName = &rewrite.Pattern{
 
 A value that values.yaml lacks is misspelt where a declared key differs only in capitals, by underscores, by two
 swapped letters, or by a letter inside a long name. Else a letter or a section more or less counts only where the
-declared key has no effect or the read is a nil pointer. Users may have found the wrong name and set it, so it is still
-read first, unless the schema rules it out.
+declared key has no effect, the read is a nil pointer, or no doc has the name and it is a switch or prints nothing.
+Users may have found the wrong name and set it, so it is still read first, unless the schema rules it out.
 
 ´´´diff
 -{{- with .Values.service.anotations }}
@@ -31,6 +31,8 @@ Where ´default´ would lose a ´0´ or ´false´, ´hasKey´ chooses. The other
 | ´.values.port´ | ´.Values.port´ |
 | ´include "wbe.fullname"´, ´include "fullname"´ | the helper ´web.fullname´ |
 | ´tcpsocket:´, a StatefulSet's ´strategy:´, a volume's ´secret.name´ | ´tcpSocket:´, ´updateStrategy:´, ´secretName´ |
+| ´print "%s-db" $name´, ´tpl "web.fullname" .´ | ´printf´, ´include´ |
+| ´tpl .Values.url´, ´toYaml .Values.labels .´ | the call with its context, or without |
 | ´printf "%s" "--mode={{ .Values.mode }}"´ | the value, in the place of the braces |
 
 Left alone: an old key that is read beside its new name or only to refuse it, a helper that a parent chart or an absent
@@ -39,8 +41,8 @@ dependency may define, and a string that goes to ´tpl´ or is printed by itself
 }
 
 func findMisspeltNames(pass *rewrite.Pass) []change.Proposal {
-	return slices.Concat(
-		misspelt.BuiltIns(pass), misspelt.Helpers(pass), misspeltValues(pass), misspelt.Fields(pass), misspelt.Braces(pass))
+	return slices.Concat(misspelt.BuiltIns(pass), misspelt.Helpers(pass), misspelt.Calls(pass), misspeltValues(pass),
+		misspelt.Fields(pass), misspelt.Braces(pass))
 }
 
 func misspeltValues(pass *rewrite.Pass) (proposals []change.Proposal) {

@@ -29,6 +29,9 @@ constraint without ´-0´ matches none.
 
 The proof is that a managed cluster then renders what the same version without a suffix does.
 
+A minor version that is compared as text, as in ´ge .Capabilities.KubeVersion.Minor "7"´, is wrong on every cluster
+from 1.10 on. It becomes a call of ´semverCompare´.
+
 Left alone: a test that gives the same answer on the target with and without a suffix, a version whose suffix the chart
 cuts off, a test that only backs up ´APIVersions.Has´ in an ´or´, and other versions, such as an image's tag.`),
 	Find: findVersionTests,
@@ -62,7 +65,7 @@ func findVersionTests(pass *rewrite.Pass) []change.Proposal {
 			proposals = append(proposals, test.propose())
 		}
 	}
-	return proposals
+	return append(proposals, minorsAsText(pass)...)
 }
 
 // misledConstraints returns the constraints, written in a step, that hold on the target unless it has a suffix.

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"chartmod/patterns/internal/dot"
 	"chartmod/patterns/internal/misread"
 	"chartmod/patterns/internal/splice"
 	"chartmod/rewrite"
@@ -24,7 +25,8 @@ Or a condition asks for one value and its body prints another. The body is wrong
 nowhere; what the body printed still wins where it is set. The condition is wrong where it repeats a neighbour's, around
 an optional field that has nothing to do with it.
 
-Reported without an edit: a key whose default would hide the one that users set today.
+Reported without an edit: a key whose default would hide the one that users set today, and ´if .Values.tls´ in a template
+that ignores ´tls.enabled´.
 
 Left alone: a sibling's port, name or switch, and whatever goes into a config file or an address, as one component may
 well call another; and a switch that guards a setting of its feature.`),
@@ -36,6 +38,13 @@ func findWrongValues(pass *rewrite.Pass) (proposals []change.Proposal) {
 		message := m.Read.String() + " is read in the place of " + m.Meant.String()
 		given := []change.Setting{{Path: m.Meant, Form: change.Set}}
 		proposals = append(proposals, m.Proposal(pass, message, given, misread.MeantFirst))
+	}
+	for _, o := range misread.PastTheSwitch(pass) {
+		section := o.Path.String()
+		proposal := dot.At(o, "the condition asks for "+section+", which is never empty, and not for "+section+".enabled")
+		proposal.Reason = "those who set other keys of " + section + " get these lines today without the switch"
+		proposal.Remedy = "Ask for " + section + ".enabled, and tell the chart's users."
+		proposals = append(proposals, proposal)
 	}
 	for _, mismatch := range misread.Mismatches(pass) {
 		message := "the condition asks for " + mismatch.Condition.Path.String() + ", but its body prints " +

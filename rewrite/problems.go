@@ -61,10 +61,20 @@ func (t *try) isExplained(problem Problem) bool {
 	if problem.NeedsAStrayKey && slices.ContainsFunc(t.fixed, isNear) {
 		return true // The key is misspelt, and is only kept for those who have found it.
 	}
-	return slices.ContainsFunc(slices.Concat(slices.Concat(t.left...), t.muted), func(o *outcome) bool {
+	isAboutAPod := func(o *outcome) bool { return len(o.pods) > 0 } // It is near a problem only by chance.
+	silenced := slices.DeleteFunc(slices.Clone(t.muted), isAboutAPod)
+	return slices.ContainsFunc(slices.Concat(slices.Concat(t.left...), silenced), func(o *outcome) bool {
 		// An edit that is proved but needs a flag may be far from the problem that it mends.
 		waits := o.Proof != nil && len(o.pods) == 0 && slices.Contains(o.Proof.Templates, problem.Template)
-		return !o.Accepted && (waits || isNear(o))
+		return !o.Accepted && (waits && mayMendAProblem(o.Candidate) || isNear(o))
+	})
+}
+
+// mayMendAProblem reports whether a candidate is for something that shows in a render. One that moves an object to
+// another API is not, and must not hide the problems of its template.
+func mayMendAProblem(candidate change.Candidate) bool {
+	return len(candidate.Witnesses) > 0 || slices.ContainsFunc(candidate.Claims, func(claim change.Claim) bool {
+		return claim.Want.Gone != "" || claim.Want.As == change.Printed
 	})
 }
 

@@ -81,19 +81,24 @@ func (o *Outline) StepsOf(template string) []*Step {
 // Inputs returns the values that the actions beside a key read, those in helpers too.
 func (o *Outline) Inputs(key *Site) (paths []change.Path) {
 	for _, child := range key.Children {
-		if child.Print == nil {
-			continue
+		if child.Print != nil {
+			paths = append(paths, o.ValuesOf(child.Print.Expr)...)
 		}
-		child.Print.Expr.Visit(func(e *Expr) {
-			if e.Op == Value {
-				paths = append(paths, e.Path)
-			} else if expansion := o.Expand(e); expansion != nil {
-				for _, read := range expansion.Reads {
-					paths = append(paths, read.Path)
-				}
-			}
-		})
 	}
+	return paths
+}
+
+// ValuesOf returns the values that an expression reads, those in the helpers that it calls too.
+func (o *Outline) ValuesOf(e *Expr) (paths []change.Path) {
+	e.Visit(func(e *Expr) {
+		if e.Op == Value {
+			paths = append(paths, e.Path)
+		} else if expansion := o.Expand(e); expansion != nil {
+			for _, read := range expansion.Reads {
+				paths = append(paths, read.Path)
+			}
+		}
+	})
 	return paths
 }
 

@@ -17,7 +17,7 @@ var (
 	topContext = regexp.MustCompile(`([ (])(\.|\$\.?)(Values\b|Release\b|Chart\b|[ )])`)
 )
 
-// renamed writes, for a reference, the name as its object has it.
+// renamed writes, for a reference, the name as its object has it, or a reference that follows the object.
 func renamed(problem rewrite.Problem) (candidates []change.Candidate) {
 	reference, name := problem.Site, problem.Other
 	if name == nil || name.Kind != outline.Key || name.KeyEnd == 0 {
@@ -50,6 +50,9 @@ func renamed(problem rewrite.Problem) (candidates []change.Candidate) {
 	guards := slices.DeleteFunc(name.Guards.All(), func(g *outline.Guard) bool {
 		return slices.Contains(conditions(reference), conditionOf(g))
 	})
+	if isAnotherReference := !name.Path().Equal(change.Path{"metadata", "name"}); isAnotherReference {
+		guards = nil // It shows how to write the name, whoever makes the object.
+	}
 	if condition, isConditional := splice.Condition(guards); isConditional {
 		for _, g := range guards {
 			for _, value := range g.Expr.Values() {

@@ -177,7 +177,8 @@ func (c *caller) checkDict(dict outline.Operand, name string, s *signature) {
 			wrong := outline.Operand{Expr: unread[others[i]], Step: dict.Step}
 			message := "the helper " + name + " reads the key " + key + ", and is given " + others[i]
 			isSure := spelling.Between(others[i], key) > spelling.Letter || builtIn != "" && given[others[i]].IsRoot()
-			c.losses = append(c.losses, Loss{wrong, replace(wrong, strconv.Quote(key)), message, isSure})
+			edit := replace(wrong, strconv.Quote(key))
+			c.losses = append(c.losses, Loss{Operand: wrong, Edit: edit, Message: message, Sure: isSure})
 		} else if s.needed[key] {
 			c.addKey(dict, name, key, "")
 		}

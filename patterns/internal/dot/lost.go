@@ -16,6 +16,34 @@ type Loss struct {
 	Message string
 	// Sure says that the text alone shows the fault. Else a render must fail.
 	Sure bool
+	// Printed is the text that shows in the place of what was meant, where the render does not fail.
+	Printed string
+}
+
+// Proposals returns one for each edit, with a claim for each caller that has the loss.
+func Proposals(pass *rewrite.Pass, losses []Loss) (proposals []change.Proposal) {
+	for len(losses) > 0 {
+		first := losses[0]
+		isHere := func(loss Loss) bool { return loss.Edit == first.Edit }
+		var operands []outline.Operand
+		for _, loss := range losses {
+			if isHere(loss) {
+				operands = append(operands, loss.Operand)
+			}
+		}
+		losses = slices.DeleteFunc(losses, isHere)
+		proposal := At(first.Operand, first.Message)
+		claims := Renders(pass, operands)
+		if proposal.Suspect = !first.Sure; first.Sure {
+			claims = Changes(pass, operands)
+		}
+		for i := 0; first.Printed != "" && i < len(claims); i++ {
+			claims[i].Want, claims[i].Drops = change.Want{Lacks: first.Printed}, []change.Region{{}}
+		}
+		proposal.Candidates = []change.Candidate{{Edits: []change.Edit{first.Edit}, Claims: claims}}
+		proposals = append(proposals, proposal)
+	}
+	return proposals
 }
 
 // lacks reports whether an expression is something that has no such built-in field.

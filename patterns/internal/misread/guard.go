@@ -130,3 +130,25 @@ func (m Mismatch) WrongCondition(pass *rewrite.Pass) bool {
 		return hasTheSame && other.Kind == outline.Key && isAboutIt && !shown.Within(asked[:max(len(asked)-1, 1)])
 	})
 }
+
+// PastTheSwitch returns the conditions that ask for a section, in a template that ignores its switch:
+//
+//	{{- if .Values.ingress.tls }}      # values.yaml has ingress.tls.enabled: false
+func PastTheSwitch(pass *rewrite.Pass) (all []outline.Operand) {
+	for _, o := range pass.Operands() {
+		isAlone := o.Op == outline.Value && !slices.ContainsFunc(o.Calls, func(e *outline.Expr) bool { return !e.Is("and") })
+		if !isAlone || !isIf(o.Step) || o.Step.File.Name != o.Step.Template || len(o.Path) == 0 {
+			continue
+		}
+		toggle := o.Path.Child("enabled")
+		isOn, isSwitch := pass.Default(toggle).(bool)
+		if !isSwitch || pass.InSubchart(toggle) || pass.Used(o.Path, outline.Dumped, outline.Passed) {
+			continue
+		}
+		isInItsTemplate := func(read *outline.Read) bool { return read.Doc.Template == o.Step.Template }
+		if !slices.ContainsFunc(pass.ReadsOf(toggle), isInItsTemplate) && (!isOn || pass.NeverRead(toggle)) {
+			all = append(all, o)
+		}
+	}
+	return all
+}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
@@ -49,26 +50,56 @@ func (s siblings) own(o outline.Operand) change.Path {
 	if len(o.Path) < 2 || o.Step.File.Name != template || o.Path[0] == "global" {
 		return nil
 	}
-	owner := s.owner(template)
-	if owner == "" || owner == o.Path[0] || slices.Contains(kube.SchedulingFields(), o.Path.Last()) {
+	depth, owner := s.rival(template, o.Path)
+	if owner == "" || slices.Contains(kube.SchedulingFields(), o.Path.Last()) {
 		return nil
 	}
-	key := change.Path{owner}.Child(o.Path[1:]...)
+	key := o.Path[:depth].Child(owner).Child(o.Path[depth+1:]...)
 	isUsedHere := func(read *outline.Read) bool { return read.Doc.Template == template && read.Use != outline.Tested }
 	isUsed := slices.ContainsFunc(s.ReadsOf(key), isUsedHere) || slices.ContainsFunc(s.ReadsBelow(key), isUsedHere)
-	isOffered := declares(s.Pass, key) || onlyTested(s.Pass, key)
-	isNamedAfterIt := names(template, o.Path[0]) > names(template, owner)
-	if isUsed || !isOffered || isNamedAfterIt || !spells(o, key) || fallsBack(o, key) {
+	isNamedAfterIt := names(template, o.Path[depth]) > names(template, owner)
+	if isUsed || isNamedAfterIt || !spells(o, key) || fallsBack(o, key) {
+		return nil
+	}
+	if isOffered := declares(s.Pass, key) || onlyTested(s.Pass, key); !isOffered {
 		return nil
 	}
 	return key
 }
 
+// rival returns the step at which a value leaves the section that a template is about, and that section's name, or "".
+// In servicemonitor.yaml, metrics.prometheusRule.namespace leaves serviceMonitor at step 1.
+func (s siblings) rival(template string, value change.Path) (depth int, owner string) {
+	if owner := s.owner(template); owner != "" && owner != value[0] {
+		return 0, owner
+	}
+	for depth := 1; depth < len(value)-1; depth++ {
+		if named := s.namedIn(template, value[:depth]); len(named) == 1 && names(template, value[depth]) == 0 {
+			return depth, named[0]
+		}
+	}
+	return 0, ""
+}
+
+// namedIn returns the sections inside another that a template's name has.
+func (s siblings) namedIn(template string, outer change.Path) (named []string) {
+	sections, _ := s.Default(outer).(map[string]any)
+	for section, value := range sections {
+		if change.TypeOf(value) == change.Object && names(template, section) > 0 {
+			named = append(named, section)
+		}
+	}
+	return named
+}
+
 // names returns where the name of a section ends in that of a template, or 0. In redis-slave-svc.yaml the later
 // word is the narrower one.
 func names(template, section string) int {
-	words := change.Words(strings.TrimSuffix(strings.TrimPrefix(template, "templates/"), path.Ext(template)))
-	name := strings.Join(change.Words(section), "")
+	file, name := strings.TrimSuffix(strings.TrimPrefix(template, "templates/"), path.Ext(template)), letters(section)
+	if !strings.Contains(letters(file), name) {
+		return 0 // Most names are not there, and splitting is slow.
+	}
+	words := change.Words(file)
 	for end := len(words); end > 0; end-- {
 		for start := range end {
 			if strings.Join(words[start:end], "") == name {
@@ -77,6 +108,16 @@ func names(template, section string) int {
 		}
 	}
 	return 0
+}
+
+// letters returns a name's letters and digits in lower case.
+func letters(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
 }
 
 // dominance is how many times more often than any other a template reads the section that it is about.
@@ -95,14 +136,7 @@ func (s siblings) owner(template string) string {
 			counts[read.Path[0]]++
 		}
 	}
-	var named []string
-	defaults, _ := s.Default(nil).(map[string]any)
-	for section, value := range defaults {
-		if change.TypeOf(value) == change.Object && names(template, section) > 0 {
-			named = append(named, section)
-		}
-	}
-	if len(named) == 1 {
+	if named := s.namedIn(template, nil); len(named) == 1 {
 		owner = named[0]
 	}
 	for section, count := range counts {
@@ -123,7 +157,10 @@ func (s siblings) owner(template string) string {
 
 // isCopied reports whether the lines stem from the sibling's own template, and were left with its name.
 func (s siblings) isCopied(m Misreading) bool {
-	isTheSiblings := func(read *outline.Read) bool { return s.owner(read.Doc.Template) == m.Read[0] }
+	depth := shared(m.Read, m.Meant)
+	isTheSiblings := func(read *outline.Read) bool {
+		return s.owner(read.Doc.Template) == m.Read[0] && depth == 0 || depth > 0 && names(read.Doc.Template, m.Read[depth]) > 0
+	}
 	if !slices.ContainsFunc(s.ReadsOf(m.Read), isTheSiblings) || !s.describesItself(m) {
 		return false
 	}

@@ -235,7 +235,20 @@ func (s search) means(key change.Path, like likeness, operands []outline.Operand
 	}
 	isSwitch := change.TypeOf(s.Default(key)) == change.Boolean
 	losesItsValue := !isSwitch && onlyTested(s.Pass, key) && !onlyTested(s.Pass, s.read)
-	return losesItsValue || s.isNilPointer(operands) && like != wordLost || s.NeverRead(key)
+	return losesItsValue || s.isNilPointer(operands) && like != wordLost || s.NeverRead(key) ||
+		!isDocumented && s.isStray(key, like)
+}
+
+// isStray reports whether a name that the chart nowhere speaks of is a slip, although other lines read the key well:
+// a switch that has lost a dot or a letter, or a word that is printed as nothing.
+func (s search) isStray(key change.Path, like likeness) bool {
+	if change.TypeOf(s.Default(key)) == change.Boolean {
+		return (like == regrouped || like == oneLetter) && onlyTested(s.Pass, s.read)
+	}
+	printsNothing := len(s.PrintsOf(s.read)) > 0 && !s.Used(s.read, outline.Tested, outline.Probed) &&
+		!slices.ContainsFunc(s.PrintsOf(s.read), func(site *outline.Site) bool { return !site.Print.Only("quote") })
+	isOfOneComponent := like == regrouped || like == misplaced && shared(s.read, key) > 0
+	return isOfOneComponent && printsNothing && !IsEmpty(s.Default(key))
 }
 
 // fits reports whether a key has the shape that the templates take the misread one to have.
@@ -274,11 +287,18 @@ func Guarded(o outline.Operand, section change.Path) bool {
 }
 
 // isAtHome reports whether the lines around an operand are about the section of a key: a value that they read
-// just before or after it is in there.
+// just before or after it is in there, or that a condition around it asks for.
 func (s search) isAtHome(key change.Path, o outline.Operand) bool {
 	home := key[:min(shared(s.read, key)+1, len(key)-1)]
 	if len(key) < len(s.read) || s.askedFor() != nil {
 		return true // The section that is too much is no other component's, or the condition names the key.
+	}
+	isAbout := func(g *outline.Guard) bool {
+		return slices.ContainsFunc(g.Expr.Values(), func(value *outline.Expr) bool { return value.Path.Within(home) })
+	}
+	isInAHelper := outline.IsPartial(o.Step.File.Name) // It has no neighbours.
+	if slices.ContainsFunc(o.Step.Guards.All(), isAbout) || isInAHelper && s.isNilPointer([]outline.Operand{o}) {
+		return true
 	}
 	const neighbours = 2
 	isElsewhere := func(read *outline.Read) bool { return read.File != o.Step.File }

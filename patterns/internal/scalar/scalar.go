@@ -21,13 +21,22 @@ var garbled = []change.Form{change.Garbled}
 // misspeltNumber is how Go prints a large number, or one under the wrong verb.
 var misspeltNumber = regexp.MustCompile(`\de\+\d\d|%!\w\((float64|int64|bool)=`)
 
-// Explains reports whether a problem is about the type of a scalar.
+// Explains reports whether a problem is about the type of a scalar, or about a collection in the place of one.
 func Explains(problem rewrite.Problem) bool {
 	text, _ := problem.Value.(string)
-	wantsString := problem.Site != nil && !problem.Site.Type().Shape().Collection()
+	switch {
+	case problem.Kind == change.GoFormat:
+		return misspeltNumber.MatchString(text) || !problem.NeedsASample
+	case problem.Kind != change.WrongType || problem.Site == nil:
+		return false
+	case change.TypeOf(problem.Value).Collection(): // Below a key, it is at the wrong depth.
+		return !problem.NeedsASample && !problem.Site.Opens()
+	}
 	isWord := text != "" && !strings.Contains(text, "<nil>")
-	return problem.Kind == change.WrongType && (isNumberOrSwitch(problem.Value) || isWord) && wantsString ||
-		problem.Kind == change.GoFormat && misspeltNumber.MatchString(text)
+	wantsScalar := !problem.Site.Type().Shape().Collection()
+	// The site prints a whole map, such as annotations, and this is an entry of it.
+	isAnEntry := len(problem.Field) > len(problem.Site.Path()) && (!isWord || !problem.NeedsASample)
+	return (isNumberOrSwitch(problem.Value) || isWord) && (wantsScalar || isAnEntry)
 }
 
 // actions returns the actions that print into a manifest and that match, each with a site for every caller.

@@ -17,12 +17,22 @@ import (
 // This file finds references to objects that are not there. Most such objects are a subchart's or the user's own,
 // so each check needs a sign that the chart means to make the object itself.
 
-// missesItsObject returns the problem of an autoscaler that does not name the chart's only workload of its kind,
-// or of an Ingress whose Service is named after the release, and that no render has had.
+// missesItsObject returns the problem of a name that lacks the release's, of an autoscaler that does not name the
+// chart's only workload of its kind, or of an Ingress whose Service is named after the release and in no render.
 func (n *Inspection) missesItsObject(ref reference, objects map[string]*manifest.Object, state states.State) []Problem {
 	kind, name, _ := strings.Cut(ref.target, " ")
-	hasSubcharts := slices.ContainsFunc(n.Loaded.Dependencies, chart.Dependency.MayHavePods)
-	if hasSubcharts || !strings.HasPrefix(name, state.Name()) {
+	mayBeItsObject := func(d chart.Dependency) bool { // A subchart's objects have its name in theirs.
+		isNamedAfter := strings.Contains(name, d.Name) || strings.Contains(name, d.Section)
+		return d.MayHavePods() && (kind != "Service" || isNamedAfter)
+	}
+	if prefixed := state.Name() + "-" + name; objects[kind+" "+prefixed] != nil && n.isHardcoded(ref, name) {
+		state = n.Fewest(state, func(state states.State) bool { return n.refersTo(ref, state) })
+		return []Problem{n.problemOf(ref, state, "which is called "+prefixed)}
+	}
+	// A section of that name may be for a chart that users install beside this one.
+	hasASection := kind == "Service" && n.Defaults.Values[strings.TrimPrefix(name, state.Name()+"-")] != nil
+	isAnothers := hasASection || slices.ContainsFunc(n.Loaded.Dependencies, mayBeItsObject)
+	if isAnothers || !strings.HasPrefix(name, state.Name()) {
 		return nil
 	}
 	var names []string
@@ -51,6 +61,13 @@ func (n *Inspection) missesItsObject(ref reference, objects map[string]*manifest
 	}
 	state = n.Fewest(state, func(state states.State) bool { return n.refersTo(ref, state) })
 	return []Problem{n.problemOf(ref, state, rest)}
+}
+
+// isHardcoded reports whether a reference's template spells out the name, which no user can then have chosen.
+func (n *Inspection) isHardcoded(ref reference, name string) bool {
+	return slices.ContainsFunc(n.Outline.Sites, func(site *outline.Site) bool {
+		return site.Doc.Template == ref.Template && site.Text() == name && site.Path().Equal(ref.Field.Path())
+	})
 }
 
 // problemOf returns the problem of a reference, with the words that end its message.

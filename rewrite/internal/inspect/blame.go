@@ -24,6 +24,7 @@ import (
 func (e *examination) problem(s sign, state states.State) Problem {
 	p := Problem{Kind: s.Kind, Template: e.template, Field: s.Field.Path(), Value: s.Value, state: state}
 	p.With, p.Command = states.Describe(state, e.Defaults), e.command(e.template, state)
+	p.NeedsASample = len(madeUp(state)) > 0
 	p.NeedsAStrayKey = slices.ContainsFunc(state.Settings, func(setting states.Setting) bool {
 		about := e.About(setting.Path)
 		return !about.Declared && !about.Commented && about.Prose == ""

@@ -28,6 +28,8 @@ type sign struct {
 	manifest.Problem
 	object *manifest.Object // nil where the template has stopped with an error
 	err    error
+
+	lacksASection bool // it is a nil pointer into one that the chart nowhere speaks of
 }
 
 // key is the same for one sign in any state.
@@ -68,7 +70,7 @@ func (n *Inspection) signs(out *render.Output) (all []sign) {
 			problems = problems[i : i+1] // All else follows from that.
 		}
 		for _, problem := range problems {
-			all = append(all, sign{problem, object, object.Err})
+			all = append(all, sign{Problem: problem, object: object, err: object.Err})
 		}
 	}
 	return all
@@ -175,7 +177,7 @@ func (e *examination) lookInto(s sign, state states.State) {
 	}
 	fewest := e.Fewest(state, shows)
 	e.seen[key] = append(e.seen[key], fewest)
-	shown := fewest
+	shown, lacksASection := fewest, false
 	if out := run(fewest); s.Kind == change.Fails || len(out.Bypassed) > 0 {
 		var keep []*outline.Guard
 		if out.Err == nil {
@@ -184,14 +186,19 @@ func (e *examination) lookInto(s sign, state states.State) {
 		// What is gone once the chart has the values that it asks for is no fault, unless it asks by a nil pointer.
 		if repaired, _ := e.Repair(fewest, e.template, run, keep...); shows(repaired) && len(out.Bypassed) > 0 {
 			shown = repaired
-		} else if !shows(repaired) && !e.lacksASection(s, fewest, repaired) {
-			return
+		} else if !shows(repaired) {
+			if lacksASection = e.lacksASection(s, fewest, repaired); !lacksASection {
+				return
+			}
 		}
 	}
 	shown, isAccepted := e.accepted(shown)
-	if !isAccepted || !shows(shown) {
+	failure, stopped := errors.AsType[*render.Failure](s.err)
+	neverWorks := stopped && failure.Miswritten // The values that the chart would take need not be found.
+	if !isAccepted && !neverWorks || !shows(shown) {
 		return
 	}
+	s.lacksASection = lacksASection
 	if p := e.problem(s, shown); e.isTheChartsFault(s, p) {
 		if plain := e.Untagged(shown); shows(plain) {
 			p.With, p.Command = states.Describe(plain, e.Defaults), e.command(e.template, plain)

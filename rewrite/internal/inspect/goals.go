@@ -92,6 +92,7 @@ func clashes(doc *outline.Document) (goals []states.Goal) {
 			goals = append(goals, states.Goal{site.Guards, states.Not(g)})
 		}
 	}
+	kinds := doc.Root.Keys("kind")
 	volumes, firsts := map[string][]*outline.Site{}, map[*outline.Site]map[string]*outline.Site{}
 	for _, site := range doc.Sites {
 		if site.Key == "name" && site.Parent.Parent != nil && site.Parent.Parent.Key == "volumes" {
@@ -107,6 +108,9 @@ func clashes(doc *outline.Document) (goals []states.Goal) {
 		}
 		if without(site, site.Parent); site.Kind != outline.Key || site.Block != nil {
 			continue
+		}
+		if site.Parent == doc.Root && len(kinds) == 1 {
+			without(site, kinds[0])
 		}
 		if firsts[site.Parent] == nil {
 			firsts[site.Parent] = map[string]*outline.Site{}

@@ -26,6 +26,8 @@ type Problem struct {
 	Command  string // a helm command that shows it
 	// NeedsAStrayKey is set where one of those values is one that the chart reads, and nowhere speaks of.
 	NeedsAStrayKey bool
+	// NeedsASample is set where one of them is made up.
+	NeedsASample bool
 
 	outline.Place
 	// Site is what is printed at that place, or nil. Other is the first of two keys, or the name of the object that

@@ -21,6 +21,8 @@ var referred = map[[2]string]string{
 
 	{"configMap", "name"}: "ConfigMap", {"configMapRef", "name"}: "ConfigMap", {"configMapKeyRef", "name"}: "ConfigMap",
 	{"secret", "secretName"}: "Secret", {"secretRef", "name"}: "Secret", {"secretKeyRef", "name"}: "Secret",
+	{"secrets", "name"}: "Secret",
+
 	{"service", "name"}: "Service", {"backend", "serviceName"}: "Service",
 }
 
@@ -63,16 +65,14 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 	if n.Loaded.Library || len(n.Missing()) > 0 {
 		return nil
 	}
-	base := n.Defaults
-	if sets := n.Sets(); len(sets) > 1 && sets[1].Origin == states.FromSwitches {
-		base = n.AsSettings(sets[1])
-	}
+	base := n.withObjectsOn()
 	objects, references := map[string]*manifest.Object{}, []reference{}
 	for _, template := range n.templates() {
 		for _, h := range manifest.Find(n.run(template)(base).Objects()) {
 			objects[nameOf(h.Object)], references = h.Object, append(references, referencesIn(h.Object)...)
 		}
 	}
+	problems = n.outliveTheirObjects(references, objects, base)
 	tried := map[string]bool{}
 	for _, ref := range references {
 		target := objects[ref.target]
@@ -92,6 +92,25 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 		}
 	}
 	return problems
+}
+
+// withObjectsOn returns the state with every `enabled` switch on, and also those such as rbac.create that make an object.
+func (n *Inspection) withObjectsOn() states.State {
+	state := n.Defaults
+	if sets := n.Sets(); len(sets) > 1 && sets[1].Origin == states.FromSwitches {
+		state = n.AsSettings(sets[1])
+	}
+	isNoSwitch := func(s states.Setting) bool { return s.Value != true || states.Get(n.Defaults.Values, s.Path) != false }
+	for _, doc := range n.Outline.Documents {
+		for _, kind := range doc.Root.Keys("kind") {
+			next, found := n.First(state, kind.Guards)
+			isOnTheSameCluster := len(states.DescribeCluster(next.Cluster, state.Cluster)) == 0
+			if found && isOnTheSameCluster && !slices.ContainsFunc(next.Settings[len(state.Settings):], isNoSwitch) {
+				state = next
+			}
+		}
+	}
+	return state
 }
 
 // renamers returns the values that an object's name is made from, and that the template of a reference to it

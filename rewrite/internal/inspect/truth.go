@@ -48,7 +48,7 @@ func isPlainlyOfTheValues(s sign, state states.State) bool {
 func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	site := e.siteAt(e.template, p.Place)
 	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
-		return e.failsByItself(failure, p.state)
+		return e.failsByItself(failure, p.state, s.lacksASection)
 	}
 	if slices.ContainsFunc(p.state.Settings, e.emptiesASection) || e.isExcused(s, p, site) {
 		return false
@@ -72,7 +72,12 @@ func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
 		isEmpty := func(s *outline.Site) bool {
 			return s.Print != nil && s.Print.Value != nil && states.Get(p.state.Values, s.Print.Path()) == ""
 		}
-		return site != nil && !change.TypeOf(s.Value).Collection() && slices.ContainsFunc(site.Children, isEmpty)
+		isOfAnAbsentChart := func(s *outline.Site) bool {
+			path := s.Print.Path()
+			return len(path) > 0 && e.Loaded.Partial() && e.Loaded.HasSubchart(path[0])
+		}
+		return site != nil && (slices.ContainsFunc(site.Children, isOfAnAbsentChart) ||
+			!change.TypeOf(s.Value).Collection() && slices.ContainsFunc(site.Children, isEmpty))
 	case change.DuplicateKey: // A user's entries may come last in order to win.
 		other := e.siteAt(e.template, p.other)
 		if site == nil || other == nil {
@@ -85,7 +90,8 @@ func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
 	case change.GoFormat: // The template's own text may have it, as a script does.
 		return manifest.HasGoFormat(e.Text(p.File))
 	case change.MissingField:
-		return site == nil || mayPrint(site, s.Field.Last())
+		isLeftOver := site != nil && site.Kind == outline.Key && s.Field.String() == "kind" // An `end` has come too early.
+		return site == nil || mayPrint(site, s.Field.Last()) && !isLeftOver
 	case change.Dangling:
 		return site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state)
 	}
@@ -133,7 +139,7 @@ func areAlternatives(first, last *outline.Site, value any) bool {
 }
 
 // failsByItself reports whether an error has nothing to do with what chartmod has made up, or lacks.
-func (e *examination) failsByItself(failure *render.Failure, state states.State) bool {
+func (e *examination) failsByItself(failure *render.Failure, state states.State, lacksASection bool) bool {
 	if len(failure.Trail) == 0 {
 		return false
 	}
@@ -144,7 +150,8 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State)
 	if chart, _, _ := strings.Cut(failure.Undefined, "."); e.Loaded.Partial() && e.Loaded.HasSubchart(chart) {
 		return false // The absent dependency may define it.
 	}
-	if failure.LostContext || slices.ContainsFunc(reads, func(read *outline.Read) bool { return e.IsLost(read.Path) }) {
+	isLost := func(read *outline.Read) bool { return e.IsLost(read.Path) }
+	if failure.LostContext || failure.Miswritten || slices.ContainsFunc(reads, isLost) {
 		return true
 	}
 	isAbsent := func(read *outline.Read) bool { return len(read.Path) > 0 && e.Loaded.HasSubchart(read.Path[0]) }
@@ -154,7 +161,9 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State)
 	isAGuess := func(s states.Setting) bool { // A null default does not say that the value is a switch.
 		return isEmptied(s) || s.Value == true && states.Get(e.Defaults.Values, s.Path) == nil && !failure.NilPointer
 	}
-	return failure.Undefined != "" || len(madeUp(state)) == 0 && !slices.ContainsFunc(state.Settings, isAGuess)
+	// A made-up value only leads the way to a section that is missing. Any other failure may be its doing.
+	isOfNoSample := lacksASection || len(madeUp(state)) == 0
+	return failure.Undefined != "" || isOfNoSample && !slices.ContainsFunc(state.Settings, isAGuess)
 }
 
 // isEmptied reports whether a setting takes away a value that is no switch.

@@ -185,6 +185,7 @@ type Failure struct { //nolint:errname // Output.Failure has the same word
 	// Helm's engine gives its errors only as text, so what they are about is read from that, once and here.
 	NilPointer  bool   // a field was asked of a value that is not there
 	LostContext bool   // .Values was asked of what is not the top context
+	Miswritten  bool   // a call has arguments that no value can make right
 	Undefined   string // the helper that nothing defines
 }
 
@@ -195,6 +196,9 @@ func (f *Failure) Error() string {
 	last := f.Trail[len(f.Trail)-1]
 	return fmt.Sprintf("%s:%d: %s", last.File, last.Line, f.Cause)
 }
+
+// miswritten are the errors that come from how a call is written. No file of values gives an int64, as `mul` does.
+var miswritten = []string{"wrong number of args for", "can't give argument to non-function", "expected int; got int64"}
 
 // tidy takes the places and the cause from an error of the engine.
 func tidy(err error) error {
@@ -208,6 +212,7 @@ func tidy(err error) error {
 	}
 	failure.LostContext = strings.Contains(message, "can't evaluate field Values in")
 	failure.NilPointer = strings.Contains(message, "nil pointer evaluating")
+	failure.Miswritten = slices.ContainsFunc(miswritten, func(words string) bool { return strings.Contains(message, words) })
 	if m := undefined.FindStringSubmatch(message); m != nil {
 		failure.Undefined = m[1] + m[2]
 	}

@@ -99,16 +99,6 @@ type goal func(state State, next func(State) bool) bool
 // of types has suggested.
 func unsure(state State, next func(State) bool) bool { return next(state.Ranked(Possible)) }
 
-// unsureOfAnotherCluster lowers it where the last setting is a value such as global.kubeVersion, which stands for
-// another version of Kubernetes.
-func unsureOfAnotherCluster(state State, next func(State) bool) bool {
-	last := len(state.Settings) - 1
-	if last >= 0 && strings.HasPrefix(state.Settings[last].Path.Last(), "kube") {
-		return unsure(state, next)
-	}
-	return next(state)
-}
-
 func met(state State, next func(State) bool) bool { return next(state) }
 
 func all(goals ...goal) goal {
@@ -304,8 +294,7 @@ func (s *search) compare(e *outline.Expr, want bool, state State) goal {
 			}
 		})
 		if !s.Pinned {
-			byValue := either(each(versions, func(version any) goal { return s.equal(b, version) })...)
-			ways = append(ways, all(byValue, unsureOfAnotherCluster))
+			try(b, versions...)
 		}
 	case e.Is("eq", "ne") && e.Is("eq") == want:
 		for _, other := range e.Args[1:] {
