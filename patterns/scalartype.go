@@ -37,7 +37,7 @@ Each fault needs a sign in the chart:
   and for ´if´ a lifetime or an idle limit.
 - A list is an env value: the docs, or a ´join´ in the same file, show the separator.
 
-Any other value of the wrong type, and Go's ´map[a:b]´ or ´%!s(´ in a render, is reported without an edit.
+Any other scalar of the wrong type, and Go's ´map[a:b]´ or ´%!s(´ in a render, is reported without an edit.
 
 Left alone: a default that brings its own quotes, and a 0 that the chart itself uses for "not set". No edit turns
 ´"4Mi"´ or 0.5 into 0 where they worked, and null still gets the default.`),

@@ -25,8 +25,8 @@ Or a condition asks for one value and its body prints another. The body is wrong
 nowhere; what the body printed still wins where it is set. The condition is wrong where it repeats a neighbour's, around
 an optional field that has nothing to do with it.
 
-Reported without an edit: a key whose default would hide the one that users set today, and ´if .Values.tls´ in a template
-that ignores ´tls.enabled´.
+Reported without an edit: a key whose default would hide the one that users set today, and ´if .Values.tls´ in a
+template that ignores ´tls.enabled´.
 
 Left alone: a sibling's port, name or switch, and whatever goes into a config file or an address, as one component may
 well call another; and a switch that guards a setting of its feature.`),

@@ -159,7 +159,10 @@ func (s siblings) owner(template string) string {
 func (s siblings) isCopied(m Misreading) bool {
 	depth := shared(m.Read, m.Meant)
 	isTheSiblings := func(read *outline.Read) bool {
-		return s.owner(read.Doc.Template) == m.Read[0] && depth == 0 || depth > 0 && names(read.Doc.Template, m.Read[depth]) > 0
+		if depth > 0 {
+			return names(read.Doc.Template, m.Read[depth]) > 0
+		}
+		return s.owner(read.Doc.Template) == m.Read[0]
 	}
 	if !slices.ContainsFunc(s.ReadsOf(m.Read), isTheSiblings) || !s.describesItself(m) {
 		return false

@@ -21,7 +21,7 @@ var garbled = []change.Form{change.Garbled}
 // misspeltNumber is how Go prints a large number, or one under the wrong verb.
 var misspeltNumber = regexp.MustCompile(`\de\+\d\d|%!\w\((float64|int64|bool)=`)
 
-// Explains reports whether a problem is about the type of a scalar, or about a collection in the place of one.
+// Explains reports whether a problem is about the type of a scalar, or about an item that should be one.
 func Explains(problem rewrite.Problem) bool {
 	text, _ := problem.Value.(string)
 	switch {
@@ -29,8 +29,8 @@ func Explains(problem rewrite.Problem) bool {
 		return misspeltNumber.MatchString(text) || !problem.NeedsASample
 	case problem.Kind != change.WrongType || problem.Site == nil:
 		return false
-	case change.TypeOf(problem.Value).Collection(): // Below a key, it is at the wrong depth.
-		return !problem.NeedsASample && !problem.Site.Opens()
+	case change.TypeOf(problem.Value).Collection(): // As the value of a key, it is for the patterns of depth and JSON.
+		return !problem.NeedsASample && problem.Field.Last() == change.Each && !problem.Site.Opens()
 	}
 	isWord := text != "" && !strings.Contains(text, "<nil>")
 	wantsScalar := !problem.Site.Type().Shape().Collection()

@@ -94,7 +94,7 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 	return problems
 }
 
-// withObjectsOn returns the state with every `enabled` switch on, and also those such as rbac.create that make an object.
+// withObjectsOn returns the state with every `enabled` switch on, and each that makes an object, as rbac.create does.
 func (n *Inspection) withObjectsOn() states.State {
 	state := n.Defaults
 	if sets := n.Sets(); len(sets) > 1 && sets[1].Origin == states.FromSwitches {

@@ -210,9 +210,9 @@ func tidy(err error) error {
 			failure.Trail = append(failure.Trail, change.Fault{File: file, Line: line})
 		}
 	}
-	failure.LostContext = strings.Contains(message, "can't evaluate field Values in")
-	failure.NilPointer = strings.Contains(message, "nil pointer evaluating")
-	failure.Miswritten = slices.ContainsFunc(miswritten, func(words string) bool { return strings.Contains(message, words) })
+	says := func(words string) bool { return strings.Contains(message, words) }
+	failure.LostContext, failure.NilPointer = says("can't evaluate field Values in"), says("nil pointer evaluating")
+	failure.Miswritten = slices.ContainsFunc(miswritten, says)
 	if m := undefined.FindStringSubmatch(message); m != nil {
 		failure.Undefined = m[1] + m[2]
 	}
