@@ -272,11 +272,12 @@ func (r *round) settle(accepted []*candidate) map[string][]change.Edit {
 
 // needed refuses a candidate that takes the credit for a failure which the edits around it have mended.
 func (r *round) needed(c *candidate, accepted []*candidate) error {
-	if slices.ContainsFunc(c.shown(), func(claim *claim) bool { return claim.Want.Gone != change.Fails }) {
+	wantsMore := func(claim *claim) bool { return claim.Want.Gone != change.Fails }
+	if len(c.shown()) == 0 || slices.ContainsFunc(c.shown(), wantsMore) {
 		return nil
 	}
 	near := c.near(accepted)
-	if len(near) == 0 || len(c.shown()) == 0 {
+	if len(near) == 0 {
 		return nil
 	}
 	without, err := r.apply(near)
