@@ -34,19 +34,28 @@ func TestPatternsPageIsGenerated(t *testing.T) {
 	}
 }
 
-// The README's diff and finding are what chartmod prints for the example chart.
-func TestReadmeShowsTheExample(t *testing.T) {
-	readme := readDoc(t, "README.md")
-	for command, block := range map[string]string{"diff": "diff", "check": "text"} {
-		cmd := exec.Command(testtool.Chartmod(t), command, "examples/charts/shop")
-		cmd.Dir = testtool.Root(t)
-		out, _ := cmd.Output() // it exits with 1, as the chart has faults
-		shown := regexp.MustCompile("(?s)```" + block + "\n(.*?)```").FindStringSubmatch(readme)
-		if shown == nil {
-			t.Fatalf("the README has no %s block", block)
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n\\$ chartmod (.*?)\n(.*?)```")
+	shellWord    = regexp.MustCompile(`'[^']*'|\S+`)
+)
+
+// Each of the README's examples prints the lines that it shows.
+func TestReadmeExamples(t *testing.T) {
+	examples := consoleBlock.FindAllStringSubmatch(readDoc(t, "README.md"), -1)
+	if len(examples) == 0 {
+		t.Fatal("the README has no console block")
+	}
+	for _, example := range examples {
+		command, shown := example[1], example[2]
+		var args []string
+		for _, word := range shellWord.FindAllString(command, -1) {
+			args = append(args, strings.Trim(word, "'"))
 		}
-		for line := range strings.Lines(shown[1]) {
-			if !strings.HasPrefix(line, "@@") && !strings.Contains(string(out), line) {
+		cmd := exec.Command(testtool.Chartmod(t), args...)
+		cmd.Dir = filepath.Join(testtool.Root(t), "examples", "charts")
+		out, _ := cmd.CombinedOutput() // It exits with 1, as the chart has faults.
+		for line := range strings.Lines(shown) {
+			if !strings.Contains(string(out), line) {
 				t.Errorf("chartmod %s does not print %q", command, line)
 			}
 		}
