@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,50 +18,59 @@ import (
 // This file finds references to objects that are not there. Most such objects are a subchart's or the user's own,
 // so each check needs a sign that the chart means to make the object itself.
 
-// missesItsObject returns the problem of a name that lacks the release's, of an autoscaler that does not name the
-// chart's only workload of its kind, or of an Ingress whose Service is named after the release and in no render.
+// missesItsObject returns the problem of a reference whose object the chart means to make, but calls otherwise.
 func (n *Inspection) missesItsObject(ref reference, objects map[string]*manifest.Object, state states.State) []Problem {
 	kind, name, _ := strings.Cut(ref.target, " ")
-	mayBeItsObject := func(d chart.Dependency) bool { // A subchart's objects have its name in theirs.
-		isNamedAfter := strings.Contains(name, d.Name) || strings.Contains(name, d.Section)
-		return d.MayHavePods() && (kind != "Service" || isNamedAfter)
-	}
-	if prefixed := state.Name() + "-" + name; objects[kind+" "+prefixed] != nil && n.isHardcoded(ref, name) {
-		state = n.Fewest(state, func(state states.State) bool { return n.refersTo(ref, state) })
-		return []Problem{n.problemOf(ref, state, "which is called "+prefixed)}
-	}
-	// A section of that name may be for a chart that users install beside this one.
-	hasASection := kind == "Service" && n.Defaults.Values[strings.TrimPrefix(name, state.Name()+"-")] != nil
-	isAnothers := hasASection || slices.ContainsFunc(n.Loaded.Dependencies, mayBeItsObject)
-	if isAnothers || !strings.HasPrefix(name, state.Name()) {
+	prefixed := state.Name() + "-" + name
+	lacksThePrefix := objects[kind+" "+prefixed] != nil && n.isHardcoded(ref, name)
+	if !lacksThePrefix && !strings.HasPrefix(name, state.Name()) {
 		return nil
 	}
-	var names []string
-	hasOperator := false // An operator makes objects of its own for a custom resource.
+	var others []string
 	for _, object := range objects {
 		if object.Kind() == kind {
-			names = append(names, object.Text("metadata", "name"))
+			others = append(others, object.Text("metadata", "name"))
 		}
-		isCustom := !kube.For(object.Text("apiVersion"), object.Kind()).Known()
-		hasOperator = hasOperator || isCustom && object.Text("metadata", "name") != "" && len(kube.PodsOf(object.Kind())) > 0
 	}
-	slices.Sort(names)
-	isOfAnotherKind := func(pod outline.Pod) bool { return pod.Kind != kind && pod.Kind != "" }
-	isAutoscaler := strings.HasSuffix(strings.ToLower(ref.Field.Parent().Last()), "targetref")
+	slices.Sort(others)
 	var rest string
 	switch {
-	case isAutoscaler && len(kube.PodsOf(kind)) > 0:
-		if len(names) != 1 || len(slices.DeleteFunc(n.Outline.Pods(), isOfAnotherKind)) != 1 {
-			return nil
-		}
-		rest = "which is called " + names[0]
-	case ref.Kind() == "Ingress" && kind == "Service" && len(names) > 0 && !n.made[ref.target] && !hasOperator:
-		rest = "which the chart does not make; it has " + strings.Join(names, ", ")
+	case lacksThePrefix:
+		rest = "which is called " + prefixed
+	case len(others) == 1 && n.scalesTheOnlyWorkload(ref, kind):
+		rest = "which is called " + others[0]
+	case len(others) > 0 && ref.Kind() == "Ingress" && kind == "Service" && !n.mayHaveService(name, objects, state):
+		rest = "which the chart does not make; it has " + strings.Join(others, ", ")
 	default:
 		return nil
 	}
 	state = n.Fewest(state, func(state states.State) bool { return n.refersTo(ref, state) })
 	return []Problem{n.problemOf(ref, state, rest)}
+}
+
+// scalesTheOnlyWorkload reports whether a reference is an autoscaler's, and the release has one workload of its kind.
+func (n *Inspection) scalesTheOnlyWorkload(ref reference, kind string) bool {
+	isAutoscaler := strings.HasSuffix(strings.ToLower(ref.Field.Parent().Last()), "targetref")
+	if !isAutoscaler || len(kube.PodsOf(kind)) == 0 {
+		return false
+	}
+	isOfAnotherKind := func(pod outline.Pod) bool { return pod.Kind != kind && pod.Kind != "" }
+	hasSubcharts := slices.ContainsFunc(n.Loaded.Dependencies, chart.Dependency.MayHavePods)
+	return !hasSubcharts && len(slices.DeleteFunc(n.Outline.Pods(), isOfAnotherKind)) == 1
+}
+
+// mayHaveService reports whether a Service may come from another state, a subchart, a chart that users install beside
+// this one and that has a section here, or the operator of a custom resource.
+func (n *Inspection) mayHaveService(name string, objects map[string]*manifest.Object, state states.State) bool {
+	isItsChart := func(d chart.Dependency) bool {
+		return d.MayHavePods() && (strings.Contains(name, d.Name) || strings.Contains(name, d.Section))
+	}
+	hasAnOperator := func(o *manifest.Object) bool {
+		return !kube.For(o.Text("apiVersion"), o.Kind()).Known() && len(kube.PodsOf(o.Kind())) > 0
+	}
+	hasASection := n.Defaults.Values[strings.TrimPrefix(name, state.Name()+"-")] != nil
+	return n.made["Service "+name] || hasASection || slices.ContainsFunc(n.Loaded.Dependencies, isItsChart) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(objects)), hasAnOperator)
 }
 
 // isHardcoded reports whether a reference's template spells out the name, which no user can then have chosen.
@@ -86,30 +96,29 @@ func (n *Inspection) leavesItsAccount(ref reference, account *manifest.Object, b
 	if ref.Field.Last() != "serviceAccountName" {
 		return nil
 	}
+	shows := func(state states.State) bool {
+		renamed := n.madeUpAt(ref, state).target
+		return renamed != "" && n.makes(account.Template, ref.target, state) && !n.makes(account.Template, renamed, state)
+	}
 	isTheField := func(key *outline.Site) bool { return key.Path().Equal(ref.Field.Path()) }
 	inputs := slices.Concat(n.inputsOf(ref.Template, isTheField)...)
 	for _, path := range inputs {
-		asksForCreate := slices.ContainsFunc(inputs, path.Parent().Child("create").Equal)
-		if path.Last() != "name" || !asksForCreate || states.Get(base.Values, path.Parent().Child("create")) != true {
+		create := path.Parent().Child("create")
+		if path.Last() != "name" || !slices.ContainsFunc(inputs, create.Equal) || states.Get(base.Values, create) != true {
 			continue
-		}
-		var renamed reference
-		shows := func(state states.State) bool {
-			renamed = n.madeUpAt(ref, state)
-			isNamed := func(target string) bool {
-				return slices.ContainsFunc(n.run(account.Template)(state).Objects(), func(o *manifest.Object) bool {
-					return nameOf(o) == target
-				})
-			}
-			return renamed.target != "" && isNamed(ref.target) && !isNamed(renamed.target)
 		}
 		if state := n.With(base, path, render.Placeholder); shows(state) {
 			state = n.Fewest(state, shows)
-			shows(state)
-			return []Problem{n.problemOf(renamed, state, "but the chart makes the "+ref.target)}
+			return []Problem{n.problemOf(n.madeUpAt(ref, state), state, "but the chart makes the "+ref.target)}
 		}
 	}
 	return nil
+}
+
+// makes reports whether a template has an object, such as "Secret web", in a state.
+func (n *Inspection) makes(template, name string, state states.State) bool {
+	isIt := func(o *manifest.Object) bool { return nameOf(o) == name }
+	return slices.ContainsFunc(n.run(template)(state).Objects(), isIt)
 }
 
 // madeUpAt returns what a reference has become in a state, if its name is now made up.

@@ -67,9 +67,7 @@ func (n *Inspection) leftBehind(
 	references []reference, target *manifest.Object, state states.State, replacer change.Path,
 ) (problems []Problem) {
 	isGone := func(state states.State) bool {
-		out := n.run(target.Template)(state)
-		isTheTarget := func(o *manifest.Object) bool { return nameOf(o) == nameOf(target) }
-		return out.Failure() == nil && !slices.ContainsFunc(out.Objects(), isTheTarget)
+		return n.run(target.Template)(state).Failure() == nil && !n.makes(target.Template, nameOf(target), state)
 	}
 	if !isGone(state) {
 		return nil
@@ -84,17 +82,16 @@ func (n *Inspection) leftBehind(
 		return nil
 	}
 	for _, ref := range references {
-		var stale reference
 		shows := func(state states.State) bool {
-			stale = n.stillAt(ref, state)
-			return stale.target != "" && states.Get(state.Values, replacer) == render.Placeholder && isGone(state)
+			isSet := states.Get(state.Values, replacer) == render.Placeholder
+			return isSet && n.stillAt(ref, state).target != "" && isGone(state)
 		}
 		if mayMeanAnother(ref) || !shows(state) {
 			continue
 		}
 		fewest := n.Fewest(state, shows)
-		if _, isAccepted := (&examination{Inspection: n}).accepted(fewest); isAccepted && shows(fewest) {
-			p := n.problemOf(stale, fewest, "which "+replacer.String()+" takes the place of")
+		if _, isAccepted := (&examination{Inspection: n}).accepted(fewest); isAccepted {
+			p := n.problemOf(n.stillAt(ref, fewest), fewest, "which "+replacer.String()+" takes the place of")
 			p.Renamer, p.other = replacer, model
 			problems = append(problems, p)
 		}
