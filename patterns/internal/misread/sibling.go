@@ -15,7 +15,7 @@ import (
 // Siblings returns the reads of another component's key, in the templates of a component that has that key too
 // and has no use for it.
 func Siblings(pass *rewrite.Pass) (all []Misreading) {
-	s := siblings{pass, map[string]string{}}
+	s := siblings{pass, map[string]string{}, map[[2]string][]string{}}
 	isForeign := func(o outline.Operand) bool {
 		key, g := s.own(o), o.Step.Guards
 		isMismatch := g != nil && g.Expr.Op == outline.Value && g.Expr.Path.Equal(key)
@@ -40,7 +40,8 @@ func Siblings(pass *rewrite.Pass) (all []Misreading) {
 
 type siblings struct {
 	*rewrite.Pass
-	owners map[string]string // by template
+	owners map[string]string      // by template
+	named  map[[2]string][]string // by template and outer section
 }
 
 // own returns the key that the component of an operand's template has for it, where the operand names another
@@ -82,13 +83,19 @@ func (s siblings) rival(template string, value change.Path) (depth int, owner st
 }
 
 // namedIn returns the sections inside another that a template's name has.
-func (s siblings) namedIn(template string, outer change.Path) (named []string) {
+func (s siblings) namedIn(template string, outer change.Path) []string {
+	key := [2]string{template, outer.String()}
+	named, known := s.named[key]
+	if known {
+		return named
+	}
 	sections, _ := s.Default(outer).(map[string]any)
 	for section, value := range sections {
 		if change.TypeOf(value) == change.Object && names(template, section) > 0 {
 			named = append(named, section)
 		}
 	}
+	s.named[key] = named
 	return named
 }
 
