@@ -27,10 +27,11 @@ A selector is immutable, so it leaves out the labels that follow a version, thos
 own. Where the rest would also match the pods of another workload, the fault is reported and not mended.
 
 A key inside the condition of its first item gets a condition of its own, so that the later items have it too, and
-no annotation lands among the labels. Any other field that the API server demands, and a selector that misses its pods,
+no annotation lands among the labels. Where a list item's dash is inside the condition of its first key, a key that
+the item always has comes first. Any other field that the API server demands, and a selector that misses its pods,
 is reported.`),
 	Find: func(pass *rewrite.Pass) []change.Proposal {
-		return slices.Concat(missingSelectors(pass), findGuardedKeys(pass), findStrayEntries(pass))
+		return slices.Concat(missingSelectors(pass), findGuardedKeys(pass), findGuardedDashes(pass), findStrayEntries(pass))
 	},
 	Reports: func(problem rewrite.Problem) bool {
 		return problem.Kind == change.MissingField || problem.Kind == change.Mismatch
