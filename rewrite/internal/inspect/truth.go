@@ -93,7 +93,8 @@ func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
 		isLeftOver := site != nil && site.Kind == outline.Key && s.Field.String() == "kind" // An `end` has come too early.
 		return site == nil || mayPrint(site, s.Field.Last()) && !isLeftOver
 	case change.Dangling:
-		return site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state)
+		return site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state) ||
+			isRenamedByASample(s.object, p.state)
 	}
 	return false
 }
@@ -183,6 +184,12 @@ func mayPrint(site *outline.Site, key string) bool {
 // printsVolumesThatUsersGive reports whether a mount is switched on by a value for which users bring the volume.
 func printsVolumesThatUsersGive(site *outline.Site, state states.State) bool {
 	return strings.Contains(site.Inline, outline.Hole) && len(state.Settings) > 0
+}
+
+// isRenamedByASample reports whether a made-up value brings a name to an item that the template has named already.
+func isRenamedByASample(object *manifest.Object, state states.State) bool {
+	isASecondName := func(p manifest.Problem) bool { return p.Kind == change.DuplicateKey && p.Field.Last() == "name" }
+	return state.HasMadeUp("name") && slices.ContainsFunc(object.Check(), isASecondName)
 }
 
 // worksInAnotherShape reports whether a made-up value has some other shape with which its lines run and all is well.

@@ -283,8 +283,8 @@ func (s *search) compare(e *outline.Expr, want bool, state State) goal {
 		list, _ := right.([]any)
 		try(b, append(slices.Clone(list), left), []any{})
 		try(a, append(slices.Clone(list), render.Placeholder)...)
-	case e.Is("contains", "hasPrefix"):
-		try(b, left, render.Placeholder)
+	case e.Is("contains", "hasPrefix"): // A string that is asked for {{ goes to tpl, and must be a whole template.
+		try(b, strings.Replace(text(left), "{{", "{{ .Release.Name }}", 1), render.Placeholder)
 	case e.Is("semverCompare"):
 		versions := []any{strings.TrimLeft(strings.Fields(text(left) + " 1")[0], "<>=^~v"), "1.9.0", "1.20.0", "99.0.0"}
 		ways = each(versions, func(version any) goal {
