@@ -7,7 +7,8 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
-// The outline follows two calls that name no helper as if they did: tpl of a file, and an include of a computed name.
+// The outline follows three calls that name no helper as if they did: tpl of a file, an include of a computed name,
+// and a library's call of a helper whose name it was handed.
 
 // maxTargets is how many helpers a computed name may stand for.
 const maxTargets = 8
@@ -98,6 +99,22 @@ func (w *walker) eachTarget(node *tmpl.Node, e *Expr, rest string, f frame) {
 		inner := f
 		inner.guards = target.Guards
 		w.action(node, target.Expr, rest, inner)
+	}
+}
+
+// callBack walks the chart's own helpers whose names a library's helper is given beside the top context:
+//
+//	{{ include "common.merge" (list . "web.deployment" "common.deployment") }}
+func (w *walker) callBack(argument *Expr, f frame) {
+	top := slices.IndexFunc(argument.Args, (*Expr).IsRoot)
+	if top < 0 || !argument.Is("list", "tuple", "dict") {
+		return
+	}
+	for _, item := range argument.Args {
+		name, _ := item.Text()
+		if h := w.Helper(name); h != nil && h.Own && w.follows(h) {
+			w.detach(h, argument.Args[top], f)
+		}
 	}
 }
 

@@ -247,6 +247,8 @@ func (w *walker) read(e *Expr, use Use, inlined *Expr, f frame) {
 		name, ok := e.Included()
 		if h := w.Helper(name); ok && h != nil && w.follows(h) {
 			w.detach(h, e.Args[1], f)
+		} else if ok && h != nil && !h.Own {
+			w.callBack(e.Args[1], f)
 		} else if ok && h == nil && !strings.Contains(name, "/templates/") && !slices.Contains(w.Missing, name) {
 			w.Missing = append(w.Missing, name)
 		}

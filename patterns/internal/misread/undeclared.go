@@ -2,6 +2,7 @@ package misread
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -324,6 +325,9 @@ func (s search) doubt(key change.Path, operands []outline.Operand) string {
 	if i := slices.IndexFunc(s.operands, staysBehind); i >= 0 && (shape == change.String || shape == change.Number) {
 		return s.operands[i].Step.File.Name + " prints " + s.read.String() + " too, and may have to agree with it"
 	}
+	if helper := s.unfollowedReader(); helper != "" {
+		return "the helper " + helper + " reads " + s.read.String() + " too, and its callers are not known"
+	}
 	isAField := func(path change.Path) bool { return kube.Usual(path.Last()).Known() }
 	isRespelt := s.read.Parent().Equal(key.Parent()) && spelling.Between(s.read.Last(), key.Last()) != spelling.None
 	if isRespelt && isAField(s.read) && !isAField(key) && s.NeverRead(key) {
@@ -331,6 +335,19 @@ func (s search) doubt(key change.Path, operands []outline.Operand) string {
 	}
 	if s.About(s.read).Prose != "" && s.About(key).Prose == "" && s.NeverRead(key) {
 		return "the chart's docs name " + s.read.String() + ", so values.yaml may have the wrong name"
+	}
+	return ""
+}
+
+// unfollowedReader returns a helper that writes the misread name, and that the outline has found no call of, or "".
+// If it runs all the same, an edit of the other lines would turn on half of a feature.
+func (s search) unfollowedReader() string {
+	written := regexp.MustCompile(regexp.QuoteMeta(".Values."+s.read.String()) + `\b`)
+	for _, name := range s.Outline.HelperNames() {
+		h := s.Outline.Helper(name)
+		if h.Own && written.MatchString(h.File.Source(h.Node.Span)) && len(s.StepsAt(h.File.Name, h.Node.Span)) == 0 {
+			return name
+		}
 	}
 	return ""
 }
