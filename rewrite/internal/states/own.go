@@ -113,7 +113,9 @@ func (c *Chart) Of(set *Set) State {
 			return set.state
 		}
 		if values, err := c.Engine.Values(set.Values); err == nil { // Else Helm refuses the set itself.
-			set.state.Values, set.state.Key, set.state.Set = values, set.Name, set.Name
+			// A name does not tell two sets apart: a parent passes one down for each alias of the chart.
+			key := render.Digest([]string{set.Name, spell(set.Values)})
+			set.state.Values, set.state.Key, set.state.Set = values, key, set.Name
 		}
 	}
 	return set.state
