@@ -47,6 +47,9 @@ func isPlainlyOfTheValues(s sign, state states.State) bool {
 // isTheChartsFault reports whether a sign, with the fewest settings that show it, is a problem.
 func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	site := e.siteAt(e.template, p.Place)
+	if slices.ContainsFunc(p.state.Settings, e.isALibrarysWord) || slices.ContainsFunc(madeUp(p.state), e.isNoChoice) {
+		return false
+	}
 	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
 		return e.failsByItself(failure, p.state, s.lacksASection)
 	}
@@ -67,7 +70,7 @@ func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
 	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
 	switch s.Kind {
 	case change.Fails:
-		return printsAValue && isBrokenByASample(site, p.state)
+		return printsAValue && isBrokenByASample(site, p.state) || e.wantsAWord(p.state)
 	case change.WrongType: // It may be what remains of a word whose parts the user must give.
 		isEmpty := func(s *outline.Site) bool {
 			return s.Print != nil && s.Print.Value != nil && states.Get(p.state.Values, s.Print.Path()) == ""
@@ -106,13 +109,6 @@ func isBrokenByASample(site *outline.Site, state states.State) bool {
 	isSet := slices.ContainsFunc(states.GetAll(state.Values, path), states.Truthy)
 	lacksTheKey := slices.Contains(path, change.Each) && !isSet
 	return len(madeUp(state)) > 0 && (lacksTheKey || site.Parent.Kind == outline.Root)
-}
-
-// emptiesASection reports whether a setting takes away declared keys that the templates read one by one.
-// A user would have to set each of them to null.
-func (e *examination) emptiesASection(s states.Setting) bool {
-	keys, _ := states.Get(e.Defaults.Values, s.Path).(map[string]any)
-	return isEmptied(s) && len(keys) > 1 && len(e.Outline.ReadsBelow(s.Path)) > 0
 }
 
 func (e *examination) setsUndeclared(state states.State, key string) bool {
@@ -159,6 +155,9 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State,
 	if e.Loaded.Partial() && slices.ContainsFunc(reads, isAbsent) {
 		return false
 	}
+	if failure.NilPointer && slices.ContainsFunc(state.Settings, asksForAGlobal) {
+		return false
+	}
 	isAGuess := func(s states.Setting) bool { // A null default does not say that the value is a switch.
 		return isEmptied(s) || s.Value == true && states.Get(e.Defaults.Values, s.Path) == nil && !failure.NilPointer
 	}
@@ -166,9 +165,6 @@ func (e *examination) failsByItself(failure *render.Failure, state states.State,
 	isOfNoSample := lacksASection || len(madeUp(state)) == 0
 	return failure.Undefined != "" || isOfNoSample && !slices.ContainsFunc(state.Settings, isAGuess)
 }
-
-// isEmptied reports whether a setting takes away a value that is no switch.
-func isEmptied(s states.Setting) bool { return !states.Truthy(s.Value) && s.Value != false }
 
 // mayPrint reports whether the mapping of a site has a line that may give it a key in some other state.
 func mayPrint(site *outline.Site, key string) bool {
@@ -184,12 +180,6 @@ func mayPrint(site *outline.Site, key string) bool {
 // printsVolumesThatUsersGive reports whether a mount is switched on by a value for which users bring the volume.
 func printsVolumesThatUsersGive(site *outline.Site, state states.State) bool {
 	return strings.Contains(site.Inline, outline.Hole) && len(state.Settings) > 0
-}
-
-// isRenamedByASample reports whether a made-up value brings a name to an item that the template has named already.
-func isRenamedByASample(object *manifest.Object, state states.State) bool {
-	isASecondName := func(p manifest.Problem) bool { return p.Kind == change.DuplicateKey && p.Field.Last() == "name" }
-	return state.HasMadeUp("name") && slices.ContainsFunc(object.Check(), isASecondName)
 }
 
 // worksInAnotherShape reports whether a made-up value has some other shape with which its lines run and all is well.

@@ -205,13 +205,13 @@ func binary(function string, a, b any) (any, bool) {
 	case "ne":
 		return !same(a, b), true
 	case "gt":
-		return number(a) > number(b), true
+		return order(a, b) > 0, true
 	case "ge":
-		return number(a) >= number(b), true
+		return order(a, b) >= 0, true
 	case "lt":
-		return number(a) < number(b), true
+		return order(a, b) < 0, true
 	case "le":
-		return number(a) <= number(b), true
+		return order(a, b) <= 0, true
 	case "contains":
 		return strings.Contains(text(b), text(a)), true
 	case "hasPrefix":
@@ -240,6 +240,14 @@ var kinds = map[string]change.Type{
 
 func same(a, b any) bool {
 	return !change.TypeOf(a).Collection() && text(a) == text(b) && (a == nil) == (b == nil)
+}
+
+// order compares as gt and lt do: two strings by their bytes, so that "9" comes after "10".
+func order(a, b any) int {
+	if change.TypeOf(a) == change.String && change.TypeOf(b) == change.String {
+		return strings.Compare(text(a), text(b))
+	}
+	return cmp.Compare(number(a), number(b))
 }
 
 func text(value any) string {
