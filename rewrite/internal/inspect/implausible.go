@@ -65,3 +65,11 @@ func (e *examination) emptiesASection(s states.Setting) bool {
 
 // isEmptied reports whether a setting takes away a value that is no switch.
 func isEmptied(s states.Setting) bool { return !states.Truthy(s.Value) && s.Value != false }
+
+// replacesItsItem reports whether a setting takes the place of a list whose default has the item that is missed.
+func (e *examination) replacesItsItem(s sign, state states.State) bool {
+	return slices.ContainsFunc(state.Settings, func(setting states.Setting) bool {
+		names := states.GetAll(e.Defaults.Values, setting.Path.Child(change.Each, "name"))
+		return slices.ContainsFunc(names, func(name any) bool { return manifest.Equal(name, s.Value) })
+	})
+}

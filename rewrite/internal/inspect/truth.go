@@ -97,7 +97,7 @@ func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
 		return site == nil || mayPrint(site, s.Field.Last()) && !isLeftOver
 	case change.Dangling:
 		return site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state) ||
-			isRenamedByASample(s.object, p.state)
+			isRenamedByASample(s.object, p.state) || e.replacesItsItem(s, p.state)
 	}
 	return false
 }

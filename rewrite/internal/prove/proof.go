@@ -193,8 +193,14 @@ func (t *pendingProof) bases(d *states.Difference) (bases, more []states.State) 
 			bases[len(bases)-1] = c.withGiven(bases[len(bases)-1])
 		}
 	}
+	// A state that shows a problem may have it in each variation, and then none of them tells what worked.
+	if i := slices.IndexFunc(claims, (*claim).mendsAProblem); i >= 0 {
+		bases, more = append(bases, t.Defaults), append(more, t.WithOneLess(claims[i].start)...)
+	}
 	return bases, more
 }
+
+func (c *claim) mendsAProblem() bool { return c.Want.Gone != "" }
 
 // ownState returns the state of a set, with the values that a template cannot do without.
 func (r *round) ownState(set *states.Set, template string) states.State {

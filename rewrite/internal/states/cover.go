@@ -148,6 +148,14 @@ func (s *Solver) Fewest(state State, shows func(State) bool) State {
 	return state
 }
 
+// WithOneLess returns the states that each lack one of a state's settings.
+func (s *Solver) WithOneLess(state State) (all []State) {
+	for i := range state.Settings {
+		all = append(all, s.Replay(state, slices.Delete(slices.Clone(state.Settings), i, i+1)))
+	}
+	return all
+}
+
 // Keeping returns the conditions under which some switches stay on.
 func Keeping(settings []Setting) (guards []*outline.Guard) {
 	for _, setting := range settings {
