@@ -27,7 +27,8 @@ const (
 	driverFile  = deepFolder + "driver"
 	standInFile = deepFolder + "_stand-ins"
 	driver      = `{{ range chartmodTry . }}{{ break }}{{ end }}{{ range chartmodJobs . }}` +
-		`{{ range chartmodTry . }}{{ include .Template.Name . | chartmodDone }}{{ end }}{{ end }}{{ chartmodStop }}`
+		`{{ range $top := chartmodTry . }}{{ range chartmodLeaders }}{{ $_ := include . $top }}{{ end }}` +
+		`{{ include .Template.Name . | chartmodDone }}{{ end }}{{ end }}{{ chartmodStop }}`
 
 	maxSessions = 4
 	maxCalled   = 6 // pruned helpers that are missed, before none is pruned
@@ -188,6 +189,7 @@ func (e *Engine) open(source *Source, names []string) *session {
 			}
 		}
 		funcs["chartmodTry"] = s.try
+		funcs["chartmodLeaders"] = func() []string { return source.leadersOf(c.Name(), s.name) }
 		funcs["chartmodDone"] = func(text string) string {
 			s.output.Text = strings.ReplaceAll(text, noValue, "")
 			return ""

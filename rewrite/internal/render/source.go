@@ -15,7 +15,9 @@ import (
 type Source struct {
 	texts  map[string]string
 	hashes map[string]uint64
-	shared []string // the files that define helpers, which every render needs
+	shared []string // the files that every render needs: those that define helpers, and the leaders
+	// leaders are the templates that change .Values for those that Helm runs after them, in that order.
+	leaders []string
 	// mentions are the templates whose file name a file quotes, as a checksum annotation does.
 	mentions map[string][]string
 	expected []string
@@ -37,6 +39,7 @@ func isShared(name, text string) bool {
 // NewSource returns the source of those templates.
 func NewSource(texts map[string]string) *Source {
 	s := (&Source{texts: map[string]string{}, hashes: map[string]uint64{}, mentions: map[string][]string{}}).With(texts)
+	s.findLeaders()
 	byBase := map[string][]string{}
 	for _, name := range s.Names() {
 		byBase[path.Base(name)] = append(byBase[path.Base(name)], name)
@@ -59,7 +62,8 @@ func NewSource(texts map[string]string) *Source {
 // With returns a source in which some templates have other texts.
 func (s *Source) With(texts map[string]string) *Source {
 	out := &Source{
-		texts: maps.Clone(s.texts), hashes: maps.Clone(s.hashes), shared: slices.Clip(s.shared), mentions: s.mentions,
+		texts: maps.Clone(s.texts), hashes: maps.Clone(s.hashes),
+		shared: slices.Clip(s.shared), leaders: s.leaders, mentions: s.mentions,
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		out.texts[name], out.hashes[name] = texts[name], maphash.String(seed, name+"\x00"+texts[name])
@@ -76,7 +80,7 @@ func (s *Source) Text(name string) string { return s.texts[name] }
 // Names returns the names of all templates, sorted.
 func (s *Source) Names() []string { return slices.Sorted(maps.Keys(s.texts)) }
 
-// Shared returns the files that define helpers.
+// Shared returns the files that every render needs.
 func (s *Source) Shared() []string { return slices.Clip(s.shared) }
 
 // Expect says which templates will be rendered, so that the engine can parse them in one go.
