@@ -91,7 +91,9 @@ func mends(
 			continue
 		}
 		if ranked := candidates(problem); len(ranked) > 0 {
-			proposals = append(proposals, suspect(problem.Site, problem.Message, ranked...))
+			proposal := suspect(problem.Site, problem.Message, ranked...)
+			proposal.Remedy = problem.Remedy()
+			proposals = append(proposals, proposal)
 		}
 	}
 	return proposals

@@ -38,7 +38,7 @@ func (t *try) unmended() (left []*outcome) {
 		offset, _ := t.history.origin(problem.File, problem.Offset)
 		message := problem.Message + " (with " + problem.With + ")"
 		o := &outcome{identity: identity{pattern.Name, problem.File, offset, message}}
-		o.Reason, o.remedy = "the chart does not show what was meant", "Mend it by hand. To see it: "+problem.Command
+		o.Reason, o.remedy = "the chart does not show what was meant", problem.Remedy()
 		if t.asked(o) {
 			left = append(left, o)
 		} else {

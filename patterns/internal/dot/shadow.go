@@ -53,11 +53,12 @@ func isShadow(node *tmpl.Node, file *tmpl.File) bool {
 			siblings = inner.In.Body
 		}
 		i := slices.Index(siblings, inner)
-		isDeclared := slices.ContainsFunc(siblings[:i], func(other *tmpl.Node) bool { return declared(other) == name })
-		if inner == node && (isDeclared || reads(siblings[i+1:], name)) {
+		outer := slices.IndexFunc(siblings[:i], func(other *tmpl.Node) bool { return declared(other) == name })
+		if inner == node && (outer >= 0 || reads(siblings[i+1:], name)) {
 			return false
-		} else if isDeclared {
-			return reads(siblings[i+1:], name)
+		} else if outer >= 0 {
+			isTheSameValue := siblings[outer].Tag.Pipe.String() == node.Tag.Pipe.String()
+			return !isTheSameValue && reads(siblings[i+1:], name)
 		}
 	}
 	return false

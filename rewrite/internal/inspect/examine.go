@@ -239,7 +239,8 @@ func (e *examination) accepted(state states.State) (states.State, bool) {
 	}
 	for _, template := range e.templates() {
 		readsOurs := func(read *outline.Read) bool { return touches(read.Path) }
-		if len(e.Outline.Demands[template]) == 0 || !slices.ContainsFunc(e.Outline.ReadsIn(template), readsOurs) {
+		mayRefuse := len(e.Outline.Demands[template]) > 0 && slices.ContainsFunc(e.Outline.ReadsIn(template), readsOurs)
+		if !mayRefuse && template != e.template { // The outline does not show what a library demands.
 			continue
 		}
 		run := e.In(e.source(), template)

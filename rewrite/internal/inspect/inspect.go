@@ -40,6 +40,9 @@ type Problem struct {
 	state states.State
 }
 
+// Remedy says what a user can do where no edit mends the problem.
+func (p Problem) Remedy() string { return "Mend it by hand. To see it: " + p.Command }
+
 // FailsWithDefaults reports whether the problem is a failure that needs no value to show.
 func (p Problem) FailsWithDefaults() bool {
 	return p.Kind == change.Fails && len(p.state.Settings) == 0

@@ -57,9 +57,12 @@ func (s *search) compare(e *outline.Expr, want bool, state State) goal {
 		ways = slices.Insert(ways, 0, s.equal(a, other(left)), s.equal(b, other(right)))
 	case a.Is("len") && len(a.Args) == 1 && a.Args[0].Op == outline.Value && s.plenty && number(left) <= number(right):
 		ways = append(ways, s.assign(a.Args[0].Path, s.Fill(a.Args[0].Path, state)), s.truth(a.Args[0], false))
-	default:
+	case e.Is("gt", "ge", "lt", "le"):
 		try(a, near(right)...)
 		try(b, near(left)...)
+	default:
+		try(a, near(number(right))...)
+		try(b, near(number(left))...)
 	}
 	return all(either(ways...), func(state State, next func(State) bool) bool {
 		value, known := s.eval(e, state)
