@@ -30,6 +30,7 @@ Each fault needs a sign in the chart:
 - A double quote ends those that are written around an action: a default or an example that has one, or an env value
   of options, such as ´javaOpts´, without a default.
 - A number is printed as ´4.194304e+06´: a default or an example of a million or more, or of 65536 bytes or more.
+  One past 2^53 has lost digits by then, and is only reported.
 - ´printf´ gives ´%!d(float64=8080)´: a number under ´%d´ or ´%s´, or a boolean under ´%s´.
 - ´gt .Values.replicas 1´ fails for a number in a values file, and ´1.0´ for one from ´--set´: the value is a number.
 - ´default true´ swallows ´false´: no other template heeds that ´false´.

@@ -35,10 +35,21 @@ func Large(pass *rewrite.Pass) []change.Proposal {
 			claims = append(claims, ridOf(change.GoFormat, site, large))
 		}
 		message := subject(sites[0]) + " is printed with an exponent from a million on"
-		proposals = append(proposals, propose(sites[0].Place(), message, claims, withAllDigits(pass, sites[0])...))
+		if place := sites[0].Place(); slices.ContainsFunc(shownNumbers(pass, sites[0].Print.Path()), isRounded) {
+			proposals = append(proposals, change.Proposal{
+				File: place.File, Offset: place.Offset, Message: message,
+				Reason: "Helm reads a number as a float, which loses the last digits of one as large as this",
+				Remedy: "Put the value in quotes.",
+			})
+		} else {
+			proposals = append(proposals, propose(place, message, claims, withAllDigits(pass, sites[0])...))
+		}
 	}
 	return proposals
 }
+
+// isRounded reports whether a float is too large to hold each whole number.
+func isRounded(number float64) bool { return number > 1<<53 }
 
 // isInText reports whether an action prints into a string. Where it is a number of the manifest, 1e+06 does no harm.
 func isInText(site *outline.Site) bool {

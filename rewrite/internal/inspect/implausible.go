@@ -13,6 +13,18 @@ import (
 
 // A condition may suggest a setting that no user would make. What goes wrong only with one of these is no fault.
 
+// isImplausible reports whether a setting excuses any sign.
+func (e *examination) isImplausible(s states.Setting) bool {
+	hasANullItem := s.Path.Last() == change.Each && s.Value == nil || strings.Contains(manifest.Encode(s.Value), "[null")
+	return hasANullItem || e.isALibrarysWord(s) || states.IsMadeUp(s.Value) && e.isNoChoice(s)
+}
+
+// emptiesADefault reports whether a setting takes away all entries or items that the chart gives a value.
+func (e *examination) emptiesADefault(s states.Setting) bool {
+	usual := states.Get(e.Defaults.Values, s.Path)
+	return isEmptied(s) && change.TypeOf(usual).Collection() && states.Truthy(usual)
+}
+
 // isALibrarysWord reports whether a setting is a word that only a library's condition has suggested, for a key that
 // the chart neither reads nor offers.
 func (e *examination) isALibrarysWord(s states.Setting) bool {

@@ -47,7 +47,7 @@ func isPlainlyOfTheValues(s sign, state states.State) bool {
 // isTheChartsFault reports whether a sign, with the fewest settings that show it, is a problem.
 func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	site := e.siteAt(e.template, p.Place)
-	if slices.ContainsFunc(p.state.Settings, e.isALibrarysWord) || slices.ContainsFunc(madeUp(p.state), e.isNoChoice) {
+	if slices.ContainsFunc(p.state.Settings, e.isImplausible) {
 		return false
 	}
 	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
@@ -95,6 +95,8 @@ func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
 	case change.MissingField:
 		isLeftOver := site != nil && site.Kind == outline.Key && s.Field.String() == "kind" // An `end` has come too early.
 		return site == nil || mayPrint(site, s.Field.Last()) && !isLeftOver
+	case change.Mismatch: // Whoever takes away all labels has no selector.
+		return slices.ContainsFunc(p.state.Settings, e.emptiesADefault)
 	case change.Dangling:
 		return site == nil || site.Kind != outline.Key || printsVolumesThatUsersGive(site, p.state) ||
 			isRenamedByASample(s.object, p.state) || e.replacesItsItem(s, p.state)
