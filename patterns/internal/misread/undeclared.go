@@ -231,13 +231,21 @@ func (s search) means(key change.Path, like likeness, operands []outline.Operand
 		return false
 	case like == misplaced && slices.Contains(kube.SchedulingFields(), key.Last()):
 		return false // Which key a pod reads is for the patterns for pods to say.
-	case like == misplaced && isDocumented:
+	case like == misplaced && (isDocumented || isAnOverride(operands[0]) && !IsEmpty(s.Default(key))):
 		return false
 	}
 	isSwitch := change.TypeOf(s.Default(key)) == change.Boolean
 	losesItsValue := !isSwitch && onlyTested(s.Pass, key) && !onlyTested(s.Pass, s.read)
 	return losesItsValue || s.isNilPointer(operands) && like != wordLost || s.NeverRead(key) ||
 		!isDocumented && s.isStray(key, like)
+}
+
+// isAnOverride matches a helper's optional value, which a section's key with a default of its own is not meant for:
+//
+//	{{ default .Chart.Name .Values.nameOverride }}
+func isAnOverride(o outline.Operand) bool {
+	isDefault := func(call *outline.Expr) bool { return call.Is("default") }
+	return outline.IsPartial(o.Step.File.Name) && len(o.Path) == 1 && slices.ContainsFunc(o.Calls, isDefault)
 }
 
 // isStray reports whether a name that the chart nowhere speaks of is a slip, although other lines read the key well:

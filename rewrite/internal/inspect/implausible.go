@@ -16,7 +16,8 @@ import (
 // isImplausible reports whether a setting excuses any sign.
 func (e *examination) isImplausible(s states.Setting) bool {
 	hasANullItem := s.Path.Last() == change.Each && s.Value == nil || strings.Contains(manifest.Encode(s.Value), "[null")
-	return hasANullItem || e.isALibrarysWord(s) || states.IsMadeUp(s.Value) && e.isNoChoice(s)
+	number, _ := s.Value.(float64)
+	return hasANullItem || number < 0 || e.isALibrarysWord(s) || states.IsMadeUp(s.Value) && e.isNoChoice(s)
 }
 
 // emptiesADefault reports whether a setting takes away all entries or items that the chart gives a value.

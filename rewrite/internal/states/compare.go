@@ -3,6 +3,7 @@ package states
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/render"
@@ -17,7 +18,11 @@ func (s *search) compare(e *outline.Expr, want bool, state State) goal {
 	var ways []goal
 	try := func(side *outline.Expr, values ...any) {
 		for _, value := range values {
-			ways = append(ways, s.equal(side, value))
+			if way := s.equal(side, value); e.Is("contains", "hasPrefix") && isPunctuation(value) {
+				ways = append(ways, all(way, unsure))
+			} else {
+				ways = append(ways, way)
+			}
 		}
 	}
 	switch {
@@ -63,6 +68,7 @@ func (s *search) compare(e *outline.Expr, want bool, state State) goal {
 	default:
 		try(a, near(number(right))...)
 		try(b, near(number(left))...)
+		ways = []goal{all(either(ways...), unsure)} // Nothing says that the value is a number.
 	}
 	return all(either(ways...), func(state State, next func(State) bool) bool {
 		value, known := s.eval(e, state)
@@ -133,4 +139,10 @@ func near(value any) []any {
 		return []any{word + "1", word, word[:len(word)-1]}
 	}
 	return []any{number(value) + 1, number(value), number(value) - 1}
+}
+
+// isPunctuation reports whether a value is only a mark that a real one may have, as in `contains ":" .Values.range`.
+func isPunctuation(value any) bool {
+	isLetterOrDigit := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return text(value) != "" && !strings.ContainsFunc(text(value), isLetterOrDigit)
 }
