@@ -351,8 +351,8 @@ func (s search) doubt(key change.Path, operands []outline.Operand) string {
 // If it runs all the same, an edit of the other lines would turn on half of a feature.
 func (s search) unfollowedReader() string {
 	written := regexp.MustCompile(regexp.QuoteMeta(".Values."+s.read.String()) + `\b`)
-	for _, name := range s.Outline.HelperNames() {
-		h := s.Outline.Helper(name)
+	for _, name := range s.HelperNames() {
+		h := s.Helper(name)
 		if h.Own && written.MatchString(h.File.Source(h.Node.Span)) && len(s.StepsAt(h.File.Name, h.Node.Span)) == 0 {
 			return name
 		}
