@@ -87,6 +87,11 @@ func respelt(mount *outline.Site, volumes []*outline.Site) []change.Candidate {
 	if len(spare) != 1 || spare[0].KeyEnd == 0 {
 		return nil
 	}
+	// Where users add mounts, the volume may be there for one of theirs.
+	printsMounts := func(site *outline.Site) bool { return site.Print != nil && site.Parent.Key == "volumeMounts" }
+	if slices.ContainsFunc(mount.Doc.Sites, printsMounts) && !shareAWord(spare[0].Text(), mount.Text()) {
+		return nil
+	}
 	volume, itsName := spare[0], change.Region{Path: change.Path{"name"}, Beside: true}
 	list := change.Region{Path: volume.Parent.Parent.Path()} // Under another name, the volume is another item of it.
 	return []change.Candidate{{
@@ -96,6 +101,12 @@ func respelt(mount *outline.Site, volumes []*outline.Site) []change.Candidate {
 			{At: volume.ID, Drops: []change.Region{{Path: volume.Path()}}, Moves: []change.Shift{{From: list, To: list}}},
 		},
 	}}
+}
+
+func shareAWord(name, other string) bool {
+	return slices.ContainsFunc(change.Words(name), func(word string) bool {
+		return slices.Contains(change.Words(other), word)
+	})
 }
 
 // valueOf returns the text after a key's colon, to the end of its line.

@@ -113,6 +113,12 @@ var wrongEdits = []wrongEdit{
 			claims: []change.Claim{{Want: change.Want{Region: region("spec.hostNetwork")}}},
 		},
 	}},
+	{check: "mounts", name: "a mounted volume gets another name", reason: "without its volume", scenario: scenario{
+		files: files{page: pod + "      volumeMounts: [{name: data, mountPath: /data}]\n" +
+			"  volumes:\n    - {name: data, emptyDir: {}}\n"},
+		options: mayChangeDefaults,
+		mend:    mend{old: "data, emptyDir", new: "cache, emptyDir", claims: []change.Claim{{Drops: regions("spec.volumes")}}},
+	}},
 	{check: "checksums", name: "a hash sees new quotes", reason: "data.checksum", scenario: scenario{
 		files: files{
 			page: configMap, values: "debug: false\n",

@@ -76,7 +76,7 @@ func (j *judgement) findHarm() error {
 	case render.IsNotes(j.template):
 		return j.compareNotes()
 	case len(j.active) > 0:
-		return cmp.Or(j.compareClaimed(), j.widensAccess(), j.misplaces(), j.compareIncluders())
+		return cmp.Or(j.compareClaimed(), j.widensAccess(), j.misplaces(), j.strandsAMount(), j.compareIncluders())
 	case after.Broken() < before.Broken():
 		return nil // Nobody could install the chart in this state.
 	}

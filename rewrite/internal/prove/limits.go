@@ -8,6 +8,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 )
 
@@ -176,4 +177,32 @@ func (j *judgement) placesAnother(c *claim, class string) bool {
 		}
 	}
 	return false
+}
+
+// strandsAMount refuses an edit after which a mount lacks the volume that it had.
+func (j *judgement) strandsAMount() error {
+	// Nothing is known of what a removed API has demanded.
+	if !j.worked() || j.isUnlimited() || slices.ContainsFunc(j.differences, movesAnAPI) {
+		return nil
+	}
+	for _, mount := range strandedMounts(j.after) {
+		isItself := func(hit manifest.Hit) bool { return hit.Value == mount.Value }
+		hasItsName := func(old manifest.Problem) bool { return old.Value == mount.Value }
+		wasThere := slices.ContainsFunc(manifest.Find(j.before.Objects(), mount.Field.Path()...), isItself)
+		if wasThere && !slices.ContainsFunc(strandedMounts(j.before), hasItsName) {
+			return j.refuse(checkMounts, "leaves the mount %v without its volume", mount.Value)
+		}
+	}
+	return nil
+}
+
+func strandedMounts(out *render.Output) (mounts []manifest.Problem) {
+	for _, object := range out.Objects() {
+		for _, problem := range object.Demands() {
+			if _, isNamed := problem.Value.(string); isNamed && problem.Kind == change.Dangling {
+				mounts = append(mounts, problem)
+			}
+		}
+	}
+	return mounts
 }

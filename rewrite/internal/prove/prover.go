@@ -71,6 +71,7 @@ const (
 	checkNotes      check = "notes"      // NOTES.txt says the same
 	checkAccess     check = "access"     // no valid policy allows more
 	checkPlacement  check = "placement"  // no pod goes where it cannot run
+	checkMounts     check = "mounts"     // no mount loses its volume
 	checkTie        check = "tie"        // no other edit is as likely
 	checkWhole      check = "whole"      // the chart as it will be written renders as before
 	checkDefaults   check = "defaults"   // a new key in values.yaml changes nothing
