@@ -117,7 +117,9 @@ var wrongEdits = []wrongEdit{
 		files: files{page: pod + "      volumeMounts: [{name: data, mountPath: /data}]\n" +
 			"  volumes:\n    - {name: data, emptyDir: {}}\n"},
 		options: mayChangeDefaults,
-		mend:    mend{old: "data, emptyDir", new: "cache, emptyDir", claims: []change.Claim{{Drops: regions("spec.volumes")}}},
+		mend: mend{
+			old: "data, emptyDir", new: "cache, emptyDir", claims: []change.Claim{{Drops: regions("spec.volumes")}},
+		},
 	}},
 	{check: "checksums", name: "a hash sees new quotes", reason: "data.checksum", scenario: scenario{
 		files: files{
