@@ -202,9 +202,15 @@ func (t *pendingProof) bases(d *states.Difference) (bases, more []states.State) 
 
 func (c *claim) mendsAProblem() bool { return c.Want.Gone != "" }
 
+// A setIn is a set as one template gets it. The sets for two aliases of a chart have one name.
+type setIn struct {
+	set      *states.Set
+	template string
+}
+
 // ownState returns the state of a set, with the values that a template cannot do without.
 func (r *round) ownState(set *states.Set, template string) states.State {
-	key := [2]string{set.Name, template}
+	key := setIn{set, template}
 	state, known := r.own[key]
 	if run := r.In(r.marked, template); !known {
 		if state = r.Of(set); run(state).Err != nil {

@@ -18,7 +18,7 @@ type round struct {
 	marked   *render.Source      // the templates before the edits, with the marks of all candidates
 	suspects map[string][]string // the marks of the claims' actions, by template
 	keys     map[string][]string // and those of their keys
-	own      map[[2]string]states.State
+	own      map[setIn]states.State
 
 	markedKeys map[*render.Output]map[string][]manifest.Hit
 }
@@ -98,7 +98,7 @@ func (p *Prover) proveFamilies(proposals []change.Proposal, families []family) (
 
 func (p *Prover) newRound(proposals []change.Proposal, families []family, verdicts []Verdict) (*round, [][]*candidate) {
 	r := &round{
-		Prover: p, suspects: map[string][]string{}, keys: map[string][]string{}, own: map[[2]string]states.State{},
+		Prover: p, suspects: map[string][]string{}, keys: map[string][]string{}, own: map[setIn]states.State{},
 		markedKeys: map[*render.Output]map[string][]manifest.Hit{},
 	}
 	all := make([][]*candidate, len(families))
