@@ -81,18 +81,9 @@ func closing(text string, at int) int {
 		}
 		at += n + 4
 	}
-	for ; at < len(text); at++ {
-		switch quote := text[at]; quote {
-		case '}':
-			if strings.HasPrefix(text[at:], "}}") {
-				return at
-			}
-		case '"', '\'', '`':
-			for at++; at < len(text) && text[at] != quote; at++ {
-				if text[at] == '\\' && quote != '`' {
-					at++
-				}
-			}
+	for ; at < len(text); at = pastToken(text, at) {
+		if text[at] == '}' && strings.HasPrefix(text[at:], "}}") {
+			return at
 		}
 	}
 	return -1

@@ -57,6 +57,7 @@ func (r *recorder) noise(length int, call ...any) []byte {
 		r.repeats = map[[sha256.Size]byte]int{}
 	}
 	r.repeats[seed]++
+	r.unrepeatable++
 	noise := make([]byte, length)
 	_, _ = rand.NewChaCha8(sha256.Sum256(fmt.Append(seed[:], r.repeats[seed]))).Read(noise) // It never fails.
 	return noise

@@ -19,6 +19,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/footprint"
 	"chartmod/rewrite/internal/manifest"
 )
 
@@ -86,6 +87,7 @@ type Engine struct {
 
 	outputs  map[outputKey]*Output
 	parser   manifest.Parser
+	calls    *calls
 	kept     int // bytes in outputs
 	sessions []*session
 	called   []string // helpers that renders have called, though no template names them
@@ -96,6 +98,7 @@ type Engine struct {
 // Missing are the helpers that the chart calls and nothing defines.
 func New(c *chart.Chart, missing []string, beat func(template string)) (*Engine, error) {
 	e := &Engine{chart: c, beat: beat, lender: c.Helm(), outputs: map[outputKey]*Output{}, parser: manifest.Parser{}}
+	e.calls = &calls{}
 	for _, name := range missing {
 		// A word, not nothing: where the helper would print keys, the render must break.
 		e.standIn += "{{ define " + strconv.Quote(name) + " }}" + Placeholder + "{{ end }}"
@@ -202,7 +205,7 @@ var miswritten = []string{"wrong number of args for", "can't give argument to no
 
 // tidy takes the places and the cause from an error of the engine.
 func tidy(err error) error {
-	message := strings.TrimSpace(err.Error())
+	message := strings.ReplaceAll(strings.TrimSpace(err.Error()), footprint.TplFunc, "tpl")
 	failure := &Failure{Cause: strings.TrimSpace(message[strings.LastIndexByte(message, '\n')+1:])}
 	for _, m := range place.FindAllStringSubmatchIndex(message, -1) {
 		if file := message[m[2]:m[3]]; file != driverFile {

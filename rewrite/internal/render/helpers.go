@@ -1,84 +1,100 @@
 package render
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/common"
-	helm "helm.sh/helm/v4/pkg/chart/v2"
-
-	"chartmod/rewrite/outline"
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/footprint"
 	"chartmod/rewrite/tmpl"
 )
 
-// A contents is what a file defines, and the strings in it that may name helpers.
-type contents struct {
-	definitions []tmpl.Definition
-	quoted      []string
+// A body is one definition of a helper, or a template that others include by its file name.
+type body struct {
+	*footprint.Body        // nil where it does not parse
+	text            string // as a session runs it
+	renamed         string // the same under the name that its wrapper calls
+	size            int    // about how many commands it has
 }
 
-var scanned Memo[contents]
+var bodies Memo[*body]
 
-func scan(file *common.File) contents {
-	text := string(file.Data)
-	return scanned.Of(text, func() contents {
-		definitions, quoted := tmpl.Definitions(text)
-		return contents{definitions, quoted}
+// bodyOf returns the body of a definition, from its `define` tag to its `end`.
+func bodyOf(name, definition string) *body {
+	return bodies.Of(definition, func() *body {
+		b := &body{text: withTplHelper(definition)}
+		file, err := tmpl.Parse(name, b.text)
+		if err != nil {
+			return b // The engine reports it.
+		}
+		b.Body = footprint.NewBody(file.Defines[0])
+		b.size = strings.Count(definition, "{{") + strings.Count(definition, "|") + strings.Count(definition, "(")
+		var edits []change.Edit
+		for _, gap := range b.Gaps {
+			at := gap.Tag.Inner.End
+			edits = append(edits, change.Edit{Start: at, End: at, Text: " }}{{ " + gapFunc})
+		}
+		b.text, _ = change.Apply(b.text, edits) // Each has a tag of its own.
+		start := strings.IndexAny(b.text, "\"`")
+		quoted, _ := strconv.QuotedPrefix(b.text[start:]) // The parser has accepted it.
+		b.renamed = b.text[:start] + strconv.Quote(name+bodySuffix) + b.text[start+len(quoted):]
+		return b
 	})
 }
 
-// prune takes out of a chart's partials, and those of its subcharts, the helpers
-// that no other file can reach by name. Parsing them is most of what a session costs.
-func prune(c *helm.Chart, whole func(name string) bool, wanted []string) {
-	var charts []*helm.Chart
-	for queue := []*helm.Chart{c}; len(queue) > 0; queue = append(queue[1:], queue[0].Dependencies()...) {
-		charts = append(charts, queue[0])
-	}
-	prunable := func(in *helm.Chart, file *common.File) bool {
-		return outline.IsPartial(file.Name) && (in != c || !whole(file.Name))
-	}
-	calls, files := map[string][]string{}, map[*common.File]contents{}
-	wanted = slices.Clone(wanted)
-	for _, in := range charts {
-		for _, file := range in.Templates {
-			files[file] = scan(file)
-			for _, d := range files[file].definitions {
-				calls[d.Name] = append(calls[d.Name], d.Quoted...)
-			}
-			if !prunable(in, file) {
-				wanted = append(wanted, files[file].quoted...)
-			}
-		}
-	}
-	reached := map[string]bool{}
-	for ; len(wanted) > 0; wanted = wanted[1:] {
-		if name := wanted[0]; !reached[name] {
-			reached[name], wanted = true, append(wanted, calls[name]...)
-		}
-	}
-	for _, in := range charts {
-		var kept []*common.File
-		for _, file := range in.Templates {
-			if prunable(in, file) {
-				file = &common.File{Name: file.Name, Data: only(file.Data, files[file].definitions, reached)}
-			}
-			if len(file.Data) > 0 || in == c {
-				kept = append(kept, file)
-			}
-		}
-		in.Templates = kept
-	}
+// A helper is all definitions of one name in a session.
+type helper struct {
+	name, wrapper string
+	bodies        []*body
+
+	isAnalysed bool
+	id         string               // the same for the same text, with that of the helpers that it calls
+	footprint  *footprint.Footprint // nil where it has none
+	size       int                  // with those of the helpers that it calls
 }
 
-// only returns the definitions that are reached, each on the line that it was on.
-func only(data []byte, definitions []tmpl.Definition, reached map[string]bool) []byte {
-	var out []byte
-	at := 0
-	for _, d := range definitions {
-		if reached[d.Name] {
-			out = append(out, strings.Repeat("\n", strings.Count(string(data[at:d.Start]), "\n"))...)
-			out, at = append(out, data[d.Start:d.End]...), d.End
+// minSize is the size from which it takes longer to run a helper than to recall its result.
+const minSize = 6
+
+// isWrapped reports whether the helper's results are remembered. One that reads all of its argument is not: it may
+// be handed a field of a struct, which has fewer methods once it has gone through the wrapper.
+func (h *helper) isWrapped() bool {
+	return h.footprint != nil && !h.footprint.IsWhole() && h.size >= minSize
+}
+
+// A library is the helpers of a session, by name.
+type library map[string]*helper
+
+var footprints Memo[*footprint.Footprint]
+
+// footprintOf returns that of a helper. One that calls itself has none.
+func (l library) footprintOf(name string) *footprint.Footprint {
+	h := l[name]
+	switch {
+	case name == tplHelperName:
+		return &footprint.Footprint{}
+	case h == nil:
+		return nil
+	case h.isAnalysed:
+		return h.footprint
+	}
+	h.isAnalysed = true
+	var texts []string
+	var read []*footprint.Body
+	for _, b := range h.bodies {
+		if b.Body == nil {
+			return nil
+		}
+		texts, read, h.size = append(texts, b.text), append(read, b.Body), h.size+b.size
+		for _, callee := range b.Callees {
+			if l.footprintOf(callee) == nil {
+				return nil
+			} else if called := l[callee]; called != nil {
+				texts, h.size = append(texts, called.id), min(h.size+called.size, minSize)
+			}
 		}
 	}
-	return out
+	h.id = Digest(texts)
+	h.footprint = footprints.Of(h.id, func() *footprint.Footprint { return footprint.Of(read, l.footprintOf) })
+	return h.footprint
 }

@@ -11,13 +11,16 @@ import (
 )
 
 // A journal undoes what a render does to its values, which is cheaper than giving
-// each render a copy. It holds the maps that may have changed, as they were.
-type journal map[unsafe.Pointer][2]map[string]any
+// each render a copy.
+type journal struct {
+	saved   map[unsafe.Pointer][2]map[string]any // each map that may have changed, and a copy of it as it was
+	touched []unsafe.Pointer                     // those maps, once for each call that may have changed them
+}
 
 var sprigFuncs = sprig.TxtFuncMap()
 
 // watch wraps the only functions that change a map in place.
-func (j journal) watch(funcs template.FuncMap) {
+func (j *journal) watch(funcs template.FuncMap) {
 	funcs["set"] = func(dict map[string]any, key string, value any) map[string]any {
 		j.save(dict)
 		dict[key] = value
@@ -42,15 +45,16 @@ func (j journal) watch(funcs template.FuncMap) {
 	}
 }
 
-func (j journal) save(dict map[string]any) {
-	if id := reflect.ValueOf(dict).UnsafePointer(); id != nil && j[id][0] == nil {
-		j[id] = [2]map[string]any{dict, maps.Clone(dict)}
+func (j *journal) save(dict map[string]any) {
+	id := reflect.ValueOf(dict).UnsafePointer()
+	if j.touched = append(j.touched, id); id != nil && j.saved[id][0] == nil {
+		j.saved[id] = [2]map[string]any{dict, maps.Clone(dict)}
 	}
 }
 
 // saveMerge saves all that a merge can reach. A section of one source may become
 // part of the result, and be merged into by the next.
-func (j journal) saveMerge(into map[string]any, from []map[string]any) {
+func (j *journal) saveMerge(into map[string]any, from []map[string]any) {
 	seen := map[unsafe.Pointer]bool{}
 	var deep func(dict map[string]any)
 	deep = func(dict map[string]any) {
@@ -75,10 +79,11 @@ func (j journal) saveMerge(into map[string]any, from []map[string]any) {
 	}
 }
 
-func (j journal) undo() {
-	for _, saved := range j {
+func (j *journal) undo() {
+	for _, saved := range j.saved {
 		clear(saved[0])
 		maps.Copy(saved[0], saved[1])
 	}
-	clear(j)
+	clear(j.saved)
+	j.touched = nil
 }

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+	"unsafe"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/engine"
@@ -85,9 +87,10 @@ type session struct {
 	input  Input
 	recorder
 	journal journal
-	leave   any // what the break action panics with
-	next    func() (struct{}, bool)
-	stop    func()
+	memory
+	leave any // what the break action panics with
+	next  func() (struct{}, bool)
+	stop  func()
 }
 
 // Template renders one of the chart's own templates.
@@ -151,7 +154,9 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 	}
 	out := &Output{Template: names[0], parser: e.parser}
 	s.name, s.input, s.calls, s.muted, s.output = names[0], in, 0, in.Muted, out
+	s.events = s.events[:0]
 	clear(s.repeats)
+	s.startRender(in)
 	defer s.journal.undo()
 	if _, alive := s.next(); alive {
 		if e.sessions = append(e.sessions, s); len(e.sessions) > maxSessions {
@@ -163,24 +168,27 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 }
 
 func (e *Engine) open(source *Source, names []string) *session {
-	s := &session{source: source, files: map[string]bool{}, journal: journal{}}
+	s := &session{source: source, files: map[string]bool{}}
+	s.journal.saved, s.known = map[unsafe.Pointer][2]map[string]any{}, e.calls
 	c := chart.Clone(e.lender)
-	c.Templates = []*common.File{chart.File(driverFile, driver), chart.File(standInFile, e.standIn)}
+	c.Templates = []*common.File{chart.File(standInFile, e.standIn)}
 	for _, name := range source.Includes(slices.Concat(source.shared, names)...) {
 		s.files[name] = true
 		if file := chart.File(name, source.texts[name]); outline.IsTplFile(name) {
 			c.Files = append(slices.Clip(c.Files), file) // Of two with one name, .Files has the later.
+			s.filesHash += source.hashes[name]
 		} else {
 			c.Templates = append(c.Templates, file)
 		}
 	}
-	if !e.unpruned {
-		prune(c, func(name string) bool { return slices.Contains(names, name) || source.mentioned(name) }, e.called)
-	}
+	isWhole := func(name string) bool { return slices.Contains(names, name) || source.mentioned(name) }
+	s.helpers = prepare(c, preparation{isWhole: isWhole, isIncluded: source.mentioned, called: e.called, keepsAll: e.unpruned})
+	c.Templates = append(c.Templates, chart.File(driverFile, driver+tplHelper+wrappers(s.helpers)))
 	s.next, s.stop = iter.Pull(func(pause func(struct{}) bool) {
 		stopped := false
 		funcs := s.stubs()
 		s.journal.watch(funcs)
+		s.addRecall(funcs)
 		funcs["chartmodJobs"] = func(top map[string]any) iter.Seq[map[string]any] {
 			return func(run func(map[string]any) bool) {
 				for !stopped && run(s.context(top, c.Name())) {
@@ -232,6 +240,7 @@ func (s *session) context(top map[string]any, chartName string) map[string]any {
 		"IsInstall": options.IsInstall, "IsUpgrade": options.IsUpgrade, "Service": "Helm",
 	}
 	capabilities := s.input.capabilities()
+	s.ownFiles = reflect.ValueOf(top["Files"]).UnsafePointer()
 	var fill func(context, values map[string]any) map[string]any
 	fill = func(context, values map[string]any) map[string]any {
 		context = maps.Clone(context)

@@ -32,8 +32,11 @@ var (
 )
 
 func isShared(name, text string) bool {
-	return outline.IsPartial(name) ||
-		(strings.Contains(text, "define") || strings.Contains(text, "block")) && definition.MatchString(text)
+	return outline.IsPartial(name) || mayDefine(text)
+}
+
+func mayDefine(text string) bool {
+	return (strings.Contains(text, "define") || strings.Contains(text, "block")) && definition.MatchString(text)
 }
 
 // NewSource returns the source of those templates.

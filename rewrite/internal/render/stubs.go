@@ -32,12 +32,39 @@ type recorder struct {
 	repeats map[[sha256.Size]byte]int // how often each call of a crypto stub was made
 	muted   []string
 	output  *Output
+	events  []event
+	// unrepeatable counts the calls whose result does not follow from their arguments, such as random ones.
+	unrepeatable int
+}
+
+// An event is what a render notes beside the text that it prints. One of its three kinds is set.
+type event struct {
+	mark, printed string
+	bypassed      *string // the message of a call of required or fail
+	lookup        string
+}
+
+func (r *recorder) record(e event) {
+	switch r.events = append(r.events, e); {
+	case e.bypassed != nil:
+		r.output.Bypassed = append(r.output.Bypassed, *e.bypassed)
+	case e.lookup != "":
+		r.output.Lookups = append(r.output.Lookups, e.lookup)
+	default:
+		r.output.note(e.mark, e.printed)
+	}
+}
+
+// count returns the number of a call that differs from each other.
+func (r *recorder) count() uint64 {
+	r.calls++
+	r.unrepeatable++
+	return r.calls
 }
 
 // random differs from call to call, and is the same from render to render.
 func (r *recorder) random() *rand.Rand {
-	r.calls++
-	return rand.New(rand.NewPCG(r.calls, 0x9e3779b97f4a7c15))
+	return rand.New(rand.NewPCG(r.count(), 0x9e3779b97f4a7c15))
 }
 
 func (r *recorder) word(alphabet string) func(int) string {
@@ -83,7 +110,7 @@ func (r *recorder) stubs() template.FuncMap {
 			hex := r.word("0123456789abcdef")(30)
 			return fmt.Sprintf("%s-%s-4%s-a%s-%s", hex[:8], hex[8:12], hex[12:15], hex[15:18], hex[18:])
 		},
-		"now": func() time.Time { r.calls++; return time.Date(2025, 1, 2, 3, 4, 5, int(r.calls)*1000, time.UTC) },
+		"now": func() time.Time { return time.Date(2025, 1, 2, 3, 4, 5, int(r.count())*1000, time.UTC) },
 		"keys": func(dicts ...map[string]any) []string {
 			keys := []string{}
 			for _, dict := range dicts {
@@ -102,20 +129,20 @@ func (r *recorder) stubs() template.FuncMap {
 			if value != nil && value != "" {
 				return value
 			}
-			r.output.Bypassed = append(r.output.Bypassed, message)
+			r.record(event{bypassed: &message})
 			return Placeholder
 		},
 		"fail": func(message string) string {
-			r.output.Bypassed = append(r.output.Bypassed, message)
+			r.record(event{bypassed: &message})
 			return ""
 		},
 		"lookup": func(apiVersion, kind, namespace, name string) map[string]any {
-			r.output.Lookups = append(r.output.Lookups,
-				strings.TrimSpace(kind+" "+strings.Trim(namespace+"/"+name, "/"))+" ("+apiVersion+")")
+			object := strings.TrimSpace(kind + " " + strings.Trim(namespace+"/"+name, "/"))
+			r.record(event{lookup: object + " (" + apiVersion + ")"})
 			return map[string]any{}
 		},
 		NoteFunc: func(mark string) string {
-			if r.output.note(mark, ""); slices.Contains(r.muted, mark) {
+			if r.record(event{mark: mark}); slices.Contains(r.muted, mark) {
 				return mark
 			}
 			return ""
@@ -127,12 +154,12 @@ func (r *recorder) stubs() template.FuncMap {
 			return value
 		},
 		RunsFunc: func(mark string) bool {
-			r.output.note(mark, "")
+			r.record(event{mark: mark})
 			return !slices.Contains(r.muted, mark)
 		},
 		PrintsFunc: func(mark string, value any) any {
 			if text, ok := value.(string); ok {
-				r.output.note(mark, strings.ReplaceAll(text, noValue, ""))
+				r.record(event{mark: mark, printed: strings.ReplaceAll(text, noValue, "")})
 			}
 			return value
 		},
