@@ -37,6 +37,8 @@ func Serve() {
 	// The collector works on every idle core, and that would count as the chart's time.
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
 
+	adviseHugePages(maxShare)
+
 	s := &server{replies: gob.NewEncoder(os.Stdout)}
 	os.Stdout = os.Stderr // A stray print must not break the stream.
 	rewrite.Beat = s.beat

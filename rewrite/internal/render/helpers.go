@@ -17,7 +17,8 @@ type body struct {
 	size            int    // about how many commands it has
 }
 
-var bodies Memo[*body]
+// bodies has a low limit, as a tree is many times larger than its text, and each collection has to walk it.
+var bodies = Memo[*body]{Limit: 256 << 10}
 
 // bodyOf returns the body of a definition, from its `define` tag to its `end`.
 func bodyOf(name, definition string) *body {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package workers
+
+func adviseHugePages(int) {}
