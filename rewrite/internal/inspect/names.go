@@ -66,6 +66,7 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 		return nil
 	}
 	base := n.withObjectsOn()
+	n.source().Expect(n.templates()...)
 	objects, references := map[string]*manifest.Object{}, []reference{}
 	for _, template := range n.templates() {
 		for _, h := range manifest.Find(n.run(template)(base).Objects()) {

@@ -90,7 +90,8 @@ type Engine struct {
 	calls    *calls
 	kept     int // bytes in outputs
 	sessions []*session
-	called   []string // helpers that renders have called, though no template names them
+	called   []string // helpers that the defaults name, or that renders have called though no template names them
+	missed   int      // how many of them renders have called
 	unpruned bool
 }
 
@@ -98,7 +99,7 @@ type Engine struct {
 // Missing are the helpers that the chart calls and nothing defines.
 func New(c *chart.Chart, missing []string, beat func(template string)) (*Engine, error) {
 	e := &Engine{chart: c, beat: beat, lender: c.Helm(), outputs: map[outputKey]*Output{}, parser: manifest.Parser{}}
-	e.calls = &calls{}
+	e.calls, e.called = &calls{}, namedIn(c.Defaults())
 	for _, name := range missing {
 		// A word, not nothing: where the helper would print keys, the render must break.
 		e.standIn += "{{ define " + strconv.Quote(name) + " }}" + Placeholder + "{{ end }}"

@@ -36,6 +36,23 @@ func scan(file *common.File) *contents {
 	})
 }
 
+// namedIn returns the strings that may name helpers in values that are templates.
+func namedIn(value any) (names []string) {
+	switch value := value.(type) {
+	case string:
+		_, names = tmpl.Definitions(value)
+	case []any:
+		for _, item := range value {
+			names = append(names, namedIn(item)...)
+		}
+	case map[string]any:
+		for _, entry := range value {
+			names = append(names, namedIn(entry)...)
+		}
+	}
+	return names
+}
+
 // A preparation says which parts of a chart a session needs.
 type preparation struct {
 	isWhole    func(name string) bool // the partial is asked for itself, and not only for its helpers

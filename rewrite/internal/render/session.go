@@ -32,8 +32,8 @@ const (
 		`{{ range $top := chartmodTry . }}{{ range chartmodLeaders }}{{ $_ := include . $top }}{{ end }}` +
 		`{{ include .Template.Name . | chartmodDone }}{{ end }}{{ end }}{{ chartmodStop }}`
 
-	maxSessions = 4
-	maxCalled   = 6 // pruned helpers that are missed, before none is pruned
+	maxSessions = 6
+	maxMissed   = 6 // pruned helpers that are missed, before none is pruned
 	maxKept     = 32 << 20
 )
 
@@ -133,8 +133,8 @@ func (e *Engine) learn(err error) bool {
 	if name == "" || e.unpruned {
 		return false
 	}
-	e.unpruned = slices.Contains(e.called, name) || len(e.called) == maxCalled
-	e.called = append(e.called, name)
+	e.unpruned = slices.Contains(e.called, name) || e.missed == maxMissed
+	e.called, e.missed = append(e.called, name), e.missed+1
 	e.Close() // their sessions lack it too
 	return true
 }
@@ -142,15 +142,14 @@ func (e *Engine) learn(err error) bool {
 // run renders the first of the names, in a session that has them all.
 func (e *Engine) run(source *Source, names []string, in Input) *Output {
 	i := slices.IndexFunc(e.sessions, func(s *session) bool {
-		return s.source == source && !slices.ContainsFunc(names, func(name string) bool { return !s.files[name] })
+		return !slices.ContainsFunc(names, func(name string) bool { return !s.serves(source, name) })
 	})
 	var s *session
 	if i >= 0 {
 		s = e.sessions[i]
 		e.sessions = slices.Delete(e.sessions, i, i+1)
 	} else {
-		s = e.open(source, slices.Concat(names, source.expected))
-		source.expected = nil
+		s = e.open(source, slices.Concat(names, e.unserved(source)))
 	}
 	out := &Output{Template: names[0], parser: e.parser}
 	s.name, s.input, s.calls, s.muted, s.output = names[0], in, 0, in.Muted, out
@@ -165,6 +164,18 @@ func (e *Engine) run(source *Source, names []string, in Input) *Output {
 		}
 	}
 	return out
+}
+
+// serves reports whether a template renders in the session as it does in a source.
+func (s *session) serves(source *Source, name string) bool {
+	return s.files[name] && (s.source == source || s.source.hash(name) == source.hash(name))
+}
+
+// unserved returns those of the templates that a source expects which no session has.
+func (e *Engine) unserved(source *Source) []string {
+	return slices.DeleteFunc(slices.Clone(source.expected), func(name string) bool {
+		return slices.ContainsFunc(e.sessions, func(s *session) bool { return s.serves(source, name) })
+	})
 }
 
 func (e *Engine) open(source *Source, names []string) *session {
