@@ -35,14 +35,14 @@ func APIOf(apiVersion, kind string) (api API, known bool) {
 
 // For returns the type of an object. The API group decides, not the kind's name: the type of a custom resource is
 // unknown even if it is called Deployment. So is that of a kind which k8s.io/api has dropped.
-func For(apiVersion, kind string) Type { return Type{of: apis()[apiKey{apiVersion, kind}].of} }
+func For(apiVersion, kind string) Type { return Type{of: typeOf(apis()[apiKey{apiVersion, kind}].of)} }
 
 // New returns a pointer to an empty Go value of the type, to decode JSON into, or nil if the type is unknown.
 func (t Type) New() any {
 	if t.of == nil {
 		return nil
 	}
-	return reflect.New(t.of).Interface()
+	return reflect.New(t.of.Type).Interface()
 }
 
 // BuiltIn reports whether an apiVersion names one of Kubernetes' own groups, whatever its version. A kind that APIOf

@@ -3,11 +3,8 @@
 package kube
 
 import (
-	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -26,7 +23,7 @@ import (
 
 // A Type is the type of a field. The zero Type is unknown, and so is all below it.
 type Type struct {
-	of reflect.Type
+	of *goType
 	// open marks a struct that has more fields than are known, as a custom
 	// resource has beside its metadata.
 	open bool
@@ -51,22 +48,22 @@ var kinds = sync.OnceValue(func() map[string]reflect.Type {
 // Of returns the type of a kind of object.
 func Of(kind string) Type {
 	if t, known := kinds()[kind]; known {
-		return Type{of: t}
+		return Type{of: typeOf(t)}
 	}
-	return Type{of: reflect.TypeFor[metav1.PartialObjectMetadata](), open: true}
+	return Type{of: typeOf(reflect.TypeFor[metav1.PartialObjectMetadata]()), open: true}
 }
 
 // PodSpec returns the type of a pod's spec.
-func PodSpec() Type { return Type{of: reflect.TypeFor[corev1.PodSpec]()} }
+func PodSpec() Type { return Type{of: typeOf(reflect.TypeFor[corev1.PodSpec]())} }
 
 // Usual returns what a field of that name holds in Kubernetes' own kinds, whose names custom resources borrow.
 func Usual(field string) Type {
 	types := []reflect.Type{
 		reflect.TypeFor[metav1.ObjectMeta](), reflect.TypeFor[metav1.LabelSelector](), reflect.TypeFor[corev1.Container](),
-		PodSpec().of,
+		PodSpec().of.Type,
 	}
 	for _, t := range types {
-		if found := (Type{of: t}).Field(field); found.Known() {
+		if found := (Type{of: typeOf(t)}).Field(field); found.Known() {
 			return found
 		}
 	}
@@ -97,37 +94,7 @@ func (t Type) Shape() change.Type {
 	if t.of == nil {
 		return ""
 	}
-	shape, known := shapeCache.Load(t.of)
-	if !known {
-		shape = t.shape()
-		shapeCache.Store(t.of, shape)
-	}
-	return shape.(change.Type)
-}
-
-var shapeCache sync.Map // reflect.Type to change.Type
-
-func (t Type) shape() change.Type {
-	if reflect.PointerTo(t.of).Implements(reflect.TypeFor[json.Unmarshaler]()) {
-		return ""
-	}
-	switch t.of.Kind() {
-	case reflect.Struct, reflect.Map:
-		return change.Object
-	case reflect.Slice:
-		if t.of.Elem().Kind() == reflect.Uint8 {
-			return change.String
-		}
-		return change.Array
-	case reflect.Bool:
-		return change.Boolean
-	case reflect.Int32, reflect.Int64:
-		return change.Integer
-	case reflect.Float64:
-		return change.Number
-	default:
-		return change.String
-	}
+	return t.of.shape
 }
 
 // Closed reports whether the type is an object with a fixed set of fields.
@@ -145,17 +112,13 @@ func (t Type) Has(field string) bool {
 
 // Field returns the type of a field, of a map's entry, or, for change.Each, of a list's item.
 func (t Type) Field(name string) Type {
-	var of reflect.Type
 	switch shape := t.Shape(); {
 	case t.Free(), shape == change.Array && name == change.Each:
-		of = t.of.Elem()
+		return Type{of: t.of.parts().item}
 	case shape == change.Object:
-		of = fieldsOf(t.of).types[name]
+		return Type{of: t.of.parts().types[name]}
 	}
-	if of != nil && of.Kind() == reflect.Pointer {
-		of = of.Elem()
-	}
-	return Type{of: of}
+	return Type{}
 }
 
 // Fields returns the fields of a struct, in the order of their declaration.
@@ -163,34 +126,7 @@ func (t Type) Fields() []string {
 	if t.Shape() != change.Object || t.Free() {
 		return nil
 	}
-	return fieldsOf(t.of).names
-}
-
-type fields struct {
-	names []string
-	types map[string]reflect.Type
-}
-
-var fieldCache sync.Map // reflect.Type to *fields
-
-func fieldsOf(t reflect.Type) *fields {
-	if known, ok := fieldCache.Load(t); ok {
-		return known.(*fields)
-	}
-	all := &fields{types: map[string]reflect.Type{}}
-	for field := range t.Fields() {
-		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
-		case name == "" && field.Anonymous:
-			inline := fieldsOf(field.Type)
-			all.names = append(all.names, inline.names...)
-			maps.Copy(all.types, inline.types)
-		case name != "" && name != "-":
-			all.names = append(all.names, name)
-			all.types[name] = field.Type
-		}
-	}
-	fieldCache.Store(t, all)
-	return all
+	return t.of.parts().names
 }
 
 // Misfits returns the paths in a decoded value that the type has no place for:

@@ -154,7 +154,7 @@ func (d *traced) firstBroken() int {
 func (d *traced) placesOf(s sign) (places []outline.Place) {
 	text := strings.Join(d.lines, "")
 	var root yaml.Node
-	parsed := manifest.Parser{}.Parse(text)
+	parsed := new(manifest.Parser).Parse(text)
 	if len(parsed) == 0 || parsed[0].Kind() != s.object.Kind() || yaml.Unmarshal([]byte(text), &root) != nil {
 		return nil
 	}

@@ -39,7 +39,7 @@ func (n *Inspection) findDefinition(key [2]string) {
 	for _, name := range n.Loaded.Files() {
 		data, _ := n.Loaded.Read(name)
 		if strings.HasPrefix(name, "crds/") && defines(strings.ReplaceAll(string(data), "\r", "")) {
-			documents = append(documents, manifest.Parser{}.Parse(string(data))...)
+			documents = append(documents, new(manifest.Parser).Parse(string(data))...)
 		}
 	}
 	for _, template := range n.templates() {

@@ -95,12 +95,17 @@ func Equal(a, b any) bool {
 		return a == b
 	case map[string]any:
 		other, isMap := b.(map[string]any)
-		return isMap && maps.EqualFunc(a, other, Equal)
+		return isMap && (isSameMap(a, other) || maps.EqualFunc(a, other, Equal))
 	case []any:
 		other, isList := b.([]any)
 		return isList && slices.EqualFunc(a, other, Equal)
 	}
 	return reflect.DeepEqual(a, b)
+}
+
+// isSameMap saves most comparisons, as documents share their pieces and states their sections.
+func isSameMap(a, b map[string]any) bool {
+	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
 }
 
 // Keys returns the keys that either map has, sorted.

@@ -25,17 +25,28 @@ type Document struct {
 }
 
 // A Parser remembers documents by their text, as most renders of a chart repeat each other.
-type Parser map[string]*Document
+// The zero Parser is ready for use.
+type Parser struct {
+	documents map[string]*Document
+	pieces    pieces
+}
 
 // Parse returns the documents that are not empty. Like Helm, it splits at every line that starts with three dashes.
-func (p Parser) Parse(text string) []*Document {
+func (p *Parser) Parse(text string) []*Document {
+	if p.documents == nil {
+		p.documents, p.pieces = map[string]*Document{}, pieces{}
+	}
 	var documents []*Document
 	for text := range strings.SplitSeq("\n"+strings.TrimLeft(text, " \t\r\n"), "\n---") {
 		text = strings.TrimLeft(text, " \t\r\n")
-		if p[text] == nil {
-			p[text] = parse([]byte(text + "\n"))
+		document := p.documents[text]
+		if document == nil {
+			if document = (&Document{Body: p.pieces.mapping(text + "\n")}); document.Body == nil {
+				document = parse([]byte(text + "\n"))
+			}
+			p.documents[text] = document
 		}
-		if document := p[text]; document.Body != nil || document.Err != nil {
+		if document.Body != nil || document.Err != nil {
 			documents = append(documents, document)
 		}
 	}

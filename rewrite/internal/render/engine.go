@@ -86,7 +86,7 @@ type Engine struct {
 	standIn string      // definitions of the helpers that absent dependencies would bring
 
 	outputs  map[outputKey]*Output
-	parser   manifest.Parser
+	parser   *manifest.Parser
 	calls    *calls
 	kept     int // bytes in outputs
 	sessions []*session
@@ -98,7 +98,7 @@ type Engine struct {
 // New returns an engine, which must be closed. It calls beat before each render.
 // Missing are the helpers that the chart calls and nothing defines.
 func New(c *chart.Chart, missing []string, beat func(template string)) (*Engine, error) {
-	e := &Engine{chart: c, beat: beat, lender: c.Helm(), outputs: map[outputKey]*Output{}, parser: manifest.Parser{}}
+	e := &Engine{chart: c, beat: beat, lender: c.Helm(), outputs: map[outputKey]*Output{}, parser: &manifest.Parser{}}
 	e.calls, e.called = &calls{}, namedIn(c.Defaults())
 	for _, name := range missing {
 		// A word, not nothing: where the helper would print keys, the render must break.

@@ -18,6 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/outline"
 )
 
@@ -64,7 +65,8 @@ func (in Input) ID() string {
 
 // Digest returns a short key that is the same only for the same words.
 func Digest(lists ...[]string) string {
-	var text []byte
+	const usual = 4096 // So many bytes are not allocated.
+	text := make([]byte, 0, usual)
 	for _, words := range lists {
 		for _, word := range words {
 			text = append(append(text, word...), 0)
@@ -110,7 +112,7 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	}
 	if e.kept += len(out.Text); e.kept > maxKept {
 		clear(e.outputs)
-		clear(e.parser)
+		*e.parser = manifest.Parser{}
 		e.kept = 0
 	}
 	e.outputs[key] = out

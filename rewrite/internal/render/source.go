@@ -131,6 +131,9 @@ func (s *Source) Includers(name string) []string {
 
 // hash is the same for two sources in which a template renders the same.
 func (s *Source) hash(name string) uint64 {
+	if len(s.mentions[name]) == 0 && s.commonOnce {
+		return s.common + s.hashes[name]
+	}
 	sum := func(names ...string) (total uint64) {
 		for _, name := range s.Includes(names...) {
 			total += s.hashes[name]

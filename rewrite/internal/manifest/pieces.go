@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"maps"
+	"strings"
+
+	"go.yaml.in/yaml/v2"
+)
+
+// Two renders of a template mostly differ in a line or two. So a large block is cut into its entries or items, and
+// the YAML library parses only those that it has not seen. A cut at the wrong place, as inside a quoted string or
+// between an anchor and its alias, leaves a piece that does not parse; the document is then parsed whole.
+
+// largePiece is the size in bytes from which an entry or item is cut up in turn.
+const largePiece = 300
+
+// otherBreaks are what YAML takes for the end of a line or the start of a file, beside a line feed.
+var otherBreaks = []string{"\r", "\u0085", "\u2028", "\u2029", "\ufeff"}
+
+// pieces holds what the texts of entries and items parse to: a map with one entry, a list with one item, or nil.
+type pieces map[string]any
+
+// mapping returns the body of a document, or nil where it must be parsed whole.
+func (p pieces) mapping(text string) map[string]any {
+	for _, other := range otherBreaks {
+		if strings.Contains(text, other) {
+			return nil
+		}
+	}
+	body, _ := p.block(text).(map[string]any)
+	return body
+}
+
+// block returns the mapping or the list that some lines are, or nil.
+func (p pieces) block(text string) any {
+	entries, items := map[string]any{}, []any{}
+	for _, piece := range cut(text) {
+		switch value := p.piece(piece).(type) {
+		case map[string]any:
+			count := len(entries)
+			if maps.Copy(entries, value); len(entries) != count+1 || len(value) != 1 {
+				return nil
+			}
+		case []any:
+			items = append(items, value...)
+		default:
+			return nil
+		}
+	}
+	switch {
+	case len(items) > 0 && len(entries) == 0:
+		return items
+	case len(entries) > 0 && len(items) == 0:
+		return entries
+	}
+	return nil
+}
+
+func (p pieces) piece(text string) any {
+	value, known := p[text]
+	if known {
+		return value
+	}
+	if len(text) >= largePiece {
+		value = p.opened(text)
+	}
+	var raw any
+	if value == nil && yaml.UnmarshalStrict([]byte(text), &raw) == nil {
+		value = normal(raw)
+	}
+	p[text] = value
+	return value
+}
+
+// opened returns the entry or item whose value is a block, from that block's pieces, or nil.
+func (p pieces) opened(text string) any {
+	first, rest, _ := strings.Cut(text, "\n")
+	line := strings.TrimLeft(first, " ")
+	if strings.HasPrefix(line, "- ") {
+		if item := p.block(strings.Replace(text, "-", " ", 1)); item != nil {
+			return []any{item}
+		}
+		return nil
+	}
+	if keyLength(line) != len(strings.TrimRight(line, " ")) {
+		return nil
+	}
+	entry, _ := p.piece(line + "\n").(map[string]any) // The key may be a word such as `no`.
+	for key := range entry {
+		if value := p.block(rest); value != nil {
+			return map[string]any{key: value}
+		}
+	}
+	return nil
+}
+
+// cut returns the texts of a block's entries or items. It returns none where some line at the block's margin is
+// neither a plain key nor a dash, or where one is left of that margin.
+func cut(text string) (all []string) {
+	margin, start, at, isList := -1, 0, 0, false
+	for line := range strings.Lines(text) {
+		content := strings.TrimLeft(line, " ")
+		column, isItem := len(line)-len(content), strings.HasPrefix(content, "- ")
+		switch {
+		case content == "\n" && at == start && margin < 0:
+			start = at + len(line)
+		case content == "\n", strings.HasPrefix(content, "#"), margin >= 0 && column > margin:
+		case column < margin, !isItem && (isList || keyLength(content) < 0):
+			return nil
+		case margin < 0:
+			margin, isList = column, isItem
+		case isItem == isList: // Else it is an item of the key above.
+			all, start = append(all, text[start:at]), at
+		}
+		at += len(line)
+	}
+	if margin < 0 {
+		return nil
+	}
+	return append(all, text[start:])
+}
+
+// keyLength returns the length of the plain key and colon that start a line, or -1.
+func keyLength(line string) int {
+	const longest = 100
+	for i, c := range []byte(line[:min(len(line), longest)]) {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		switch {
+		case isLetter, i > 0 && strings.IndexByte("0123456789._/-", c) >= 0:
+		case i > 0 && c == ':' && (i+1 == len(line) || line[i+1] == ' ' || line[i+1] == '\n'):
+			return i + 1
+		default:
+			return -1
+		}
+	}
+	return -1
+}
