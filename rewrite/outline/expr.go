@@ -80,21 +80,23 @@ const maxVisits = 400
 
 // Visit calls f for the expression and those that it is made of.
 func (e *Expr) Visit(f func(*Expr)) {
-	left := maxVisits
-	var visit func(*Expr)
-	visit = func(e *Expr) {
-		if left--; left < 0 {
-			return
-		}
-		f(e)
-		for _, arg := range e.Args {
-			visit(arg)
-		}
-		for _, option := range e.Options {
-			visit(option.Expr)
-		}
+	e.visit(f, maxVisits)
+}
+
+// visit returns how many visits are left.
+func (e *Expr) visit(f func(*Expr), left int) int {
+	if left == 0 {
+		return 0
 	}
-	visit(e)
+	f(e)
+	left--
+	for _, arg := range e.Args {
+		left = arg.visit(f, left)
+	}
+	for _, option := range e.Options {
+		left = option.Expr.visit(f, left)
+	}
+	return left
 }
 
 // Values returns the values that the expression is made of.
@@ -116,7 +118,14 @@ func (e *Expr) identity() string {
 		if !isText && e.Literal != nil {
 			text = fmt.Sprint(e.Literal)
 		}
-		out.WriteString(strconv.Itoa(int(e.Op)) + e.Func + text + strings.Join(e.Path, ".") + ";")
+		out.WriteString(strconv.Itoa(int(e.Op)))
+		out.WriteString(e.Func)
+		out.WriteString(text)
+		for _, step := range e.Path {
+			out.WriteString(step)
+			out.WriteByte('.')
+		}
+		out.WriteByte(';')
 	})
 	return out.String()
 }
@@ -189,7 +198,10 @@ func isBuiltin(e *Expr) bool {
 }
 
 func (e *Expr) fields(names []string) *Expr {
-	for _, name := range names {
+	for i, name := range names {
+		if e.Op == Value && name != "AsMap" {
+			return &Expr{Op: Value, Path: slices.Concat(e.Path, names[i:])}
+		}
 		e = e.field(name)
 	}
 	return e
@@ -206,9 +218,9 @@ func (e *Expr) index(key *Expr) *Expr {
 	return e.field(change.Each)
 }
 
-// call resolves the functions that only look something up.
-func call(name string, args []*Expr) (e *Expr, lookup bool) {
-	e = unknown
+// lookup resolves the functions that only look something up. Any other call is unknown.
+func lookup(name string, args []*Expr) *Expr {
+	e := unknown
 	switch last := len(args) - 1; {
 	case (name == "index" || name == "get") && last > 0:
 		e = args[0]
@@ -224,10 +236,7 @@ func call(name string, args []*Expr) (e *Expr, lookup bool) {
 		for _, key := range args[:last-1] {
 			found = found.index(key)
 		}
-		return &Expr{Op: Call, Func: "default", Args: []*Expr{args[last-1], found}}, true
+		return &Expr{Op: Call, Func: "default", Args: []*Expr{args[last-1], found}}
 	}
-	if e.Op != Unknown {
-		return e, true
-	}
-	return &Expr{Op: Call, Func: name, Args: args}, false
+	return e
 }

@@ -107,7 +107,10 @@ func (h *Helper) learnCommand(command *parse.CommandNode, prints bool) {
 
 // noteText notes the first key or item that the helper writes.
 func (t *traits) noteText(text string) {
-	if m := keyLine.FindStringSubmatch(text); m != nil && !t.structured {
+	if t.structured || !strings.ContainsAny(text, ":-") {
+		return
+	}
+	if m := keyLine.FindStringSubmatch(text); m != nil {
 		t.structured, t.firstKey = true, m[1]
 		if strings.HasSuffix(m[0], "- ") {
 			t.firstKey = "-"
@@ -190,7 +193,7 @@ func (o *Outline) expand(helper *Helper, dot *Expr) *Expansion {
 	if known, ok := o.expansions[key]; ok {
 		return known
 	}
-	aside := &Outline{helpers: o.helpers, Demands: map[string][]Demand{}}
+	aside := o.aside()
 	w := newWalker(aside, "")
 	w.expansion, w.foreign = &Expansion{}, true
 	w.detach(helper, dot, frame{})

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -25,6 +24,8 @@ type Outline struct {
 	Demands        map[string][]Demand // by template
 
 	spent      int // nodes and lines walked
+	library    []*tmpl.File
+	parts      map[*tmpl.File]*Outline // of each template alone
 	helpers    map[string]*Helper
 	expansions map[string]*Expansion
 	readsOf    map[string][]*Read
@@ -75,74 +76,6 @@ type Demand struct {
 // IsPartial reports whether Helm does not render a file by itself: it holds helpers, or goes to tpl.
 func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") || IsTplFile(name) }
 
-// New outlines a chart's templates. The library holds the templates of its
-// subcharts, whose helpers it may call.
-func New(files, library []*tmpl.File) (*Outline, error) {
-	o := &Outline{
-		Files: files, helpers: map[string]*Helper{}, expansions: map[string]*Expansion{},
-		Demands: map[string][]Demand{}, readsIn: map[string][]*Read{},
-		readsOf: map[string][]*Read{}, readsBelow: map[string][]*Read{}, printsOf: map[string][]*Site{},
-	}
-	// Of two helpers with one name, Helm keeps that of the shallowest and then first file.
-	byRank := slices.Clone(files)
-	slices.SortStableFunc(byRank, func(a, b *tmpl.File) int {
-		return strings.Count(a.Name, "/") - strings.Count(b.Name, "/")
-	})
-	for i, file := range slices.Concat(byRank, library) {
-		for _, node := range file.Defines {
-			if o.helpers[node.Name] == nil {
-				o.helpers[node.Name] = &Helper{Name: node.Name, File: file, Node: node, Own: i < len(files), outline: o}
-			}
-		}
-	}
-	for _, file := range files {
-		if IsTplFile(file.Name) {
-			o.helpers[file.Name] = &Helper{Name: file.Name, File: file, Node: asDefine(file), Own: true, outline: o}
-		}
-	}
-	for _, file := range files {
-		if IsPartial(file.Name) {
-			continue
-		}
-		o.walk(file, strings.HasSuffix(file.Name, "NOTES.txt"))
-		if o.spent > MaxSites {
-			return nil, &change.Fault{
-				File:  file.Name,
-				Cause: fmt.Sprintf("with its helpers expanded, the chart passes the limit of %d lines and actions", MaxSites),
-			}
-		}
-	}
-	o.index()
-	return o, nil
-}
-
-func (o *Outline) walk(file *tmpl.File, detached bool) {
-	w := newWalker(o, file.Name)
-	w.startDocument(file, detached)
-	w.nodes(file.Nodes, frame{file: file, scope: newScope(&Expr{Op: Context})})
-	w.endLine()
-}
-
-func (o *Outline) index() {
-	for _, read := range o.Reads {
-		key := pathKey(read.Path)
-		o.readsOf[key] = append(o.readsOf[key], read)
-		end := 0
-		for i, step := range read.Path {
-			o.readsBelow[key[:end]] = append(o.readsBelow[key[:end]], read)
-			end += min(i, 1) + len(step)
-		}
-		o.readsIn[read.Doc.Template] = append(o.readsIn[read.Doc.Template], read)
-		read.Doc.Reads = append(read.Doc.Reads, read)
-	}
-	for _, site := range o.Sites {
-		if site.Print != nil && site.Print.Value != nil {
-			key := pathKey(site.Print.Path())
-			o.printsOf[key] = append(o.printsOf[key], site)
-		}
-	}
-}
-
 func pathKey(path change.Path) string { return strings.Join(path, "\x00") }
 
 // Helper returns the named template, or nil.
@@ -155,7 +88,7 @@ func (o *Outline) ReadsOf(path change.Path) []*Read { return o.readsOf[pathKey(p
 // A partial is taken to be included by its file name, with the top context.
 func (o *Outline) ReadsIn(template string) []*Read {
 	if _, known := o.readsIn[template]; !known && IsPartial(template) {
-		aside := &Outline{helpers: o.helpers, Demands: map[string][]Demand{}}
+		aside := o.aside()
 		if i := slices.IndexFunc(o.Files, func(file *tmpl.File) bool { return file.Name == template }); i >= 0 {
 			aside.walk(o.Files[i], true)
 		}

@@ -59,8 +59,10 @@ func (s Scope) command(command *parse.CommandNode, piped *Expr) *Expr {
 		args = append(args, piped)
 	}
 	if named {
-		e, lookup := call(function.Ident, args)
-		return e.at(command, lookup)
+		if found := lookup(function.Ident, args); found.Op != Unknown {
+			return found.at(command, true)
+		}
+		return &Expr{Op: Call, Func: function.Ident, Args: args, Node: command}
 	}
 	name := "call"
 	if method := s.operand(command.Args[0]); method.Op == Context {

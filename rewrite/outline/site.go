@@ -110,7 +110,11 @@ func (s *Site) Path() change.Path {
 	for s.Block != nil {
 		s = s.Block
 	}
-	var path change.Path
+	depth := 0
+	for at := s; at.Kind != Root; at = at.Parent {
+		depth++
+	}
+	path := slices.Grow(change.Path(nil), depth)
 	for ; s.Kind != Root; s = s.Parent {
 		if s.Kind == Item || s.Kind == Key && strings.Contains(s.Key, Hole) {
 			path = append(path, change.Each)
@@ -119,7 +123,7 @@ func (s *Site) Path() change.Path {
 		}
 	}
 	slices.Reverse(path)
-	return path
+	return slices.Clip(path)
 }
 
 // Object returns the kinds that the site's object may have, and the site's path

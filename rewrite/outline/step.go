@@ -20,15 +20,16 @@ type Step struct {
 	Expr     *Expr  // nil for text, and for a tag without a pipeline
 	Scope    Scope
 
-	treatment   string // once it has been asked for
-	site        int    // the first site that is printed from here on
-	index, last int    // the steps between these are those of the helpers that it calls
+	treatment   string   // once it has been asked for
+	part        *Outline // of its template alone, whose sites and steps the numbers below count
+	site        int      // the first site that is printed from here on
+	index, last int      // the steps between these are those of the helpers that it calls
 }
 
 // step notes a step. The caller ends it once the helpers that it calls are walked.
 func (w *walker) step(span tmpl.Span, in *tmpl.Branch, e *Expr, f frame) *Step {
 	step := &Step{File: f.file, Span: span, Template: w.template, In: in, Guards: f.guards, Expr: e, site: len(w.Sites)}
-	step.Scope = f.scope
+	step.Scope, step.part = f.scope, w.Outline
 	step.index, step.last = len(w.Steps), len(w.Steps)
 	w.Steps = append(w.Steps, step)
 	return step
@@ -65,18 +66,10 @@ func (s *Step) Treatment() string {
 }
 
 // Called returns the steps of the chart's own helpers that a step calls, at any depth.
-func (o *Outline) Called(step *Step) []*Step { return o.Steps[step.index+1 : step.last+1] }
+func (o *Outline) Called(step *Step) []*Step { return step.part.Steps[step.index+1 : step.last+1] }
 
 // StepsOf returns the steps that the render of a template takes.
-func (o *Outline) StepsOf(template string) []*Step {
-	if o.stepsOf == nil {
-		o.stepsOf = map[string][]*Step{}
-		for _, step := range o.Steps {
-			o.stepsOf[step.Template] = append(o.stepsOf[step.Template], step)
-		}
-	}
-	return o.stepsOf[template]
-}
+func (o *Outline) StepsOf(template string) []*Step { return o.stepsOf[template] }
 
 // Inputs returns the values that the actions beside a key read, those in helpers too.
 func (o *Outline) Inputs(key *Site) (paths []change.Path) {
@@ -136,7 +129,8 @@ func (o *Outline) StepsAt(file string, span tmpl.Span) []*Step {
 // SiteFrom returns the first site that a step's template prints from an offset in the step on.
 // At the end of a template it returns the last site, and nil where there is none.
 func (o *Outline) SiteFrom(step *Step, offset int) *Site {
-	rest := o.Sites[step.site:]
+	sites := step.part.Sites
+	rest := sites[step.site:]
 	i := slices.IndexFunc(rest, func(s *Site) bool {
 		return s.File != step.File || s.Offset >= offset || s.Offset < step.Start
 	})
@@ -144,8 +138,8 @@ func (o *Outline) SiteFrom(step *Step, offset int) *Site {
 		i = len(rest)
 	}
 	for _, at := range []int{step.site + i, step.site + i - 1} {
-		if at >= 0 && at < len(o.Sites) && o.Sites[at].Doc.Template == step.Template {
-			return o.Sites[at]
+		if at >= 0 && at < len(sites) {
+			return sites[at]
 		}
 	}
 	return nil

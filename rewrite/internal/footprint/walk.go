@@ -139,7 +139,9 @@ func (w *walker) pipe(pipe *parse.PipeNode, dot *Footprint) (value *Footprint) {
 	}
 	for _, variable := range pipe.Decl {
 		if name := variable.Ident[0]; pipe.IsAssign {
-			w.assigned[name] = true
+			if !w.assigned[name] { // Only the first walk writes, so that the later ones may run at the same time.
+				w.assigned[name] = true
+			}
 			value.readWhole()
 		} else {
 			w.declare(name, value)

@@ -106,7 +106,7 @@ func (p *Prover) compareSet(set *states.Set, w Written, old, now *chart.Chart) (
 		}
 	}
 	user := set.Values
-	before := p.Engine.Whole(old, user, p.Cluster)
+	before := p.WholeWith(old, set)
 	if w.completed[set] = before.Err != nil; before.Err != nil {
 		user = p.Completed(set)
 		if before = p.Engine.Whole(old, user, p.Cluster); before.Err != nil {
@@ -194,8 +194,6 @@ func SchemaRefuses(old, now *chart.Chart, before, after *render.Release) string 
 	return ""
 }
 
-var validators render.Memo[*schema.Validator]
-
 func violations(c *chart.Chart, values map[string]any, keepsNulls bool) (all []schema.Violation) {
 	for _, part := range c.Parts() {
 		section, isThere := states.Get(values, part.Section).(map[string]any)
@@ -205,10 +203,7 @@ func violations(c *chart.Chart, values map[string]any, keepsNulls bool) (all []s
 		if keepsNulls {
 			section = withNulls(section, part.Defaults)
 		}
-		validator := validators.Of(string(part.Schema), func() *schema.Validator {
-			compiled, _ := schema.Compile(part.Schema) // A broken schema is reported by its own chart's run.
-			return compiled
-		})
+		validator, _ := schema.Compile(part.Schema) // A broken schema is reported by its own chart's run.
 		all = append(all, validator.Violations(section)...)
 	}
 	return all
@@ -228,8 +223,15 @@ func withNulls(values, defaults map[string]any) map[string]any {
 	return values
 }
 
-// changesAMap matches a call such as `set .Values "a" 1`, which prints nothing and shows in later templates.
-var changesAMap = regexp.MustCompile(`[\s({|](set|unset|(merge|mustMerge)(Overwrite)?)\s+[$.(]`)
+// Each of these starts with a word, which is much faster to look for than a choice of words.
+var (
+	setCall   = regexp.MustCompile(`set\s+[$.(]`)
+	mergeCall = regexp.MustCompile(`erge(Overwrite)?\s+[$.(]`)
+)
+
+// mayChangeAMap reports whether a template has a call such as `set .Values "a" 1`, which prints nothing and shows in
+// later templates.
+func mayChangeAMap(text string) bool { return setCall.MatchString(text) || mergeCall.MatchString(text) }
 
 // byteForByte reports whether only templates change, each of which prints the very same bytes for a set as before,
 // and helpers are only added.
@@ -243,7 +245,7 @@ func (p *Prover) byteForByte(set *states.Set, texts map[string]string) bool {
 			return slices.ContainsFunc(slices.Concat(p.Outline.Files, p.Library), readsFiles)
 		case outline.IsPartial(name):
 			return !strings.HasPrefix(texts[name], p.Original.Text(name))
-		case len(tree.Defines) > 0, changesAMap.MatchString(p.Original.Text(name) + texts[name]):
+		case len(tree.Defines) > 0, mayChangeAMap(p.Original.Text(name)), mayChangeAMap(texts[name]):
 			return true
 		}
 		before, after := p.In(p.Original, name)(p.Of(set)), p.In(p.Source, name)(p.Of(set))

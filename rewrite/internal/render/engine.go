@@ -21,6 +21,7 @@ import (
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/footprint"
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/memo"
 )
 
 // A Cluster is what a render knows of the cluster and the release.
@@ -34,7 +35,18 @@ type Cluster struct {
 }
 
 // Version returns the version of Kubernetes.
-func (c Cluster) Version() string { return c.capabilities().KubeVersion.Version }
+func (c Cluster) Version() string { return c.kubeVersion().Version }
+
+var kubeVersions memo.Memo[common.KubeVersion]
+
+func (c Cluster) kubeVersion() common.KubeVersion {
+	return kubeVersions.Of(c.KubeVersion, func() common.KubeVersion {
+		if version, err := common.ParseKubeVersion(c.KubeVersion); err == nil {
+			return *version
+		}
+		return common.DefaultCapabilities.KubeVersion
+	})
+}
 
 // Name returns the name of the release.
 func (c Cluster) Name() string { return cmp.Or(c.Release, "release-name") }
@@ -60,11 +72,7 @@ func (c Cluster) capabilities() *common.Capabilities {
 	} else if len(c.APIVersions) > 0 {
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, c.APIVersions)
 	}
-	if c.KubeVersion != "" {
-		if version, err := common.ParseKubeVersion(c.KubeVersion); err == nil {
-			capabilities.KubeVersion = *version
-		}
-	}
+	capabilities.KubeVersion = c.kubeVersion()
 	return capabilities
 }
 
@@ -218,7 +226,7 @@ func tidy(err error) error {
 	failure.LostContext, failure.NilPointer = says("can't evaluate field Values in"), says("nil pointer evaluating")
 	failure.Miswritten = slices.ContainsFunc(miswritten, says)
 	if m := undefined.FindStringSubmatch(message); m != nil {
-		failure.Undefined = m[1] + m[2]
+		failure.Undefined = m[1]
 	}
 	if i := strings.LastIndex(failure.Cause, ">: "); i >= 0 {
 		failure.Cause = failure.Cause[i+3:]

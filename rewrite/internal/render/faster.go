@@ -7,13 +7,15 @@ import (
 	"regexp"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+
+	"chartmod/rewrite/internal/memo"
 )
 
 // These take the place of Sprig's functions of the same names, which are slow as charts use them.
 
 var (
-	compiled Memo[*regexp.Regexp] // nil for what does not compile
-	compared Memo[comparison]
+	compiled memo.Memo[*regexp.Regexp] // nil for what does not compile
+	compared memo.Memo[comparison]
 
 	sprigCompare = sprigFuncs["semverCompare"].(func(string, string) (bool, error))
 	sprigDict    = sprigFuncs["dict"].(func(...any) map[string]any)

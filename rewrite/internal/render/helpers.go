@@ -6,6 +6,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/footprint"
+	"chartmod/rewrite/internal/memo"
 	"chartmod/rewrite/tmpl"
 )
 
@@ -18,7 +19,7 @@ type body struct {
 }
 
 // bodies has a low limit, as a tree is many times larger than its text, and each collection has to walk it.
-var bodies = Memo[*body]{Limit: 256 << 10}
+var bodies = memo.Memo[*body]{Limit: 256 << 10}
 
 // bodyOf returns the body of a definition, from its `define` tag to its `end`.
 func bodyOf(name, definition string) *body {
@@ -66,7 +67,7 @@ func (h *helper) isWrapped() bool {
 // A library is the helpers of a session, by name.
 type library map[string]*helper
 
-var footprints Memo[*footprint.Footprint]
+var footprints memo.Memo[*footprint.Footprint]
 
 // footprintOf returns that of a helper. One that calls itself has none.
 func (l library) footprintOf(name string) *footprint.Footprint {

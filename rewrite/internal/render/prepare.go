@@ -11,6 +11,7 @@ import (
 	helm "helm.sh/helm/v4/pkg/chart/v2"
 
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/memo"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -24,7 +25,7 @@ type contents struct {
 }
 
 var (
-	scanned Memo[*contents]
+	scanned memo.Memo[*contents]
 	block   = regexp.MustCompile(`\{\{-?\s*block\s`)
 )
 

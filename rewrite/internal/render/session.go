@@ -38,7 +38,7 @@ const (
 	maxKept     = 32 << 20
 )
 
-var place = regexp.MustCompile(`[^\s/"(]+/((?:charts|templates)/[^:"\n]+):(\d+)`)
+var place = regexp.MustCompile(`/((?:charts|templates)/[^:"\n]+):(\d+)`)
 
 // An Input is all that a render depends on beside the templates.
 type Input struct {
@@ -119,7 +119,7 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	return out
 }
 
-var undefined = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
+var undefined = regexp.MustCompile(`template "([^"]+)" (?:associated|not defined)`)
 
 func undefinedIn(err error) string {
 	if failure, ok := errors.AsType[*Failure](err); ok {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/message"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/memo"
 )
 
 // A Validator checks values against a chart's schema.
@@ -24,6 +25,22 @@ const location = "file:///" + Name
 // Compile reads a schema as Helm does, except that it opens no URL or file:
 // whatever lies outside the schema accepts anything. The error is a *change.Fault.
 func Compile(data []byte) (*Validator, error) {
+	result := compilations.Of(string(data), func() (c compilation) {
+		c.validator, c.err = compile(data)
+		return c
+	})
+	return result.validator, result.err
+}
+
+type compilation struct {
+	validator *Validator
+	err       error
+}
+
+// compilations has room for a large chart's schema as it is, and as it will be written.
+var compilations = memo.Memo[compilation]{Limit: 1 << 20}
+
+func compile(data []byte) (*Validator, error) {
 	data = bytes.TrimPrefix(data, []byte(change.BOM))
 	if len(bytes.TrimSpace(data)) == 0 {
 		return &Validator{}, nil

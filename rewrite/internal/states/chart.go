@@ -10,6 +10,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/memo"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/outline"
@@ -35,7 +36,7 @@ type Chart struct {
 	Loaded           *chart.Chart
 	Engine           *render.Engine
 	Original, Source *render.Source
-	FirstOutline     *outline.Outline // of the original templates
+	FirstOutline     *outline.Outline // of the original templates; its sites' IDs do not outlast an edit
 	Library          []*tmpl.File     // the templates of subcharts that define helpers
 
 	trees    map[string]*tmpl.File
@@ -114,13 +115,22 @@ func (c *Chart) Edit(texts map[string]string) (err error) {
 	} else {
 		c.Source = c.Source.With(texts)
 	}
-	o, err := c.OutlineOf(nil, c.Source.Names())
+	var o *outline.Outline
+	if files := c.files(nil, c.Source.Names()); c.Outline == nil {
+		o, err = outline.New(files, c.Library)
+	} else {
+		o, err = c.Outline.Edited(files)
+	}
 	c.Solver = c.For(o)
 	return err
 }
 
 // OutlineOf outlines some templates and all helpers, with edited files in the place of the chart's.
 func (c *Chart) OutlineOf(edited map[string]*tmpl.File, templates []string) (*outline.Outline, error) {
+	return outline.New(c.files(edited, templates), c.Library)
+}
+
+func (c *Chart) files(edited map[string]*tmpl.File, templates []string) []*tmpl.File {
 	names := slices.Concat(templates, c.Source.Shared(), slices.Collect(maps.Keys(edited)))
 	var files []*tmpl.File
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
@@ -130,7 +140,7 @@ func (c *Chart) OutlineOf(edited map[string]*tmpl.File, templates []string) (*ou
 		}
 		files = append(files, file)
 	}
-	return outline.New(files, c.Library)
+	return files
 }
 
 // Tree returns a template as edited so far, or nil.
@@ -210,7 +220,7 @@ func (c *Chart) Unreached(out *render.Output) string {
 const maxShared = 2 << 20
 
 // shared holds the trees of subcharts' templates, as a repository's charts mostly have the same library.
-var shared = render.Memo[parsed]{Limit: maxShared}
+var shared = memo.Memo[parsed]{Limit: maxShared}
 
 type parsed struct {
 	file *tmpl.File

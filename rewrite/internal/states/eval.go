@@ -158,6 +158,36 @@ func (s *search) evalInclude(e *outline.Expr, state State) (any, bool) {
 	if expansion == nil {
 		return nil, false
 	}
+	if len(state.APIVersions) > 0 || s.printed == nil {
+		return s.evalOutputs(expansion, state)
+	}
+	key := inclusion{expansion, state.ID()}
+	result, isOld := s.printed[key]
+	if isOld && result.cost <= s.fuel {
+		s.fuel -= result.cost
+		return result.text, result.known
+	}
+	fuel := s.fuel
+	result.text, result.known = s.evalOutputs(expansion, state)
+	if result.cost = fuel - s.fuel; s.fuel >= 0 {
+		s.printed[key] = result
+	}
+	return result.text, result.known
+}
+
+// An inclusion is a call of a helper in a state. All lines below a condition that has one ask for it.
+type inclusion struct {
+	*outline.Expansion
+	state string
+}
+
+type printed struct {
+	text  any
+	known bool
+	cost  int // in fuel
+}
+
+func (s *search) evalOutputs(expansion *outline.Expansion, state State) (any, bool) {
 	var printed strings.Builder
 	for _, output := range expansion.Outputs {
 		holds, known := s.holds(output.Guards, state)

@@ -55,7 +55,7 @@ func (t *tour) addIn(template string, state State) {
 
 // templateStringsName reports whether a default or a file that may go to tpl uses a section above a key whole.
 func (c *Chart) templateStringsName(key change.Path) bool {
-	texts := []string{YAML(c.Loaded.Defaults())}
+	texts := textsIn(c.Loaded.Defaults())
 	for name, text := range c.Loaded.Parts()[0].Files {
 		if !strings.Contains(name, ".md") {
 			texts = append(texts, text)
@@ -72,6 +72,23 @@ func (c *Chart) templateStringsName(key change.Path) bool {
 			}
 		}
 	})
+}
+
+// textsIn returns the keys and strings at any depth of a value.
+func textsIn(value any) (texts []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{strings.ReplaceAll(value, "\n", " ")}
+	case []any:
+		for _, item := range value {
+			texts = append(texts, textsIn(item)...)
+		}
+	case map[string]any:
+		for key, entry := range value {
+			texts = append(append(texts, key), textsIn(entry)...)
+		}
+	}
+	return texts
 }
 
 // Renewed returns a state as it is under a values.yaml that has gained some keys. Nil gains none.

@@ -20,6 +20,7 @@ type Set struct {
 
 	state   State
 	refused *bool
+	asRead  *render.Release
 }
 
 // An Origin says where a set comes from.
@@ -125,10 +126,21 @@ func (c *Chart) Of(set *Set) State {
 // exclude each other, or that demand more values. Nobody has installed the chart with it.
 func (c *Chart) Refused(set *Set) bool {
 	if set.Origin == FromSwitches && set.refused == nil {
-		usual, on := c.Engine.Whole(c.Loaded, nil, c.Cluster), c.Engine.Whole(c.Loaded, set.Values, c.Cluster)
+		usual, on := c.WholeWith(c.Loaded, c.Sets()[0]), c.WholeWith(c.Loaded, set)
 		set.refused = new(Stopped(usual.Joined(), on.Joined()) != "")
 	}
 	return set.refused != nil && *set.refused
+}
+
+// WholeWith renders a version of the whole chart with a set. The version that was read is rendered only once.
+func (c *Chart) WholeWith(version *chart.Chart, set *Set) *render.Release {
+	if version != c.Loaded {
+		return c.Engine.Whole(version, set.Values, c.Cluster)
+	}
+	if set.asRead == nil {
+		set.asRead = c.Engine.Whole(version, set.Values, c.Cluster)
+	}
+	return set.asRead
 }
 
 // Stopped says why Helm refuses a render although it takes another, or returns "".

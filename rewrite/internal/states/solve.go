@@ -25,14 +25,15 @@ type Solver struct {
 	Pinned  bool // no other version of Kubernetes counts
 	Twins   Twins
 
-	plenty bool            // a collection gets two entries or items, with words of its own
-	fills  map[fillKey]any // for this outline
+	plenty  bool                  // a collection gets two entries or items, with words of its own
+	fills   map[fillKey]any       // for this outline
+	printed map[inclusion]printed // likewise
 }
 
 // For returns a solver like this one for another outline.
 func (s *Solver) For(o *outline.Outline) *Solver {
 	other := *s
-	other.Outline, other.fills = o, map[fillKey]any{}
+	other.Outline, other.fills, other.printed = o, map[fillKey]any{}, map[inclusion]printed{}
 	return &other
 }
 

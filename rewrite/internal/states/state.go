@@ -74,14 +74,29 @@ func (s *Solver) With(state State, path change.Path, value any) State {
 
 // spell writes a value so that no other is written alike: 3 from --set differs from 3 in a file.
 func spell(value any) string {
+	return string(appendSpelt(nil, value))
+}
+
+func appendSpelt(text []byte, value any) []byte {
 	switch value := value.(type) {
 	case bool:
-		return strconv.FormatBool(value)
+		return strconv.AppendBool(text, value)
 	case string:
-		return `"` + value
+		return append(append(strconv.AppendInt(text, int64(len(value)), 10), '"'), value...)
+	case map[string]any:
+		text = append(text, '{')
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			text = appendSpelt(appendSpelt(text, key), value[key])
+		}
+		return append(text, '}')
+	case []any:
+		text = append(text, '[')
+		for _, item := range value {
+			text = appendSpelt(text, item)
+		}
+		return append(text, ']')
 	}
-	encoded, _ := json.Marshal(value) // Samples are plain data.
-	return fmt.Sprintf("%T %s", value, encoded)
+	return fmt.Appendf(text, "%T(%#v)", value, value)
 }
 
 // Merge sets a value as a user does: a map is merged with its default.
