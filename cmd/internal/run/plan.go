@@ -231,13 +231,19 @@ func (repo *repository) admit(result *change.Result) error {
 // size guesses at the work that a chart is, by the bytes of its values and templates.
 func size(dir string) int64 {
 	const typicalTemplate = 2000 // Asking each file for its size would cost more than the order gains.
+	const helperCallers = 4      // A helper's lines are worked on for each of its callers.
 	var total int64
 	if info, err := os.Stat(filepath.Join(dir, "values.yaml")); err == nil {
 		total = info.Size()
 	}
 	_ = filepath.WalkDir(filepath.Join(dir, "templates"), func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			total += typicalTemplate
+		if err != nil || entry.IsDir() {
+			return nil
+		}
+		if total += typicalTemplate; strings.HasPrefix(entry.Name(), "_") {
+			if info, err := entry.Info(); err == nil {
+				total += helperCallers * info.Size()
+			}
 		}
 		return nil
 	})
