@@ -118,3 +118,30 @@ func TestTplFilesAreReadNowhereElse(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditedOutlineIsTheSameAsANewOne(t *testing.T) {
+	const helper, last = `{{ define "h" }}h: {{ .Values.h }}{{ end }}`, "z: {{ .Values.z }}\n{{ include \"h\" . }}\n"
+	spell := func(o *outline.Outline) (words []string) {
+		for i, site := range o.Sites {
+			words = append(words, fmt.Sprint(site.ID == i, site.Place(), site.Path(), len(site.Doc.Reads)))
+		}
+		for _, step := range o.Steps {
+			words = append(words, fmt.Sprint(len(o.Called(step)), o.SiteFrom(step, step.Start) != nil))
+		}
+		return append(words, fmt.Sprint(len(o.Reads), len(o.ReadsBelow(nil)), o.Missing))
+	}
+	for edited, texts := range [][]string{
+		{"a: 1\nb: {{ include \"gone\" .Values.b }}\n", helper, last},
+		{"a: 1\n", strings.Replace(helper, "h: ", "new: 1\nh: ", 1), last},
+	} {
+		files := parseAll(t, "a: 1\n", helper, last)
+		old, _ := outline.New(files, nil)
+		files = slices.Clone(files)
+		files[edited] = parseAll(t, texts...)[edited]
+		got, _ := old.Edited(files)
+		want, _ := outline.New(files, nil)
+		if !slices.Equal(spell(got), spell(want)) {
+			t.Errorf("file %d: got %q, want %q", edited, spell(got), spell(want))
+		}
+	}
+}

@@ -33,7 +33,7 @@ func Serve() {
 	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole process group, and the parent decides.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	log.SetOutput(io.Discard)
-	debug.SetGCPercent(800) // Renders make much garbage and keep little. The heap is bounded by limits.Heap.
+	debug.SetGCPercent(500) // Renders make much garbage and keep little. The heap is bounded by limits.Heap.
 	// The collector works on every idle core, and that would count as the chart's time.
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
 

@@ -1,0 +1,130 @@
+package render_test
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+
+	"chartmod/rewrite/internal/render"
+)
+
+// helperBodies each read their argument in another way. The page calls the helper with `dict "top" $ "v" .Values.a`.
+var helperBodies = map[string]string{
+	"field":          `{{ .top.Values.b }}`,
+	"deep field":     `{{ (.top.Values.b).x }}`,
+	"emptiness":      `{{ if .v }}set{{ else if not .top.Values.b }}neither{{ end }}`,
+	"with":           `{{ with .top.Values.b }}{{ .x }}{{ else with $y := .v }}{{ $y.y }}{{ else }}{{ .v }}{{ end }}`,
+	"range":          `{{ range $k, $e := .v }}{{ $k }}{{ $e }}{{ $.top.Values.b }}{{ end }}`,
+	"variable":       `{{ $t := .top }}{{ $values := $t.Values }}{{ $values.b }}`,
+	"shadowed":       `{{ $x := .top.Values.b }}{{ if .v }}{{ $x := .v }}{{ $x.y }}{{ end }}{{ $x.x }}`,
+	"assigned":       `{{ $x := .v }}{{ range until 2 }}{{ $x.x }}{{ $x = $.top.Values.b }}{{ end }}`,
+	"lookups":        `{{ hasKey .top.Values "b" }}{{ (index .top.Values "a").x }}{{ get .v "y" }}`,
+	"piped":          `{{ .v | default .top.Values.b | toJson }}`,
+	"method":         `{{ .top.Values.AsMap.b }}`,
+	"callee":         `{{ include "inner" (dict "in" .top.Values) }}{{ template "inner" (dict "in" .v) }}`,
+	"repeated key":   `{{ include "inner" (dict "in" .v "in" .top.Values) }}`,
+	"computed name":  `{{ if .v }}{{ include (print "in" "ner") (dict "in" .top.Values) }}{{ end }}`,
+	"tpl":            `{{ tpl (toYaml .v) .top }}`,
+	"piped tpl":      `{{ .top | tpl (toYaml .v) | upper }}`,
+	"built context":  `{{ if .v }}{{ tpl "{{ .Values.b }}" (merge (dict) .top) }}{{ end }}`,
+	"own dict":       `{{ $d := dict "b" .top.Values.b }}{{ $_ := set $d "c" .v }}{{ $d.b }}{{ $d.c }}`,
+	"changes values": `{{ $_ := set .v "x" "changed" }}`,
+	"merges":         `{{ $_ := merge (dict) .v .top.Values.b }}`,
+	"random":         `{{ .v }}{{ randAlpha 4 }}{{ (genCA "a" 1).Cert | sha1sum }}`,
+	"calls":          `{{ required "no a" .v }}{{ $_ := lookup "v1" "Secret" "" (toJson .top.Values.b) }}`,
+	"cluster":        `{{ .top.Capabilities.KubeVersion.GitVersion }}{{ .top.Capabilities.APIVersions.Has "x/v1" }}`,
+	"release":        `{{ .top.Release.Name }}{{ .top.Template.Name }}{{ .top.Files.Get "f.txt" }}`,
+	"file":           `{{ include "app/templates/other.yaml" .top }}`,
+}
+
+var someValues = []any{
+	nil, "", "word", "{{ .Values.b }}", `{{ define "inner" }}other{{ end }}{{ include "subject" (dict "top" $) }}`,
+	1.0, false, []any{}, []any{"x"}, map[string]any{}, map[string]any{"x": 1.0}, map[string]any{"x": "1", "y": nil},
+	map[string]any{"y": 2.0, "b": 3.0}, map[string]any{"x": map[string]any{"p": 1.0}},
+	map[string]any{"x": map[string]any{"q": 2.0}},
+}
+
+func someInput(random *rand.Rand) render.Input {
+	in := render.Input{Values: map[string]any{}}
+	for _, key := range []string{"a", "b"} {
+		if value := someValues[random.IntN(len(someValues))]; value != nil {
+			in.Values[key] = render.Copy(value)
+		}
+	}
+	in.Cluster = []render.Cluster{{}, {}, {KubeVersion: "1.20.0"}, {APIVersions: []string{"x/v1"}}, {Release: "r"}}[random.IntN(5)]
+	return in
+}
+
+// A session that has rendered many states gives for the next what a plain render of the whole chart does.
+func TestRecalledHelpersRenderAsHelmDoes(t *testing.T) {
+	const call = `{{ include "subject" (dict "top" $ "v" .Values.a) }}`
+	for name, body := range helperBodies {
+		t.Run(name, func(t *testing.T) {
+			c, _ := open(t, map[string]string{
+				page: call + "|" + call + "|{{ .Values }}", "f.txt": "file",
+				"templates/other.yaml": `{{ .Values.b | toJson | upper | lower | quote }}`,
+				"templates/_helpers.tpl": `{{ define "subject" }}{{ "large" | upper | lower | quote }}` + body + `{{ end }}` +
+					`{{ define "inner" }}{{ .in.b | toJson | upper | lower | quote }}{{ end }}`,
+			})
+			e, err := render.New(c, nil, func(string) {})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer e.Close()
+			source, random, rendered := render.NewSource(c.Templates()), rand.New(rand.NewPCG(3, 4)), 0
+			for i := range 150 {
+				in := someInput(random)
+				in.Key = strconv.Itoa(i)
+				want := e.Whole(c, render.Copy(in.Values), in.Cluster)
+				got := e.Template(source, page, in)
+				if got.Err != nil || want.Err != nil {
+					if !reflect.DeepEqual(got.Err, want.Err) {
+						t.Fatalf("%v: got the error %#v, want %#v", in, got.Err, want.Err)
+					}
+					continue
+				}
+				if rendered++; !got.Same(&render.Output{Text: want.Outputs[page].Text, Bypassed: want.Bypassed, Lookups: want.Lookups}) {
+					t.Fatalf("%v: got %+v, want %q %v %v", in, got, want.Outputs[page].Text, want.Bypassed, want.Lookups)
+				}
+			}
+			if rendered < 10 {
+				t.Errorf("only %d states render", rendered)
+			}
+		})
+	}
+}
+
+func TestARecalledHelperKeepsItsMarksAndFollowsItsEdits(t *testing.T) {
+	const partial = "templates/_helpers.tpl"
+	helpers := func(word string) string {
+		return `{{ define "outer" }}{{ include "inner" . | trim | lower }}{{ end }}` +
+			`{{ define "inner" }}{{ if ` + render.RunsFunc + ` "m" }}{{ .Values.a }} ` + word + `{{ end }}{{ end }}`
+	}
+	c, _ := open(t, map[string]string{page: `{{ include "outer" . }}`, partial: helpers("old")})
+	e, err := render.New(c, nil, func(string) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	old := render.NewSource(c.Templates())
+	edited := old.With(map[string]string{partial: helpers("new")})
+	for i, step := range []struct {
+		source *render.Source
+		muted  []string
+		want   string
+	}{{old, nil, "1 old"}, {old, nil, "1 old"}, {old, []string{"m"}, ""}, {edited, nil, "1 new"}, {old, nil, "1 old"}} {
+		in := render.Input{Values: map[string]any{"a": 1}, Key: strconv.Itoa(i), Muted: step.muted}
+		if got := e.Template(step.source, page, in); got.Text != step.want || !got.Ran("m") {
+			t.Errorf("render %d: got %+v, want %q and the mark", i, got, step.want)
+		}
+	}
+}
+
+func TestAMiswrittenTplKeepsItsName(t *testing.T) {
+	_, run := open(t, map[string]string{page: "\n{{ tpl \"a\" }}"})
+	if err := run("").Err; err == nil || !strings.HasSuffix(err.Error(), ":2: wrong number of args for tpl: want 2 got 1") {
+		t.Errorf("got %v", err)
+	}
+}
