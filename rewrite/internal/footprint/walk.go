@@ -19,13 +19,12 @@ type Body struct {
 	Gaps    []*tmpl.Branch
 	Callees []string // the helpers that it calls outside the gaps
 
-	define   *tmpl.Branch
-	assigned map[string]bool // the variables that are assigned to, which are not followed
+	define *tmpl.Branch
 }
 
 // NewBody reads a definition.
 func NewBody(define *tmpl.Node) *Body {
-	b := &Body{define: define.Branches[0], assigned: map[string]bool{}}
+	b := &Body{define: define.Branches[0]}
 	callees := map[string]bool{}
 	note := func(name string) *Footprint {
 		callees[name] = true
@@ -61,10 +60,6 @@ type walker struct {
 }
 
 func (w *walker) declare(name string, value *Footprint) {
-	if w.assigned[name] {
-		value.readWhole()
-		value = nil
-	}
 	w.variables = append(w.variables, field{name, value})
 }
 
@@ -138,13 +133,10 @@ func (w *walker) pipe(pipe *parse.PipeNode, dot *Footprint) (value *Footprint) {
 		value = w.command(command, arguments, dot)
 	}
 	for _, variable := range pipe.Decl {
-		if name := variable.Ident[0]; pipe.IsAssign {
-			if !w.assigned[name] { // Only the first walk writes, so that the later ones may run at the same time.
-				w.assigned[name] = true
-			}
-			value.readWhole()
+		if pipe.IsAssign {
+			value.readWhole() // So it does no harm that the variable goes on standing for its first value.
 		} else {
-			w.declare(name, value)
+			w.declare(variable.Ident[0], value)
 		}
 	}
 	return value

@@ -15,6 +15,13 @@ import (
 
 // isImplausible reports whether a setting excuses any sign.
 func (e *examination) isImplausible(s states.Setting) bool {
+	isGiven := func(set *states.Set) bool {
+		value, isThere := s.Path.In(set.Values)
+		return isThere && manifest.Equal(value, s.Value)
+	}
+	if slices.ContainsFunc(e.Sets(), isGiven) {
+		return false
+	}
 	hasANullItem := s.Path.Last() == change.Each && s.Value == nil || strings.Contains(manifest.Encode(s.Value), "[null")
 	number, _ := s.Value.(float64)
 	return hasANullItem || number < 0 || e.isALibrarysWord(s) || states.IsMadeUp(s.Value) && e.isNoChoice(s)

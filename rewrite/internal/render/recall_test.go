@@ -10,7 +10,9 @@ import (
 	"chartmod/rewrite/internal/render"
 )
 
-// helperBodies each read their argument in another way. The page calls the helper with `dict "top" $ "v" .Values.a`.
+const call = `{{ include "subject" (dict "top" $ "v" .Values.a) }}`
+
+// helperBodies each read the argument of that call in another way.
 var helperBodies = map[string]string{
 	"field":          `{{ .top.Values.b }}`,
 	"deep field":     `{{ (.top.Values.b).x }}`,
@@ -32,7 +34,8 @@ var helperBodies = map[string]string{
 	"own dict":       `{{ $d := dict "b" .top.Values.b }}{{ $_ := set $d "c" .v }}{{ $d.b }}{{ $d.c }}`,
 	"changes values": `{{ $_ := set .v "x" "changed" }}`,
 	"merges":         `{{ $_ := merge (dict) .v .top.Values.b }}`,
-	"random":         `{{ .v }}{{ randAlpha 4 }}{{ (genCA "a" 1).Cert | sha1sum }}`,
+	"random":         `{{ .v }}{{ randAlpha 4 }}`,
+	"certificate":    `{{ (genCA "a" 1).Cert | sha1sum }}`,
 	"calls":          `{{ required "no a" .v }}{{ $_ := lookup "v1" "Secret" "" (toJson .top.Values.b) }}`,
 	"cluster":        `{{ .top.Capabilities.KubeVersion.GitVersion }}{{ .top.Capabilities.APIVersions.Has "x/v1" }}`,
 	"release":        `{{ .top.Release.Name }}{{ .top.Template.Name }}{{ .top.Files.Get "f.txt" }}`,
@@ -40,7 +43,7 @@ var helperBodies = map[string]string{
 }
 
 var someValues = []any{
-	nil, "", "word", "{{ .Values.b }}", `{{ define "inner" }}other{{ end }}{{ include "subject" (dict "top" $) }}`,
+	nil, "", "word", "{{ .Values.b }}",
 	1.0, false, []any{}, []any{"x"}, map[string]any{}, map[string]any{"x": 1.0}, map[string]any{"x": "1", "y": nil},
 	map[string]any{"y": 2.0, "b": 3.0}, map[string]any{"x": map[string]any{"p": 1.0}},
 	map[string]any{"x": map[string]any{"q": 2.0}},
@@ -53,17 +56,19 @@ func someInput(random *rand.Rand) render.Input {
 			in.Values[key] = render.Copy(value)
 		}
 	}
+	if random.IntN(5) == 0 {
+		in.Values["c"] = `{{ define "inner" }}another body{{ end }}` + call
+	}
 	in.Cluster = []render.Cluster{{}, {}, {KubeVersion: "1.20.0"}, {APIVersions: []string{"x/v1"}}, {Release: "r"}}[random.IntN(5)]
 	return in
 }
 
 // A session that has rendered many states gives for the next what a plain render of the whole chart does.
 func TestRecalledHelpersRenderAsHelmDoes(t *testing.T) {
-	const call = `{{ include "subject" (dict "top" $ "v" .Values.a) }}`
 	for name, body := range helperBodies {
 		t.Run(name, func(t *testing.T) {
 			c, _ := open(t, map[string]string{
-				page: call + "|" + call + "|{{ .Values }}", "f.txt": "file",
+				page: call + "|" + call + "|{{ tpl (toString .Values.c) . }}|{{ .Values }}", "f.txt": "file",
 				"templates/other.yaml": `{{ .Values.b | toJson | upper | lower | quote }}`,
 				"templates/_helpers.tpl": `{{ define "subject" }}{{ "large" | upper | lower | quote }}` + body + `{{ end }}` +
 					`{{ define "inner" }}{{ .in.b | toJson | upper | lower | quote }}{{ end }}`,
