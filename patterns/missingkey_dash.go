@@ -20,10 +20,10 @@ import (
 func findGuardedDashes(pass *rewrite.Pass) []change.Proposal {
 	var proposals []change.Proposal
 	for _, problem := range pass.Problems() {
-		if problem.Site == nil || problem.Stops || lostDash(problem.Site) == nil {
+		key, dash := problem.Site, lostDash(problem.Site)
+		if dash == nil || problem.Stops {
 			continue
 		}
-		key, dash := problem.Site, lostDash(problem.Site)
 		edits, optional := leadWith(key, dash), dash.Guards.Expr.Path
 		if edits == nil {
 			continue
@@ -45,7 +45,7 @@ func findGuardedDashes(pass *rewrite.Pass) []change.Proposal {
 
 // lostDash returns the dash of the item that a key belongs to, if one condition on a value leaves out only the dash.
 func lostDash(key *outline.Site) *outline.Site {
-	if key.Kind != outline.Key {
+	if key == nil || key.Kind != outline.Key {
 		return nil
 	}
 	for _, above := range slices.Backward(key.Doc.Sites[:slices.Index(key.Doc.Sites, key)]) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
 
 	"chartmod/rewrite/change"
 )
@@ -152,9 +152,6 @@ func encode(suites []*suite, style style) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(style.indent)
-	if style.flushLists {
-		encoder.CompactSeqIndent()
-	}
 	var errs []error
 	for n, suite := range suites {
 		if asserts := suite.Tests[len(suite.Tests)-1].Asserts; n < len(suites)-1 {
@@ -168,5 +165,9 @@ func encode(suites []*suite, style style) ([]byte, error) {
 		errs = append(errs, encoder.Encode(suite))
 	}
 	errs = append(errs, encoder.Close())
-	return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(style.newline)), errors.Join(errs...)
+	text := out.String()
+	if style.flushLists {
+		text = withFlushLists(text)
+	}
+	return []byte(strings.ReplaceAll(text, "\n", style.newline)), errors.Join(errs...)
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
 
 	"chartmod/rewrite/change"
 )
