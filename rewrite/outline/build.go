@@ -121,9 +121,9 @@ func (o *Outline) index() {
 		key := pathKey(read.Path)
 		o.readsOf[key] = append(o.readsOf[key], read)
 		end := 0
-		for i, step := range read.Path {
+		for _, step := range read.Path {
 			o.readsBelow[key[:end]] = append(o.readsBelow[key[:end]], read)
-			end += min(i, 1) + len(step)
+			end += len(step) + 1
 		}
 	}
 	for _, site := range o.Sites {

@@ -76,7 +76,13 @@ type Demand struct {
 // IsPartial reports whether Helm does not render a file by itself: it holds helpers, or goes to tpl.
 func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") || IsTplFile(name) }
 
-func pathKey(path change.Path) string { return strings.Join(path, "\x00") }
+// pathKey ends each step with a zero byte, so that the key "" differs from no key at all.
+func pathKey(path change.Path) string {
+	if len(path) == 0 {
+		return ""
+	}
+	return strings.Join(path, "\x00") + "\x00"
+}
 
 // Helper returns the named template, or nil.
 func (o *Outline) Helper(name string) *Helper { return o.helpers[name] }

@@ -145,3 +145,10 @@ func TestAnEditedOutlineIsTheSameAsANewOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyKeyIsNotTheTopOfTheValues(t *testing.T) {
+	o := outlineOf(t, "a: {{ .Values.a }}\nb: {{ index .Values \"\" }}\n")
+	if empty := []string{""}; len(o.ReadsBelow(empty)) != 0 || len(o.ReadsOf(empty)) != 1 || len(o.ReadsOf(nil)) != 0 {
+		t.Errorf("got %d reads below the key, and %d of it", len(o.ReadsBelow(empty)), len(o.ReadsOf(empty)))
+	}
+}
