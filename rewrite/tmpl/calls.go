@@ -1,7 +1,7 @@
 package tmpl
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 )
 
@@ -18,21 +18,21 @@ func Calls(text, function string) (commands []Span) {
 		for at := 0; at < len(inner); at = pastToken(inner, at) {
 			rest, isNamed := strings.CutPrefix(inner[at:], function)
 			if isNamed && strings.IndexAny(rest, spaces) == 0 && startsACommand(inner[:at]) {
-				commands = append(commands, Span{tag.Inner.Start + at, tag.Inner.Start + commandEnd(inner, at)})
+				command := Span{tag.Inner.Start + at, tag.Inner.Start + commandEnd(inner, at)}
+				commands = append(commands, trimmed(text, command, false, true))
 			}
 		}
 	}
 	return commands
 }
 
+// opening is the start of a tag up to its pipeline.
+var opening = regexp.MustCompile(`^((else\s+)?(if|with|range)|(template|block)\s+("(\\.|[^"\\])*"|` + "`[^`]*`" + `))\s+$`)
+
 // startsACommand reports whether a command may follow the start of a tag's inside.
 func startsACommand(before string) bool {
-	trimmed := strings.TrimRight(before, spaces)
-	if trimmed == "" || strings.ContainsAny(trimmed[len(trimmed)-1:], "(|=") {
-		return true
-	}
-	isNoKeyword := func(word string) bool { return !slices.Contains(keywords, word) }
-	return trimmed != before && !slices.ContainsFunc(strings.Fields(before), isNoKeyword)
+	last := strings.TrimRight(before, spaces)
+	return last == "" || strings.ContainsAny(last[len(last)-1:], "(|=") || opening.MatchString(before)
 }
 
 // commandEnd returns where the command ends that starts at an offset of a tag's inside.

@@ -10,9 +10,10 @@ import (
 func TestCalls(t *testing.T) {
 	for text, want := range map[string][]string{
 		`{{- tpl .a $ -}}`:                           {"tpl .a $"},
-		`{{ tpl (toYaml .a | trim) $ | nindent 2 }}`: {"tpl (toYaml .a | trim) $ "},
+		`{{ tpl (toYaml .a | trim) $ | nindent 2 }}`: {"tpl (toYaml .a | trim) $"},
 		`{{ $x := tpl (tpl ")|" .) . }}`:             {`tpl (tpl ")|" .) .`, `tpl ")|" .`},
 		"{{ else if tpl\n.a . }}{{ $ | tpl .b }}":    {"tpl\n.a .", "tpl .b"},
+		`{{ template "a b" tpl .a . }}`:              {"tpl .a ."},
 
 		`tpl .a . {{/* tpl .a . */}}{{ "tpl .a ." }}{{ .tpl .a }}{{ $tpl | f }}{{ f tpl .a }}{{ tplx .a }}`: nil,
 	} {

@@ -25,8 +25,14 @@ type field struct {
 	*Footprint
 }
 
-// IsWhole reports whether every part of the value may be read.
-func (f *Footprint) IsWhole() bool { return f.isWhole }
+// IsOfAMap reports whether only some entries of a value are read, and they show that it is a map. The only other
+// value with fields that a helper may be handed is .Capabilities.KubeVersion.
+func (f *Footprint) IsOfAMap() bool {
+	return !f.isWhole && slices.ContainsFunc(f.fields, func(read field) bool {
+		_, isOfTheStruct := reflect.TypeFor[common.KubeVersion]().FieldByName(read.name)
+		return !isOfTheStruct
+	})
+}
 
 // readWhole notes that every part of the value may be read.
 func (f *Footprint) readWhole() {

@@ -30,7 +30,7 @@ func NewBody(define *tmpl.Node) *Body {
 		callees[name] = true
 		return &Footprint{}
 	}
-	b.walk(nil, note) // This finds the gaps.
+	b.walk(nil, note) // The first walk finds the gaps, and every later one skips them.
 	clear(callees)
 	b.walk(nil, note)
 	b.Callees = slices.Sorted(maps.Keys(callees))
@@ -56,7 +56,7 @@ type walker struct {
 	*Body
 	callee    func(name string) *Footprint
 	variables []field // in scope, the innermost last
-	isLost    bool    // in the branch that is being walked
+	isGap     bool    // the branch that is being walked
 }
 
 func (w *walker) declare(name string, value *Footprint) {
@@ -76,8 +76,8 @@ func (w *walker) branch(branch *tmpl.Branch, dot *Footprint) {
 	if slices.Contains(w.Gaps, branch) {
 		return
 	}
-	outer, wasLost := len(w.variables), w.isLost
-	w.isLost = false
+	outer, wasGap := len(w.variables), w.isGap
+	w.isGap = false
 	for _, node := range branch.Body {
 		switch node.Kind {
 		case tmpl.Action:
@@ -87,15 +87,15 @@ func (w *walker) branch(branch *tmpl.Branch, dot *Footprint) {
 		case tmpl.Template:
 			w.pipe(node.Tag.Pipe, dot).add(w.callee(node.Name))
 		case tmpl.Block:
-			w.isLost = true
+			w.isGap = true
 		default:
 			w.control(node, dot)
 		}
 	}
-	if w.isLost {
+	if w.isGap {
 		w.Gaps = append(w.Gaps, branch)
 	}
-	w.variables, w.isLost = w.variables[:outer], wasLost
+	w.variables, w.isGap = w.variables[:outer], wasGap
 }
 
 // control walks the branches of an if, a with or a range. Each sees the variables that those before it declare.
@@ -153,7 +153,7 @@ func (w *walker) operand(node parse.Node, dot *Footprint) *Footprint {
 	case *parse.ChainNode:
 		return w.operand(node.Node, dot).at(node.Field...)
 	case *parse.PipeNode:
-		w.isLost = w.isLost || len(node.Decl) > 0 // Inside an `or`, the variable may not come to be declared.
+		w.isGap = w.isGap || len(node.Decl) > 0 // Inside an `or`, the variable may not come to be declared.
 		return w.pipe(node, dot)
 	}
 	return nil
@@ -192,15 +192,15 @@ func (w *walker) function(name string, written []parse.Node, arguments []*Footpr
 			arguments[1].add(w.callee(helper))
 			return nil, true
 		}
-		w.isLost = true
+		w.isGap = true
 	case "tpl":
-		w.isLost = true
+		w.isGap = true
 	case TplFunc:
 		if len(written) == 2 && len(arguments) == 2 && !isBuilt(written[1]) {
 			arguments[0].readWhole()
 			return nil, true
 		}
-		w.isLost = true
+		w.isGap = true
 	case "not", "empty":
 		return nil, true
 	case "dict":

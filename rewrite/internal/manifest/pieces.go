@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
@@ -38,7 +39,8 @@ func (p pieces) block(text string) any {
 		switch value := p.piece(piece).(type) {
 		case map[string]any:
 			count := len(entries)
-			if maps.Copy(entries, value); len(entries) != count+1 || len(value) != 1 {
+			maps.Copy(entries, value)
+			if isOneNewKey := len(value) == 1 && len(entries) == count+1; !isOneNewKey {
 				return nil
 			}
 		case []any:
@@ -62,7 +64,7 @@ func (p pieces) piece(text string) any {
 		return value
 	}
 	if len(text) >= largePiece {
-		value = p.opened(text)
+		value = p.byPieces(text)
 	}
 	var raw any
 	if value == nil && yaml.UnmarshalStrict([]byte(text), &raw) == nil {
@@ -72,8 +74,8 @@ func (p pieces) piece(text string) any {
 	return value
 }
 
-// opened returns the entry or item whose value is a block, from that block's pieces, or nil.
-func (p pieces) opened(text string) any {
+// byPieces returns the entry or item whose value is a block, from that block's pieces, or nil.
+func (p pieces) byPieces(text string) any {
 	first, rest, _ := strings.Cut(text, "\n")
 	line := strings.TrimLeft(first, " ")
 	if strings.HasPrefix(line, "- ") {
@@ -82,16 +84,15 @@ func (p pieces) opened(text string) any {
 		}
 		return nil
 	}
-	if keyLength(line) != len(strings.TrimRight(line, " ")) {
+	if line = strings.TrimRight(line, " "); keyLength(line) != len(line) {
 		return nil
 	}
-	entry, _ := p.piece(line + "\n").(map[string]any) // The key may be a word such as `no`.
-	for key := range entry {
-		if value := p.block(rest); value != nil {
-			return map[string]any{key: value}
-		}
+	value := p.block(rest)
+	entry, _ := p.piece(line + "\n").(map[string]any) // The library reads the key, which may be a word such as `no`.
+	if value == nil || len(entry) != 1 {
+		return nil
 	}
-	return nil
+	return map[string]any{slices.Collect(maps.Keys(entry))[0]: value}
 }
 
 // cut returns the texts of a block's entries or items. It returns none where some line at the block's margin is
@@ -102,14 +103,14 @@ func cut(text string) (all []string) {
 		content := strings.TrimLeft(line, " ")
 		column, isItem := len(line)-len(content), strings.HasPrefix(content, "- ")
 		switch {
-		case content == "\n" && at == start && margin < 0:
+		case content == "\n" && at == start && margin < 0: // a blank line before the block
 			start = at + len(line)
-		case content == "\n", strings.HasPrefix(content, "#"), margin >= 0 && column > margin:
+		case content == "\n", strings.HasPrefix(content, "#"), margin >= 0 && column > margin: // part of the last piece
 		case column < margin, !isItem && (isList || keyLength(content) < 0):
 			return nil
-		case margin < 0:
+		case margin < 0: // the first entry or item
 			margin, isList = column, isItem
-		case isItem == isList: // Else it is an item of the key above.
+		case isItem == isList: // the next one, and not an item that is level with its key
 			all, start = append(all, text[start:at]), at
 		}
 		at += len(line)
@@ -122,7 +123,7 @@ func cut(text string) (all []string) {
 
 // keyLength returns the length of the plain key and colon that start a line, or -1.
 func keyLength(line string) int {
-	const longest = 100
+	const longest = largePiece / 2 // So a key alone is never cut up.
 	for i, c := range []byte(line[:min(len(line), longest)]) {
 		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 		switch {

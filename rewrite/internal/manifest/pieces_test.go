@@ -42,6 +42,7 @@ var strayLines = []string{
 	"", "# c", "#\x01", "a: 1", "name: twice", "a:", "- b", "-", "- a: 1", `q: "open`, `close"`, "l: [1,", "2]", "word",
 	"<<: *labels", "r: *labels", "s: |", "s: |-", "...", "\ta: 1", "\t", "? k", ": v", "a: 1\rb: 2", "%YAML 1.1",
 	"k: !!str", "n:", "null:", "a: b: c", "k:\t", "a: &labels 1", "k: # c", "- # c", "'k': 1", "m: {a: 1, a: 2}",
+	"k:" + strings.Repeat(" ", largePiece),
 }
 
 // checkPieces reports whether a text was made of its pieces, and fails where that differs from parsing it whole.

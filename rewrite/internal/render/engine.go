@@ -93,21 +93,22 @@ type Engine struct {
 	lender  *helm.Chart // every dependency switched on, with only its helpers
 	standIn string      // definitions of the helpers that absent dependencies would bring
 
-	outputs  map[outputKey]*Output
-	parser   *manifest.Parser
-	calls    *calls
-	kept     int // bytes in outputs
-	sessions []*session
-	called   []string // helpers that the defaults name, or that renders have called though no template names them
-	missed   int      // how many of them renders have called
-	unpruned bool
+	outputs     map[outputKey]*Output
+	parser      *manifest.Parser
+	results     *results
+	includesAny map[string]bool // the templates that work out which file to include
+	kept        int             // bytes in outputs
+	sessions    []*session
+	called      []string // helpers that the defaults name, or that renders have called though no template names them
+	missed      int      // how many of them renders have called
+	unpruned    bool
 }
 
 // New returns an engine, which must be closed. It calls beat before each render.
 // Missing are the helpers that the chart calls and nothing defines.
 func New(c *chart.Chart, missing []string, beat func(template string)) (*Engine, error) {
 	e := &Engine{chart: c, beat: beat, lender: c.Helm(), outputs: map[outputKey]*Output{}, parser: &manifest.Parser{}}
-	e.calls, e.called = &calls{}, namedIn(c.Defaults())
+	e.results, e.includesAny, e.called = &results{}, map[string]bool{}, namedIn(c.Defaults())
 	for _, name := range missing {
 		// A word, not nothing: where the helper would print keys, the render must break.
 		e.standIn += "{{ define " + strconv.Quote(name) + " }}" + Placeholder + "{{ end }}"
@@ -212,9 +213,12 @@ func (f *Failure) Error() string {
 // miswritten are the errors that come from how a call is written. No file of values gives an int64, as `mul` does.
 var miswritten = []string{"wrong number of args for", "can't give argument to non-function", "expected int; got int64"}
 
+// ownNames gives what a session has renamed its own name again.
+var ownNames = strings.NewReplacer(footprint.TplFunc, "tpl", tplHelperName, "tpl", bodySuffix, "")
+
 // tidy takes the places and the cause from an error of the engine.
 func tidy(err error) error {
-	message := strings.ReplaceAll(strings.TrimSpace(err.Error()), footprint.TplFunc, "tpl")
+	message := ownNames.Replace(strings.TrimSpace(err.Error()))
 	failure := &Failure{Cause: strings.TrimSpace(message[strings.LastIndexByte(message, '\n')+1:])}
 	for _, m := range place.FindAllStringSubmatchIndex(message, -1) {
 		if file := message[m[2]:m[3]]; file != driverFile {

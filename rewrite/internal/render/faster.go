@@ -95,7 +95,7 @@ func isFiles(value any) bool {
 	return value != nil && reflect.TypeOf(value).ConvertibleTo(reflect.TypeFor[map[string][]byte]())
 }
 
-// copyOf is deepCopy. Sprig's copies .Files byte by byte, although no function can change it.
+// copyOf is deepCopy. Sprig's copies .Files byte by byte, although templates only read it.
 func copyOf(value any) any {
 	switch value := value.(type) {
 	case string, bool, float64, int, int64:

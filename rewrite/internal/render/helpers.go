@@ -51,17 +51,17 @@ type helper struct {
 
 	isAnalysed bool
 	id         string               // the same for the same text, with that of the helpers that it calls
-	footprint  *footprint.Footprint // nil where it has none
-	size       int                  // with those of the helpers that it calls
+	footprint  *footprint.Footprint // nil where it has none: it calls itself, or a helper that is not there
+	size       int                  // with that of the helpers that it calls, up to minSize
 }
 
 // minSize is the size from which it takes longer to run a helper than to recall its result.
 const minSize = 6
 
-// isWrapped reports whether the helper's results are remembered. One that reads all of its argument is not: it may
-// be handed a field of a struct, which has fewer methods once it has gone through the wrapper.
+// isWrapped reports whether the helper's results are remembered. Its argument must be a map, as a struct
+// has fewer methods once it has gone through the wrapper.
 func (h *helper) isWrapped() bool {
-	return h.footprint != nil && !h.footprint.IsWhole() && h.size >= minSize
+	return h.footprint != nil && h.footprint.IsOfAMap() && h.size >= minSize
 }
 
 // A library is the helpers of a session, by name.

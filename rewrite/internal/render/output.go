@@ -21,6 +21,7 @@ type Output struct {
 	Lookups  []string            // the arguments of the calls of lookup
 	Marks    map[string][]string // the marks that ran, with what they printed
 
+	files   []string // those that have run, other than partials
 	parser  *manifest.Parser
 	objects []*manifest.Object
 	parsed  bool

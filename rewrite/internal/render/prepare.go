@@ -16,6 +16,9 @@ import (
 	"chartmod/rewrite/tmpl"
 )
 
+// fileFunc is called at the start of each template, with its name.
+const fileFunc = "chartmodFile"
+
 // A contents is a file's text, what it defines, and the strings in it that may name helpers.
 type contents struct {
 	text        string
@@ -56,7 +59,7 @@ func namedIn(value any) (names []string) {
 
 // A preparation says which parts of a chart a session needs.
 type preparation struct {
-	isWhole    func(name string) bool // the partial is asked for itself, and not only for its helpers
+	asked      []string               // the files that will be rendered
 	isIncluded func(name string) bool // by its file name
 	called     []string               // helpers that no template names
 	keepsAll   bool
@@ -77,7 +80,8 @@ func prepare(c *helm.Chart, p preparation) []*helper {
 	var parts []*part
 	for queue := []*helm.Chart{c}; len(queue) > 0; queue = append(queue[1:], queue[0].Dependencies()...) {
 		for _, file := range queue[0].Templates {
-			isPrunable := !p.keepsAll && outline.IsPartial(file.Name) && (queue[0] != c || !p.isWhole(file.Name))
+			isRun := queue[0] == c && (slices.Contains(p.asked, file.Name) || p.isIncluded(file.Name))
+			isPrunable := !p.keepsAll && outline.IsPartial(file.Name) && !isRun
 			parts = append(parts, &part{contents: scan(file), name: file.Name, of: queue[0], isPrunable: isPrunable})
 		}
 		queue[0].Templates = nil
@@ -101,7 +105,11 @@ func prepare(c *helm.Chart, p preparation) []*helper {
 		}
 	}
 	for _, file := range parts {
-		if text := file.rewritten(helpers); text != "" || file.of == c {
+		text := file.rewritten(helpers)
+		if file.of == c && !outline.IsPartial(file.name) {
+			text = "{{ " + fileFunc + " " + strconv.Quote(file.name) + " }}" + text
+		}
+		if text != "" || file.of == c {
 			file.of.Templates = append(file.of.Templates, chart.File(file.name, text))
 		}
 	}

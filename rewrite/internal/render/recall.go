@@ -18,11 +18,19 @@ import (
 // Most of a render's time goes into helpers, and most renders give them what an earlier one has. So a session renames
 // a helper, and puts a wrapper in its place which runs it only for an argument that differs within its footprint.
 // The last proof renders without this.
+//
+//	{{ define "web.name" }}...{{ end }}
+//
+// becomes
+//
+//	{{ define "web.name~chartmod" }}...{{ end }}
+//	{{ define "web.name" }}{{ or (chartmodRecall 0 .) (include "web.name~chartmod" . | chartmodKeep) }}{{ end }}
 
 // bodySuffix ends the name under which a wrapped helper's own text is defined.
 const bodySuffix = "~chartmod"
 
-// gapFunc is called by each branch that a footprint does not cover.
+// gapFunc is called by each branch that a footprint does not cover. It goes in before the tag's trim marker:
+// `{{- if .x -}}` becomes `{{- if .x }}{{ chartmodGap -}}`.
 const gapFunc = "chartmodGap"
 
 // wrappers returns the definitions that stand in the place of some helpers.
@@ -47,19 +55,19 @@ func (r *result) String() string { return r.text }
 // maxRecalled bounds the bytes of the calls that an engine remembers.
 const maxRecalled = 16 << 20
 
-// calls are the results of an engine's helpers, by helper and argument.
-type calls struct {
-	results map[string]*result
-	size    int
+// results are those of an engine's helpers, by helper and argument.
+type results struct {
+	byKey map[string]*result
+	size  int
 }
 
-func (c *calls) keep(key string, r *result) {
+func (c *results) keep(key string, r *result) {
 	const overhead, perEvent = 100, int(unsafe.Sizeof(event{}))
 	size := overhead + len(key) + len(r.text) + perEvent*len(r.events)
-	if c.size += size; c.results == nil || c.size > maxRecalled {
-		c.results, c.size = map[string]*result{}, size
+	if c.size += size; c.byKey == nil || c.size > maxRecalled {
+		c.byKey, c.size = map[string]*result{}, size
 	}
-	c.results[key] = r
+	c.byKey[key] = r
 }
 
 // A call is one that is under way, with how far the render had come at its start.
@@ -71,7 +79,7 @@ type call struct {
 
 // A memory is what a session needs to recall its helpers' results.
 type memory struct {
-	known     *calls
+	known     *results
 	helpers   []*helper
 	ownFiles  unsafe.Pointer // the chart's .Files
 	filesHash uint64         // of those of them that edits may change
@@ -86,7 +94,8 @@ type memory struct {
 
 func (m *memory) startRender(in Input) {
 	m.open, m.isSuspended, m.mutedKey = m.open[:0], false, ""
-	m.cluster = "cluster " + Input{Cluster: Cluster{KubeVersion: in.KubeVersion, APIVersions: in.APIVersions, Live: in.Live}}.ID()
+	cluster := Cluster{KubeVersion: in.KubeVersion, APIVersions: in.APIVersions, Live: in.Live}
+	m.cluster = "cluster " + Input{Cluster: cluster}.ID()
 	if len(in.Muted) > 0 {
 		m.mutedKey = Digest(in.Muted)
 	}
@@ -121,7 +130,7 @@ func (s *session) recall(index int, argument any) *result {
 		s.open = append(s.open, call{})
 		return nil
 	}
-	if known := s.known.results[string(key.Bytes)]; known != nil {
+	if known := s.known.byKey[string(key.Bytes)]; known != nil {
 		for _, e := range known.events {
 			s.record(e)
 		}

@@ -133,3 +133,37 @@ func TestAMiswrittenTplKeepsItsName(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestErrorsAreThoseOfAPlainRender(t *testing.T) {
+	const large = `{{ "" | upper | lower | upper | lower }}`
+	for _, text := range []string{
+		"{{ tpl .Values.x (dict\n \"a\" 1\n) }}", "{{ . | tpl .Values.x\n | quote }}",
+		`{{ template "gap" .Capabilities.KubeVersion }}{{ .Values.a.b }}`,
+	} {
+		c, run := open(t, map[string]string{
+			page: text, "values.yaml": "x: '{{ .Values.a.b }}'\n",
+			"templates/_helpers.tpl": `{{ define "gap" }}` + large +
+				`{{ if .Major }}{{ tpl "a" (dict) }}{{ .GitVersion }}{{ end }}{{ end }}`,
+		})
+		e, _ := render.New(c, nil, func(string) {})
+		if got, want := run("").Err, e.Whole(c, nil, render.Cluster{}).Err; want == nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestAFileThatAValueIncludesIsNeverStale(t *testing.T) {
+	const other = "templates/other.yaml"
+	c, _ := open(t, map[string]string{page: `{{ tpl .Values.x . }}`, other: "old"})
+	e, _ := render.New(c, nil, func(string) {})
+	defer e.Close()
+	old := render.NewSource(c.Templates())
+	edited := old.With(map[string]string{other: "new"})
+	in := render.Input{Values: map[string]any{"x": `{{ include (print $.Template.BasePath "/other.yaml") . }}`}}
+	for _, source := range []*render.Source{old, edited, old} {
+		source.Expect(page, other)
+		if got := e.Template(source, page, in); got.Text != source.Text(other) {
+			t.Errorf("got %q, %v; want %q", got.Text, got.Err, source.Text(other))
+		}
+	}
+}

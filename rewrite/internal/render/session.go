@@ -98,17 +98,24 @@ type session struct {
 // Template renders one of the chart's own templates.
 func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	key := outputKey{source.hash(name), name, in.ID()}
+	if e.includesAny[name] {
+		key.source = source.hashOfAll()
+	}
 	if known, ok := e.outputs[key]; ok {
 		return known
 	}
 	e.beat(name)
-	out := e.run(source, []string{name}, in)
-	for out.Err != nil && e.learn(out.Err) {
-		out = e.run(source, []string{name}, in)
+	names := []string{name}
+	if e.includesAny[name] {
+		names = append(names, source.Names()...)
 	}
-	if strings.HasPrefix(undefinedIn(out.Err), e.chart.Name+"/") {
-		// It includes a file whose name it works out. No key tells what that depends on.
-		return e.run(source, append([]string{name}, source.Names()...), in)
+	out := e.run(source, names, in)
+	for out.Err != nil && e.learn(out.Err) {
+		out = e.run(source, names, in)
+	}
+	if !e.includesAny[name] && e.includesUnseen(source, out) {
+		e.includesAny[name] = true
+		return e.Template(source, name, in)
 	}
 	if e.kept += len(out.Text); e.kept > maxKept {
 		clear(e.outputs)
@@ -117,6 +124,14 @@ func (e *Engine) Template(source *Source, name string, in Input) *Output {
 	}
 	e.outputs[key] = out
 	return out
+}
+
+// includesUnseen reports whether a render has included a file that no text names, as a value or a printf may.
+func (e *Engine) includesUnseen(source *Source, out *Output) bool {
+	isUnseen := func(file string) bool {
+		return file != out.Template && !slices.Contains(source.Includes(append(source.Shared(), out.Template)...), file)
+	}
+	return strings.HasPrefix(undefinedIn(out.Err), e.chart.Name+"/") || slices.ContainsFunc(out.files, isUnseen)
 }
 
 var undefined = regexp.MustCompile(`template "([^"]+)" (?:associated|not defined)`)
@@ -182,7 +197,7 @@ func (e *Engine) unserved(source *Source) []string {
 
 func (e *Engine) open(source *Source, names []string) *session {
 	s := &session{source: source, files: map[string]bool{}}
-	s.journal.saved, s.known = map[unsafe.Pointer][2]map[string]any{}, e.calls
+	s.journal.saved, s.known = map[unsafe.Pointer][2]map[string]any{}, e.results
 	c := chart.Clone(e.lender)
 	c.Templates = []*common.File{chart.File(standInFile, e.standIn)}
 	for _, name := range source.Includes(slices.Concat(source.shared, names)...) {
@@ -194,8 +209,7 @@ func (e *Engine) open(source *Source, names []string) *session {
 			c.Templates = append(c.Templates, file)
 		}
 	}
-	isWhole := func(name string) bool { return slices.Contains(names, name) || source.mentioned(name) }
-	s.helpers = prepare(c, preparation{isWhole: isWhole, isIncluded: source.mentioned, called: e.called, keepsAll: e.unpruned})
+	s.helpers = prepare(c, preparation{asked: names, isIncluded: source.mentioned, called: e.called, keepsAll: e.unpruned})
 	c.Templates = append(c.Templates, chart.File(driverFile, driver+tplHelper+wrappers(s.helpers)))
 	s.next, s.stop = iter.Pull(func(pause func(struct{}) bool) {
 		stopped := false
@@ -210,6 +224,10 @@ func (e *Engine) open(source *Source, names []string) *session {
 			}
 		}
 		funcs["chartmodTry"] = s.try
+		funcs[fileFunc] = func(name string) string {
+			s.output.files = append(s.output.files, name)
+			return ""
+		}
 		funcs["chartmodLeaders"] = func() []string { return source.leadersOf(c.Name(), s.name) }
 		funcs["chartmodDone"] = func(text string) string {
 			s.output.Text = strings.ReplaceAll(text, noValue, "")

@@ -146,6 +146,14 @@ func (s *Source) hash(name string) uint64 {
 	return s.common + sum(name)
 }
 
+// hashOfAll is the same for two sources with the same texts.
+func (s *Source) hashOfAll() (total uint64) {
+	for _, hash := range s.hashes {
+		total += hash
+	}
+	return total
+}
+
 // Same reports whether those templates, and the ones that include them, are the same in both sources.
 func (s *Source) Same(other *Source, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {

@@ -45,7 +45,8 @@ type event struct {
 }
 
 func (r *recorder) record(e event) {
-	switch r.events = append(r.events, e); {
+	r.events = append(r.events, e)
+	switch {
 	case e.bypassed != nil:
 		r.output.Bypassed = append(r.output.Bypassed, *e.bypassed)
 	case e.lookup != "":

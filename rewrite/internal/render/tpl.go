@@ -1,9 +1,9 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
+	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/footprint"
 	"chartmod/rewrite/tmpl"
 )
@@ -11,7 +11,7 @@ import (
 // Helm's tpl copies all templates and functions on each call, though most texts have no action and come out as they
 // went in. So a session calls it only for the others:
 //
-//	tpl .Values.host $   becomes   chartmodTpl .Values.host $ | include "chartmod-tpl"
+//	tpl .Values.host $   becomes   include "chartmod-tpl" (chartmodTpl .Values.host $)
 const (
 	tplHelperName = "chartmod-tpl"
 	tplHelper     = `{{ define "` + tplHelperName + `" }}` +
@@ -27,26 +27,20 @@ type tplCall struct {
 
 // withTplHelper returns a template whose calls of tpl go through the helper. Each line stays where it is.
 func withTplHelper(text string) string {
-	const ending = ` | include "` + tplHelperName + `"`
-	var starts, ends []int
+	const include = `include "` + tplHelperName + `"`
+	var edits []change.Edit
 	for _, command := range tmpl.Calls(text, "tpl") {
-		starts, ends = append(starts, command.Start), append(ends, command.End)
-	}
-	if len(starts) == 0 {
-		return text
-	}
-	var out strings.Builder
-	done := 0
-	for _, at := range slices.Sorted(slices.Values(slices.Concat(starts, ends))) {
-		out.WriteString(text[done:at])
-		if done = at; slices.Contains(starts, at) {
-			out.WriteString(footprint.TplFunc)
-			done += len("tpl")
-		} else {
-			out.WriteString(ending)
+		start, end := include+" ("+footprint.TplFunc, ")"
+		if isPiped := strings.HasSuffix(strings.TrimSpace(text[:command.Start]), "|"); isPiped {
+			start, end = footprint.TplFunc, " | "+include
 		}
+		edits = append(edits, change.Edit{Start: command.Start, End: command.Start + len("tpl"), Text: start},
+			change.Edit{Start: command.End, End: command.End, Text: end})
 	}
-	return out.String() + text[done:]
+	if rewritten, err := change.Apply(text, edits); err == nil && len(edits) > 0 {
+		return rewritten
+	}
+	return text
 }
 
 // startTpl is the function that takes tpl's arguments.

@@ -84,13 +84,13 @@ func appendSpelt(text []byte, value any) []byte {
 	case string:
 		return append(append(strconv.AppendInt(text, int64(len(value)), 10), '"'), value...)
 	case map[string]any:
-		text = append(text, '{')
+		text = append(strconv.AppendBool(text, value == nil), '{')
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			text = appendSpelt(appendSpelt(text, key), value[key])
 		}
 		return append(text, '}')
 	case []any:
-		text = append(text, '[')
+		text = append(strconv.AppendBool(text, value == nil), '[')
 		for _, item := range value {
 			text = appendSpelt(text, item)
 		}
