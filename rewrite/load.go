@@ -11,6 +11,7 @@ import (
 	"chartmod/rewrite/internal/document"
 	"chartmod/rewrite/internal/prove"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/internal/usage"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -24,6 +25,7 @@ func newJob(c *chart.Chart, patterns []*Pattern, options Options) *job {
 		locks:      map[string]string{},
 		placeables: map[string]bool{},
 	}
+	j.usage = sync.OnceValues(func() (*usage.Usage, error) { return usage.Of(c.Parts()) })
 	locked := func(name string) bool { return j.lock(name) != "" }
 	j.docs = document.Open(document.Source{Read: c.Read, Names: c.List("."), Locked: locked, Above: c.Above})
 	return j

@@ -6,7 +6,6 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/states"
-	"chartmod/rewrite/internal/usage"
 	"chartmod/rewrite/tmpl"
 )
 
@@ -16,18 +15,18 @@ func (p *Pass) NeverRead(path change.Path) bool {
 	if len(p.ReadsOf(path)) > 0 || len(p.ReadsBelow(path)) > 0 {
 		return false
 	}
-	if p.used == nil {
-		used, err := usage.Of(p.try.chart.Parts())
-		if err != nil {
-			return false // Of a subchart that does not parse, nothing is known.
-		}
-		p.used = used
-	}
-	return !p.used.Reads(path)
+	used, err := p.try.usage()
+	return err == nil && !used.Reads(path) // Of a subchart that does not parse, nothing is known.
 }
 
 // CannotRead is NeverRead, unless all values go out of sight, as to a helper whose source is not there.
-func (p *Pass) CannotRead(path change.Path) bool { return p.NeverRead(path) && !p.used.Blind() }
+func (p *Pass) CannotRead(path change.Path) bool {
+	if !p.NeverRead(path) {
+		return false
+	}
+	used, _ := p.try.usage() // NeverRead has seen to the error.
+	return !used.Blind()
+}
 
 // RulesOut reports whether the chart's schema refuses a key, whatever its value.
 func (p *Pass) RulesOut(path change.Path) bool {

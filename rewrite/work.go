@@ -25,6 +25,7 @@ type job struct {
 	locks      map[string]string
 	placeables map[string]bool // by folder
 	ignores    []*ignore
+	usage      func() (*usage.Usage, error) // of the chart as it was read
 	// expected holds, once a try has been narrowed, the outcomes that were asked for when every fault was mended.
 	expected map[change.Place]*outcome
 }
@@ -76,8 +77,7 @@ type Pattern struct {
 // edited so far and, read-only, what the chart says of its values.
 type Pass struct {
 	*outline.Outline
-	try  *try
-	used *usage.Usage // once NeverRead has needed it
+	try *try
 	// forSettings is set once the pattern has asked for them. Its pods are then no matter of scheduling.
 	forSettings bool
 }

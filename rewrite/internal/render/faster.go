@@ -19,6 +19,7 @@ var (
 
 	sprigCompare = sprigFuncs["semverCompare"].(func(string, string) (bool, error))
 	sprigDict    = sprigFuncs["dict"].(func(...any) map[string]any)
+	sprigQuote   = sprigFuncs["quote"].(func(...any) string)
 	sprigCopy    = sprigFuncs["deepCopy"].(func(any) any)
 )
 
@@ -65,6 +66,14 @@ func dict(pairs ...any) map[string]any {
 		}
 	}
 	return sprigDict(pairs...)
+}
+
+// quote has the same trouble with a dot that is the top context by mistake.
+func quote(values ...any) string {
+	for i, value := range values {
+		values[i] = withHashedFiles(value)
+	}
+	return sprigQuote(values...)
 }
 
 // withHashedFiles returns a top context with hashes in the place of its files and its subcharts' files.

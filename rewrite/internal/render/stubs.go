@@ -92,6 +92,7 @@ func (r *recorder) stubs() template.FuncMap {
 		"toYaml":          toYAML,
 		"fromYaml":        fromYAML,
 		"dict":            dict,
+		"quote":           quote,
 		"deepCopy":        copyOf,
 		"semverCompare":   SemverCompare,
 		"regexMatch":      regexMatch,

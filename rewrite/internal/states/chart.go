@@ -62,6 +62,10 @@ func New(loaded *chart.Chart, config Config) (*Chart, error) {
 	if c.Texts == nil {
 		c.Texts = loaded.Templates()
 	}
+	if loaded.Library { // Helm takes only its partials.
+		c.Texts = maps.Clone(c.Texts)
+		maps.DeleteFunc(c.Texts, func(name, _ string) bool { return !outline.IsPartial(name) })
+	}
 	err := c.Edit(c.Texts)
 	if err != nil {
 		return nil, err

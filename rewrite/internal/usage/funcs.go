@@ -159,20 +159,30 @@ func (f *flow) include(name, dot value) {
 		if len(names) == 0 && f.partial {
 			dot.lose()
 		}
-		for _, name := range names {
-			f.enter(name, f.helpers[name], dot)
+		if len(names) == 1 {
+			f.enter(names[0], f.helpers[names[0]], dot)
+			continue
 		}
+		// They count as one helper, or each that leads back here would be followed into all the others.
+		var bodies [][]*tmpl.Node
+		for _, name := range names {
+			bodies = append(bodies, f.helpers[name]...)
+		}
+		f.enter(text, bodies, dot)
 	}
 }
 
-// maxRecursion is how deep a helper is followed into itself.
+// keyBytesPerStep is how much of an argument takes as long to spell out as a step takes.
+const keyBytesPerStep = 20
+
+// maxRecursion is how deep a helper is followed into itself. One whose name is computed is not.
 const maxRecursion = 2
 
 func (f *flow) enter(name string, bodies [][]*tmpl.Node, dot value) {
 	var key strings.Builder
 	key.WriteString(name)
 	dot.identity(&key, map[*dict]bool{})
-	if f.steps += key.Len() / 100; f.done[key.String()] {
+	if f.steps += key.Len() / keyBytesPerStep; f.done[key.String()] {
 		return
 	}
 	f.done[key.String()] = true
@@ -182,7 +192,7 @@ func (f *flow) enter(name string, bodies [][]*tmpl.Node, dot value) {
 			depth++
 		}
 	}
-	if depth == maxRecursion {
+	if depth == maxRecursion || depth > 0 && strings.Contains(name, hole) {
 		f.pour(value{}, dot)
 		return
 	}

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -150,5 +151,19 @@ func TestNearest(t *testing.T) {
 		if got := Nearest(change.ParsePath(path), read, nil).String(); got != want {
 			t.Errorf("nearest to %s: %q, want %q", path, got, want)
 		}
+	}
+}
+
+// Each template takes the checksum of a file whose name is computed, and so may lead to each other template.
+func TestManyComputedIncludesStayInSight(t *testing.T) {
+	templates := map[string]string{
+		"templates/_helpers.tpl": `{{ define "sum" }}{{ include (print $.Template.BasePath .path) $ | sha256sum }}{{ end }}`,
+	}
+	for i := range 40 {
+		name := strconv.Itoa(i)
+		templates["templates/"+name] = `{{ .Values.a }}{{ include "sum" (merge (dict "path" "/` + name + `") $) }}`
+	}
+	if got := unread(t, []chart.Part{{Templates: templates}}, "{a: 1, b: 2}"); got != "b" {
+		t.Errorf("got %q, want b", got)
 	}
 }
