@@ -63,10 +63,11 @@ func Serve() {
 }
 
 type server struct {
-	mu       sync.Mutex
-	replies  *gob.Encoder
-	template string
-	lastBeat time.Duration // 0 before a chart's first render
+	mu        sync.Mutex
+	replies   *gob.Encoder
+	template  string
+	hasBeaten bool          // since the watch last looked
+	lastBeat  time.Duration // as the watch has noticed it; 0 before a chart's first render
 }
 
 func (s *server) send(r reply) {
@@ -80,7 +81,7 @@ func (s *server) send(r reply) {
 func (s *server) beat(template string) {
 	s.mu.Lock()
 	known := template == s.template
-	s.template, s.lastBeat = template, max(cpuTime(), 1)
+	s.template, s.hasBeaten = template, true
 	s.mu.Unlock()
 	if !known {
 		s.send(reply{Template: template})
@@ -94,7 +95,7 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 		debug.FreeOSMemory() // The chart before must not count against this one.
 	}
 	s.mu.Lock()
-	s.template, s.lastBeat = "", 0
+	s.template, s.hasBeaten, s.lastBeat = "", false, 0
 	s.mu.Unlock()
 	start := cpuTime()
 
@@ -125,7 +126,11 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 func (s *server) passed(limits limits, start time.Duration) limit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch now := cpuTime(); {
+	now := cpuTime()
+	if s.hasBeaten { // A render does not ask for the time itself, which takes a system call.
+		s.hasBeaten, s.lastBeat = false, max(now, 1)
+	}
+	switch {
 	case heldMemory() > limits.Memory:
 		return memory
 	case s.lastBeat != 0 && now-s.lastBeat > limits.Render:
