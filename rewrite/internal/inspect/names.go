@@ -33,9 +33,10 @@ type reference struct {
 }
 
 func referencesIn(object *manifest.Object) (all []reference) {
+	each := manifest.Field{}.Child(change.Each)
 	var walk func(h manifest.Hit, holder string)
 	walk = func(h manifest.Hit, holder string) {
-		for _, child := range h.Find(manifest.Field{}.Child(change.Each)) {
+		for _, child := range h.Find(each) {
 			key := child.Field[len(child.Field)-1].Key
 			name, isText := child.Value.(string)
 			if kind, refers := referred[[2]string{holder, key}]; refers && isText && kind != "" {

@@ -75,10 +75,7 @@ func (n *Inspection) leftBehind(
 	follower := slices.IndexFunc(references, func(ref reference) bool {
 		return n.madeUpAt(ref, state).target == target.Kind()+" "+render.Placeholder
 	})
-	var model outline.Place
-	if follower >= 0 {
-		model = n.problemOf(n.madeUpAt(references[follower], state), state, "").Place
-	} else if !strings.HasPrefix(replacer.Last(), "existing") {
+	if follower < 0 && !strings.HasPrefix(replacer.Last(), "existing") {
 		return nil
 	}
 	for _, ref := range references {
@@ -92,7 +89,9 @@ func (n *Inspection) leftBehind(
 		fewest := n.Fewest(state, shows)
 		if _, isAccepted := (&examination{Inspection: n}).accepted(fewest); isAccepted {
 			p := n.problemOf(n.stillAt(ref, fewest), fewest, "which "+replacer.String()+" takes the place of")
-			p.Renamer, p.other = replacer, model
+			if p.Renamer = replacer; follower >= 0 {
+				p.other = n.problemOf(n.madeUpAt(references[follower], state), state, "").Place
+			}
 			problems = append(problems, p)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v2"
+
+	"chartmod/rewrite/internal/memo"
 )
 
 // Two renders of a template mostly differ in a line or two. So a large block is cut into its entries or items, and
@@ -63,15 +65,24 @@ func (p pieces) piece(text string) any {
 	if known {
 		return value
 	}
-	if len(text) >= largePiece {
-		value = p.byPieces(text)
-	}
-	var raw any
-	if value == nil && yaml.UnmarshalStrict([]byte(text), &raw) == nil {
-		value = normal(raw)
+	if len(text) < largePiece {
+		value = smallPieces.Of(strings.Clone(text), func() any { return decodeStrictly(text) })
+	} else if value = p.byPieces(text); value == nil {
+		value = decodeStrictly(text)
 	}
 	p[text] = value
 	return value
+}
+
+// smallPieces are kept from chart to chart, as most of them are the same in all.
+var smallPieces = memo.Memo[any]{Limit: 1 << 20}
+
+func decodeStrictly(text string) any {
+	var raw any
+	if yaml.UnmarshalStrict([]byte(text), &raw) != nil {
+		return nil
+	}
+	return normal(raw)
 }
 
 // byPieces returns the entry or item whose value is a block, from that block's pieces, or nil.

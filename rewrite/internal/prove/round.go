@@ -38,6 +38,14 @@ type candidate struct {
 	// suspicious are probes of other candidates that have shown harm which may be this one's doing.
 	suspicious []probe
 	proved     *version // in which it last held
+	last       *decision
+}
+
+// A decision is what became of a candidate beside some others. It is not proved again beside the same ones.
+type decision struct {
+	beside []*candidate
+	proof  *Proof
+	err    error
 }
 
 // Prove answers each proposal, and returns the edits of the accepted candidates by file.
@@ -187,8 +195,12 @@ func (r *round) together(open [][]*candidate) []*candidate {
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(firsts, func(c *candidate) bool {
+	return slices.DeleteFunc(slices.Clone(firsts), func(c *candidate) bool {
 		proof, err := v.prove(c, nil)
+		waits := err == nil && !r.Accepts(proof.Effect)
+		if err != nil && len(firsts) == 1 || waits && !slices.ContainsFunc(firsts, c.meets()) {
+			c.last = &decision{proof: proof, err: err}
+		}
 		return err != nil || !r.answer(c, proof)
 	})
 }
@@ -209,25 +221,37 @@ func (r *round) oneByOne(ranked, accepted []*candidate) []*candidate {
 
 func (r *round) proveBeside(c *candidate, accepted []*candidate) (*Proof, error) {
 	near := c.near(accepted)
-	v, err := r.apply(append(near, c))
+	if c.last != nil && slices.Equal(c.last.beside, near) {
+		return c.last.proof, c.last.err
+	}
+	v, err := r.apply(append(slices.Clip(near), c))
 	if err != nil {
 		return nil, err
 	}
-	return v.prove(c, near)
+	proof, err := v.prove(c, near)
+	c.last = &decision{near, proof, err}
+	return proof, err
 }
 
 // near returns the other accepted candidates that share a template or a file with one.
 func (c *candidate) near(accepted []*candidate) []*candidate {
+	meets := c.meets()
+	return slices.DeleteFunc(slices.Clone(accepted), func(other *candidate) bool {
+		return !other.verdict.Accepted || !meets(other)
+	})
+}
+
+// meets returns the test of whether a candidate of another proposal shares a template or a file with this one.
+func (c *candidate) meets() func(*candidate) bool {
 	names := c.templates()
 	for _, edit := range c.Edits {
 		names = append(names, edit.File)
 	}
-	return slices.DeleteFunc(slices.Clone(accepted), func(other *candidate) bool {
+	return func(other *candidate) bool {
 		isShared := func(name string) bool { return slices.Contains(names, name) }
 		editsTheSame := slices.ContainsFunc(other.Edits, func(edit change.Edit) bool { return isShared(edit.File) })
-		meets := editsTheSame || slices.ContainsFunc(other.templates(), isShared)
-		return other.verdict == c.verdict || !other.verdict.Accepted || !meets
-	})
+		return other.verdict != c.verdict && (editsTheSame || slices.ContainsFunc(other.templates(), isShared))
+	}
 }
 
 // breakTie takes back a proved candidate where one with as much evidence is proved too, and renders otherwise.
