@@ -27,7 +27,9 @@ func Calls(text, function string) (commands []Span) {
 }
 
 // opening is the start of a tag up to its pipeline.
-var opening = regexp.MustCompile(`^((else\s+)?(if|with|range)|(template|block)\s+("(\\.|[^"\\])*"|` + "`[^`]*`" + `))\s+$`)
+var opening = regexp.MustCompile(`^((else\s+)?(if|with|range)|(template|block)\s+(` + quotedText + `))\s+$`)
+
+const quotedText = `"(\\.|[^"\\])*"|` + "`[^`]*`"
 
 // startsACommand reports whether a command may follow the start of a tag's inside.
 func startsACommand(before string) bool {

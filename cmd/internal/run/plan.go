@@ -237,10 +237,11 @@ func size(dir string) int64 {
 		total = info.Size()
 	}
 	_ = filepath.WalkDir(filepath.Join(dir, "templates"), func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return nil
+		isFile := err == nil && !entry.IsDir()
+		if isFile {
+			total += typicalTemplate
 		}
-		if total += typicalTemplate; strings.HasPrefix(entry.Name(), "_") {
+		if isFile && strings.HasPrefix(entry.Name(), "_") {
 			if info, err := entry.Info(); err == nil {
 				total += helperCallers * info.Size()
 			}

@@ -67,7 +67,12 @@ func (k *Key) addEntries(entries map[string]any) bool {
 		names = append(names, name)
 	}
 	slices.Sort(names)
-	return !slices.ContainsFunc(names, func(name string) bool { return !k.addText('k', name) || !k.Add(whole, entries[name]) })
+	for _, name := range names {
+		if !k.addText('k', name) || !k.Add(whole, entries[name]) {
+			return false
+		}
+	}
+	return true
 }
 
 // addLeaf appends a value that is no map.

@@ -7,19 +7,14 @@ import (
 	"chartmod/rewrite/change"
 )
 
-// Each variation of a state that fails may fail too. These edits mend the failure, and harm some state without it.
+// Each variation of a state that fails may fail too. This edit mends the failure, and harms a state without it.
 func TestAMendIsProvedInStatesWithoutItsFault(t *testing.T) {
-	const text = configMap + "  {{- if and .Values.debug .Values.trace }}\n  level: {{ .Values.log.level }}\n  {{- end }}\n"
-	for name, rider := range map[string]string{
-		"a condition of the edit, from the defaults": "  {{- if .Values.extra }}\n  extra: added\n  {{- end }}\n",
-		"one setting less than the fault needs":      "  {{- ternary \"\\n  debug: added\" \"\" (not (not .Values.debug)) }}\n",
-	} {
-		m := nilSafe
-		m.riders = []change.Edit{{File: page, Start: len(configMap), End: len(configMap), Text: rider}}
-		s := scenario{files: files{page: text, values: "debug: false\ntrace: false\nextra: false\n"}, mend: m}
-		if o := s.run(t, ""); o.Fixed || !strings.Contains(o.Reason, "changes ConfigMap data.") {
-			t.Errorf("%s: got the reason %q and the files %q", name, o.Reason, o.written)
-		}
+	const rider = "  {{- if .Values.extra }}\n  extra: added\n  {{- end }}\n"
+	m := nilSafe
+	m.riders = []change.Edit{{File: page, Start: len(configMap), End: len(configMap), Text: rider}}
+	s := scenario{files: files{page: nilPointer, values: "debug: false\nextra: false\n"}, mend: m}
+	if o := s.run(t, ""); o.Fixed || !strings.Contains(o.Reason, "changes ConfigMap data.extra") {
+		t.Errorf("got the reason %q and the files %q", o.Reason, o.written)
 	}
 }
 

@@ -59,7 +59,8 @@ func someInput(random *rand.Rand) render.Input {
 	if random.IntN(5) == 0 {
 		in.Values["c"] = `{{ define "inner" }}another body{{ end }}` + call
 	}
-	in.Cluster = []render.Cluster{{}, {}, {KubeVersion: "1.20.0"}, {APIVersions: []string{"x/v1"}}, {Release: "r"}}[random.IntN(5)]
+	clusters := []render.Cluster{{}, {}, {KubeVersion: "1.20.0"}, {APIVersions: []string{"x/v1"}}, {Release: "r"}}
+	in.Cluster = clusters[random.IntN(len(clusters))]
 	return in
 }
 
@@ -90,8 +91,9 @@ func TestRecalledHelpersRenderAsHelmDoes(t *testing.T) {
 					}
 					continue
 				}
-				if rendered++; !got.Same(&render.Output{Text: want.Outputs[page].Text, Bypassed: want.Bypassed, Lookups: want.Lookups}) {
-					t.Fatalf("%v: got %+v, want %q %v %v", in, got, want.Outputs[page].Text, want.Bypassed, want.Lookups)
+				want.Text = want.Outputs[page].Text
+				if rendered++; !got.Same(&want.Output) {
+					t.Fatalf("%v: got %+v, want %+v", in, got, want.Output)
 				}
 			}
 			if rendered < 10 {
@@ -129,7 +131,8 @@ func TestARecalledHelperKeepsItsMarksAndFollowsItsEdits(t *testing.T) {
 
 func TestAMiswrittenTplKeepsItsName(t *testing.T) {
 	_, run := open(t, map[string]string{page: "\n{{ tpl \"a\" }}"})
-	if err := run("").Err; err == nil || !strings.HasSuffix(err.Error(), ":2: wrong number of args for tpl: want 2 got 1") {
+	const want = ":2: wrong number of args for tpl: want 2 got 1"
+	if err := run("").Err; err == nil || !strings.HasSuffix(err.Error(), want) {
 		t.Errorf("got %v", err)
 	}
 }
