@@ -157,3 +157,20 @@ const usualDepth = 12
 func compareSteps(a, b Step) int {
 	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
 }
+
+// Strings returns the keys and strings at any depth of a decoded value, in no order.
+func Strings(value any) (texts []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, item := range value {
+			texts = append(texts, Strings(item)...)
+		}
+	case map[string]any:
+		for key, entry := range value {
+			texts = append(append(texts, key), Strings(entry)...)
+		}
+	}
+	return texts
+}

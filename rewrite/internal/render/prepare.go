@@ -11,6 +11,7 @@ import (
 	helm "helm.sh/helm/v4/pkg/chart/v2"
 
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/memo"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
@@ -41,18 +42,10 @@ func scan(file *common.File) *contents {
 }
 
 // namedIn returns the strings that may name helpers in values that are templates.
-func namedIn(value any) (names []string) {
-	switch value := value.(type) {
-	case string:
-		_, names = tmpl.Definitions(value)
-	case []any:
-		for _, item := range value {
-			names = append(names, namedIn(item)...)
-		}
-	case map[string]any:
-		for _, entry := range value {
-			names = append(names, namedIn(entry)...)
-		}
+func namedIn(values map[string]any) (names []string) {
+	for _, text := range manifest.Strings(values) {
+		_, quoted := tmpl.Definitions(text)
+		names = append(names, quoted...)
 	}
 	return names
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/outline"
 )
 
@@ -55,7 +56,10 @@ func (t *tour) addIn(template string, state State) {
 
 // templateStringsName reports whether a default or a file that may go to tpl uses a section above a key whole.
 func (c *Chart) templateStringsName(key change.Path) bool {
-	texts := textsIn(c.Loaded.Defaults())
+	texts := manifest.Strings(c.Loaded.Defaults())
+	for i, text := range texts {
+		texts[i] = strings.ReplaceAll(text, "\n", " ") // A line end after a name ends it too.
+	}
 	for name, text := range c.Loaded.Parts()[0].Files {
 		if !strings.Contains(name, ".md") {
 			texts = append(texts, text)
@@ -72,23 +76,6 @@ func (c *Chart) templateStringsName(key change.Path) bool {
 			}
 		}
 	})
-}
-
-// textsIn returns the keys and strings at any depth of a value.
-func textsIn(value any) (texts []string) {
-	switch value := value.(type) {
-	case string:
-		return []string{strings.ReplaceAll(value, "\n", " ")}
-	case []any:
-		for _, item := range value {
-			texts = append(texts, textsIn(item)...)
-		}
-	case map[string]any:
-		for key, entry := range value {
-			texts = append(append(texts, key), textsIn(entry)...)
-		}
-	}
-	return texts
 }
 
 // Renewed returns a state as it is under a values.yaml that has gained some keys. Nil gains none.
