@@ -138,3 +138,11 @@ func TestRandomOutputRepeats(t *testing.T) {
 		t.Errorf("got %v, then %v", first, second)
 	}
 }
+
+func TestAQuotedContextDoesNotSpellOutItsFiles(t *testing.T) {
+	const size = 100_000
+	_, run := open(t, map[string]string{page: `{{ quote . }}`, "large.txt": strings.Repeat("x", size)})
+	if out := run(""); out.Err != nil || !strings.Contains(out.Text, "large.txt") || len(out.Text) > size {
+		t.Errorf("got %d bytes, %v", len(out.Text), out.Err)
+	}
+}
