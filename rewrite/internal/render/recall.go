@@ -17,7 +17,7 @@ import (
 
 // Most of a render's time goes into helpers, and most renders give them what an earlier one has. So a session renames
 // a helper, and puts a wrapper in its place which runs it only for an argument that differs within its footprint.
-// The last proof renders without this.
+// Engine.Whole renders without this.
 //
 //	{{ define "web.name" }}...{{ end }}
 //
