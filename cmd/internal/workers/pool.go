@@ -27,7 +27,7 @@ type Job struct {
 type Pool struct {
 	limits limits
 	busy   chan struct{} // holds a token for each job that is running
-	// alone is held by a chart that has outgrown its share of the memory.
+	// alone is held by a chart whose worker has died, as it may have outgrown its share of the memory.
 	// Whether a chart is refused thus does not depend on the number of cores.
 	alone sync.RWMutex
 
@@ -109,10 +109,12 @@ func (p *Pool) count(jobs int) int {
 }
 
 func (p *Pool) run(ctx context.Context, job Job, tree *[]rewrite.Chart) (reply, error) {
-	share := p.limits.shared(p.count(0))
-	got, err := p.runWithin(ctx, p.alone.RLocker(), job, tree, share)
-	if dead := asDeath(err); dead != nil && dead.passed == memory && share.Memory < p.limits.Memory {
-		got, err = p.runWithin(ctx, &p.alone, job, tree, p.limits)
+	next := request{Dir: job.Dir, Task: job.Task, Limits: p.limits.shared(p.count(0))}
+	got, err := p.runInTurn(ctx, p.alone.RLocker(), next, tree)
+	// The second run has all the memory, and says which template it dies of. Saying so each time would be slow.
+	if dead := asDeath(err); dead != nil && !dead.isOfTime() {
+		next.Limits, next.Traces = p.limits, true
+		got, err = p.runInTurn(ctx, &p.alone, next, tree)
 	}
 	if dead := asDeath(err); dead != nil {
 		finding := dead.finding(p.limits)
@@ -122,16 +124,14 @@ func (p *Pool) run(ctx context.Context, job Job, tree *[]rewrite.Chart) (reply, 
 	return got, err
 }
 
-func (p *Pool) runWithin(
-	ctx context.Context, turn sync.Locker, job Job, tree *[]rewrite.Chart, limits limits,
-) (reply, error) {
+func (p *Pool) runInTurn(ctx context.Context, turn sync.Locker, next request, tree *[]rewrite.Chart) (reply, error) {
 	turn.Lock()
 	defer turn.Unlock()
 	worker, err := p.take()
 	if err != nil {
 		return reply{}, err
 	}
-	got, err := worker.do(ctx, job, tree, limits)
+	got, err := worker.do(ctx, next, tree)
 	if ctx.Err() != nil {
 		worker.stop()
 		return reply{}, context.Cause(ctx)

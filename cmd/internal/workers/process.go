@@ -42,6 +42,8 @@ type death struct {
 
 func (d *death) Error() string { return d.cause }
 
+func (d *death) isOfTime() bool { return d.passed == renderTime || d.passed == chartTime }
+
 func start() (*process, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -68,9 +70,8 @@ func (p *process) stop() {
 
 // do runs one job. After an error the process is stopped; the error is a
 // *death where the chart is to blame.
-func (p *process) do(ctx context.Context, job Job, tree *[]rewrite.Chart, limits limits) (reply, error) {
+func (p *process) do(ctx context.Context, next request, tree *[]rewrite.Chart) (reply, error) {
 	defer context.AfterFunc(ctx, func() { _ = p.cmd.Process.Kill() })()
-	next := request{Dir: job.Dir, Task: job.Task, Limits: limits}
 	if p.tree != tree {
 		p.tree, next.NewTree, next.Tree = tree, true, *tree
 	}
@@ -86,7 +87,7 @@ func (p *process) do(ctx context.Context, job Job, tree *[]rewrite.Chart, limits
 		p.stop()
 		return reply{}, fmt.Errorf("a worker process takes no work: %w (%s)", err, p.lastWords())
 	}
-	tooLarge := p.watch(ctx, limits.Memory)
+	tooLarge := p.watch(ctx, next.Limits.Memory)
 	defer tooLarge()
 	for template := ""; ; {
 		var got reply
@@ -99,7 +100,7 @@ func (p *process) do(ctx context.Context, job Job, tree *[]rewrite.Chart, limits
 			return reply{}, p.autopsy(template)
 		case got.Passed != noLimit:
 			p.stop()
-			return reply{}, &death{passed: got.Passed, template: template}
+			return reply{}, &death{passed: got.Passed, template: got.Template}
 		case got.Done:
 			restoreEvidence(got.Result)
 			return got, nil

@@ -20,11 +20,12 @@ type request struct {
 	Dir     string
 	Task    Task
 	Limits  limits
+	Traces  bool // the worker names each template before it renders it
 	NewTree bool // Tree replaces that of the request before
 	Tree    []rewrite.Chart
 }
 
-// A reply comes from a worker's standard output: any number that name a
+// A reply comes from a worker's standard output: for a request that Traces, any number that name a
 // template, then one that is Done or names the limit that was Passed.
 type reply struct {
 	Template string // what is being rendered, in case the worker dies of it

@@ -65,6 +65,7 @@ func Serve() {
 type server struct {
 	mu        sync.Mutex
 	replies   *gob.Encoder
+	traces    bool
 	template  string
 	hasBeaten bool          // since the watch last looked
 	lastBeat  time.Duration // as the watch has noticed it; 0 before a chart's first render
@@ -80,10 +81,10 @@ func (s *server) send(r reply) {
 
 func (s *server) beat(template string) {
 	s.mu.Lock()
-	known := template == s.template
+	isNews := s.traces && template != s.template
 	s.template, s.hasBeaten = template, true
 	s.mu.Unlock()
-	if !known {
+	if isNews {
 		s.send(reply{Template: template})
 	}
 }
@@ -95,7 +96,7 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 		debug.FreeOSMemory() // The chart before must not count against this one.
 	}
 	s.mu.Lock()
-	s.template, s.hasBeaten, s.lastBeat = "", false, 0
+	s.traces, s.template, s.hasBeaten, s.lastBeat = job.Traces, "", false, 0
 	s.mu.Unlock()
 	start := cpuTime()
 
@@ -115,15 +116,16 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 			s.send(last)
 			return
 		case <-watch:
-			if passed := s.passed(job.Limits, start); passed != noLimit {
-				s.send(reply{Passed: passed})
+			if passed, template := s.passed(job.Limits, start); passed != noLimit {
+				s.send(reply{Passed: passed, Template: template})
 				os.Exit(1) // A render cannot be cancelled.
 			}
 		}
 	}
 }
 
-func (s *server) passed(limits limits, start time.Duration) limit {
+// passed returns the limit that a job has passed, if any, and the template that it has rendered last.
+func (s *server) passed(limits limits, start time.Duration) (limit, string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := cpuTime()
@@ -132,11 +134,11 @@ func (s *server) passed(limits limits, start time.Duration) limit {
 	}
 	switch {
 	case heldMemory() > limits.Memory:
-		return memory
+		return memory, s.template
 	case s.lastBeat != 0 && now-s.lastBeat > limits.Render:
-		return renderTime
+		return renderTime, s.template
 	case now-start > limits.Chart:
-		return chartTime
+		return chartTime, s.template
 	}
-	return noLimit
+	return noLimit, ""
 }
