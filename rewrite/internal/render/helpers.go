@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,34 +70,49 @@ type library map[string]*helper
 
 var footprints memo.Memo[*footprint.Footprint]
 
-// footprintOf returns that of a helper. One that calls itself has none.
+// footprintOf returns that of a helper, or nil.
 func (l library) footprintOf(name string) *footprint.Footprint {
-	h := l[name]
-	switch {
-	case name == tplHelperName:
+	if name == tplHelperName {
 		return &footprint.Footprint{}
-	case h == nil:
-		return nil
-	case h.isAnalysed:
-		return h.footprint
 	}
-	h.isAnalysed = true
-	var texts []string
+	h := l[name]
+	if h == nil {
+		return nil
+	}
+	if !h.isAnalysed {
+		h.isAnalysed = true // It is set first, so one that calls itself meets a callee without a footprint.
+		l.analyse(h)
+	}
+	return h.footprint
+}
+
+// analyse gives a helper its footprint, if it parses and each helper that it calls has one.
+func (l library) analyse(h *helper) {
 	var read []*footprint.Body
+	var called []string
 	for _, b := range h.bodies {
 		if b.Body == nil {
-			return nil
+			return
 		}
-		texts, read, h.size = append(texts, b.text), append(read, b.Body), h.size+b.size
-		for _, callee := range b.Callees {
-			if l.footprintOf(callee) == nil {
-				return nil
-			} else if called := l[callee]; called != nil {
-				texts, h.size = append(texts, called.id), min(h.size+called.size, minSize)
-			}
+		read, called = append(read, b.Body), append(called, b.Callees...)
+	}
+	if slices.ContainsFunc(called, func(name string) bool { return l.footprintOf(name) == nil }) {
+		return
+	}
+	h.id, h.size = l.measure(h.bodies, called)
+	h.footprint = footprints.Of(h.id, func() *footprint.Footprint { return footprint.Of(read, l.footprintOf) })
+}
+
+// measure returns the id and the size of a helper that has some bodies and calls some others.
+func (l library) measure(bodies []*body, called []string) (id string, size int) {
+	var texts []string
+	for _, b := range bodies {
+		texts, size = append(texts, b.text), size+b.size
+	}
+	for _, name := range called {
+		if callee := l[name]; callee != nil {
+			texts, size = append(texts, callee.id), size+callee.size
 		}
 	}
-	h.id = Digest(texts)
-	h.footprint = footprints.Of(h.id, func() *footprint.Footprint { return footprint.Of(read, l.footprintOf) })
-	return h.footprint
+	return Digest(texts), min(size, minSize)
 }
