@@ -43,6 +43,16 @@ func (l limits) shared(n int) limits {
 	return l
 }
 
+// gcPercent is high, as renders make much garbage and keep little. A worker beside others has many charts ahead,
+// and collects only when its share is full: it then gives no page back that it would soon need again.
+func (l limits) gcPercent() int {
+	const alone, atTheLimit = 500, -1
+	if l.Heap > maxShare {
+		return alone
+	}
+	return atTheLimit
+}
+
 type limit int
 
 const (

@@ -33,7 +33,6 @@ func Serve() {
 	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole process group, and the parent decides.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	log.SetOutput(io.Discard)
-	debug.SetGCPercent(500) // Renders make much garbage and keep little. The heap is bounded by limits.Heap.
 	// The collector works on every idle core, and that would count as the chart's time.
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
 
@@ -92,6 +91,7 @@ func (s *server) beat(template string) {
 func (s *server) do(job request, tree []rewrite.Chart) {
 	debug.SetMaxStack(job.Limits.Stack)
 	debug.SetMemoryLimit(int64(job.Limits.Heap))
+	debug.SetGCPercent(job.Limits.gcPercent())
 	if heldMemory() > job.Limits.Heap {
 		debug.FreeOSMemory() // The chart before must not count against this one.
 	}

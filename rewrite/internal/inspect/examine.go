@@ -20,6 +20,7 @@ type examination struct {
 	steps    []*outline.Step
 	seen     map[string][]states.State // the signs that have been looked into, with the fewest settings that show each
 	taken    map[*tmpl.Branch]bool
+	untaken  map[string]*outline.Step // a step of each branch that has not run, by the mark of that branch
 	problems []Problem
 }
 
@@ -114,13 +115,14 @@ func (e *examination) examine(state states.State) {
 }
 
 func (e *examination) noteBranches(out *render.Output) {
-	for _, step := range e.steps {
-		g := step.In
-		if !isConditional(g) || e.taken[g] || !states.BranchRan(out, step.File, g) {
+	for mark := range out.Marks {
+		step := e.untaken[mark]
+		if step == nil {
 			continue
 		}
-		if e.taken[g] = true; !e.isEdited {
-			e.ran[outline.Place{File: step.File.Name, Offset: g.Tag.Start}] = true
+		delete(e.untaken, mark)
+		if e.taken[step.In] = true; !e.isEdited {
+			e.ran[outline.Place{File: step.File.Name, Offset: step.In.Tag.Start}] = true
 		}
 	}
 }

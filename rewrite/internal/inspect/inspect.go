@@ -197,7 +197,12 @@ func (n *Inspection) inspect(template string) []Problem {
 		return nil
 	}
 	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string][]states.State{}}
-	e.taken = map[*tmpl.Branch]bool{}
+	e.taken, e.untaken = map[*tmpl.Branch]bool{}, map[string]*outline.Step{}
+	for i, step := range steps {
+		if isFirst := i == 0 || step.In != steps[i-1].In; isFirst && isConditional(step.In) {
+			e.untaken[states.BranchMark(step.File, step.In)] = step
+		}
+	}
 	var known []states.State
 	for _, set := range n.Sets() {
 		if set.Origin != states.FromUser {

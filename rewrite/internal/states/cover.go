@@ -45,6 +45,14 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 	return all
 }
 
+// mayMeet reports whether a state meets a goal, as far as can be told without a render.
+func (s *Solver) mayMeet(state State, goal Goal) bool {
+	return !slices.ContainsFunc(goal, func(g *outline.Guard) bool {
+		holds, _ := s.Holds(g, state)
+		return !holds
+	})
+}
+
 // meets reports whether a state is sure to meet a goal.
 func (s *Solver) meets(state State, goal Goal) bool {
 	return !slices.ContainsFunc(goal, func(g *outline.Guard) bool {
@@ -58,7 +66,7 @@ func (p *pack) add(s *Solver, goal Goal) bool {
 	if slices.ContainsFunc(goal, p.rulesOut) {
 		return false
 	}
-	next, found := p.State, s.meets(p.State, goal)
+	next, found := p.State, s.mayMeet(p.State, goal)
 	if !found {
 		next, found = s.First(p.State, goal...)
 	}

@@ -32,6 +32,9 @@ func mark(file *tmpl.File, offset int) string {
 // Mark names the mark of an action or a key. Muted, an action prints nothing, and a key gets its mark as a suffix.
 func Mark(site *outline.Site) string { return mark(site.File, site.Offset) }
 
+// BranchMark names the mark of a branch.
+func BranchMark(file *tmpl.File, branch *tmpl.Branch) string { return mark(file, branch.Tag.Inner.End) }
+
 func (m *Marks) add(file *tmpl.File, name string, start, end int, text string) {
 	if m.seen == nil {
 		m.edits, m.seen = map[*tmpl.File][]change.Edit{}, map[string]bool{}
@@ -60,8 +63,8 @@ func (m *Marks) Key(site *outline.Site) {
 // Branch marks the body of a branch or a helper: `{{ if x -}}` becomes `{{ if x }}{{ note -}}`.
 func (m *Marks) Branch(file *tmpl.File, branch *tmpl.Branch) {
 	if branch != nil {
-		at := branch.Tag.Inner.End
-		m.add(file, mark(file, at), at, at, " }}{{ "+render.NoteFunc+" "+strconv.Quote(mark(file, at)))
+		at, name := branch.Tag.Inner.End, BranchMark(file, branch)
+		m.add(file, name, at, at, " }}{{ "+render.NoteFunc+` "`+name+`"`)
 	}
 }
 
@@ -91,7 +94,7 @@ func (m *Marks) On(source *render.Source, templates ...string) *render.Source {
 
 // BranchRan reports whether a marked branch ran. Nil is the top of a file, which always does.
 func BranchRan(out *render.Output, file *tmpl.File, branch *tmpl.Branch) bool {
-	return branch == nil || out.Ran(mark(file, branch.Tag.Inner.End))
+	return branch == nil || out.Ran(BranchMark(file, branch))
 }
 
 // SiteRan reports whether a marked site ran.
