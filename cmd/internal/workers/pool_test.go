@@ -71,6 +71,7 @@ func (f fake) Do(dir string, tree []rewrite.Chart) (change.Result, error) {
 	case "hoard", "large":
 		for dir == "hoard" || len(held) < 16 {
 			held = append(held, make([]byte, 8*megabyte))
+			rewrite.Beat("templates/" + dir + ".yaml") // On a busy machine, new pages cost as much as a slow render.
 			time.Sleep(watchInterval / 2)
 		}
 		time.Sleep(10 * watchInterval)
