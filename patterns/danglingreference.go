@@ -17,7 +17,8 @@ var danglingReference = &rewrite.Pattern{
 +    name: {{ include "web.serviceAccountName" . }}
 ´´´
 
-A mount gets the condition of its volume, and a volume that nothing mounts gets the name that its mount asks for.
+A mount gets the condition of its volume. Where it has that already, the condition around ´volumes´ gets it too.
+A volume that nothing mounts gets the name that its mount asks for.
 A reference gets the name as its object has it. Where the chart may leave the object out, the reference then stays as
 it was, as users have made their own object under that name.
 

@@ -13,8 +13,8 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-// signs are those of semverCompare for the functions that compare.
-var signs = map[string]string{"gt": ">=", "ge": ">=", "lt": "<", "le": "<"}
+// operators are those of semverCompare for the functions that compare.
+var operators = map[string]string{"gt": ">=", "ge": ">=", "lt": "<", "le": "<"}
 
 // minorsAsText matches a minor version that is compared as text, by which "34" is less than "7":
 //
@@ -29,7 +29,7 @@ func minorsAsText(pass *rewrite.Pass) []change.Proposal {
 		call := o.Calls[len(o.Calls)-1]
 		command, _ := call.Node.(*parse.CommandNode)
 		root, hasRoot := dot.Root(o.Step.Scope)
-		if signs[call.Func] == "" || command == nil || len(command.Args) != 3 || command.Args[1] != o.Node || !hasRoot {
+		if operators[call.Func] == "" || command == nil || len(command.Args) != 3 || command.Args[1] != o.Node || !hasRoot {
 			continue
 		}
 		text, _ := call.Args[1].Text()
@@ -44,7 +44,7 @@ func minorsAsText(pass *rewrite.Pass) []change.Proposal {
 		if root == "." {
 			root = ""
 		}
-		test := fmt.Sprintf(`semverCompare "%s1.%d-0" %s.Capabilities.KubeVersion.Version`, signs[call.Func], minor, root)
+		test := fmt.Sprintf(`semverCompare "%s1.%d-0" %s.Capabilities.KubeVersion.Version`, operators[call.Func], minor, root)
 		losses = append(losses, dot.Loss{
 			Operand: o, Edit: splice.Replace(o.Step.File, o.Step.File.SpanOf(command), test), Sure: true,
 			Message: fmt.Sprintf("the minor version is compared as text, which takes 1.%d for older than 1.%s", target, text),

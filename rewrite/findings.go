@@ -58,7 +58,7 @@ func (t *try) finding(o *outcome) change.Finding {
 	if proof := o.Proof; proof != nil {
 		f.Effect, f.Before, f.After = proof.Effect, proof.Before, proof.After
 		f.Proved, f.Evidence, f.Edits = proof.Sets(), proof.Evidence, o.edits
-		f.Differences = proof.Differences
+		f.Differences, f.AddsKeys = proof.Differences, len(o.Candidate.Keys) > 0
 	}
 	switch {
 	case o.Accepted:
@@ -91,7 +91,7 @@ func (t *try) pods() []change.Pod {
 	var pods []change.Pod
 	for _, pod := range t.survey.Pods() {
 		file := pod.Site.File.Name
-		if !t.wanted(change.Proposal{File: file}) {
+		if !t.covers(file) {
 			continue
 		}
 		offset, _ := t.history.origin(file, pod.Site.Offset)
@@ -108,7 +108,8 @@ func (t *try) pods() []change.Pod {
 		case entry.Reason != "":
 			entry.Unchecked = true
 		case len(missing) > 0:
-			if entry.Reason = "no value sets its " + sentence.List(missing, "or"); o != nil {
+			entry.Reason = "no value sets its " + sentence.List(missing, "or")
+			if o != nil {
 				entry.Reason += ": " + t.finding(o).Reason
 			}
 		case o != nil:
@@ -129,7 +130,7 @@ func (t *try) unusedIgnores() []change.Finding {
 		name, file := comment.covers.Pattern, comment.covers.File
 		mayBeOfUse := slices.Contains(t.options.Skipped, name) || name == UnreadValue.Name ||
 			slices.ContainsFunc(change.Names(), func(other change.Name) bool { return other.Name == name })
-		if comment.used || mayBeOfUse || !t.wanted(change.Proposal{File: file}) {
+		if comment.used || mayBeOfUse || !t.covers(file) {
 			continue
 		}
 		finding := t.at(file, comment.offset)

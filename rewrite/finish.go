@@ -1,17 +1,14 @@
 package rewrite
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/document"
 	"chartmod/rewrite/internal/prove"
-	"chartmod/rewrite/kube"
 )
 
 // finish documents the edits, and proves the chart as it will be written.
@@ -19,14 +16,14 @@ func (t *try) finish(result *change.Result) error {
 	keys := t.keys()
 	subcharts := t.subcharts()
 	note := t.note(keys, subcharts)
-	err := t.write(result, keys, note)
+	err := t.documentAndProve(result, keys, note)
 	if _, differs := errors.AsType[*prove.Difference](err); differs && slices.ContainsFunc(keys, t.undeclared) {
 		// A section is dumped or hashed where the outline has not seen it, so the new keys are written commented out.
 		keys = slices.Clone(keys)
 		for i, key := range keys {
 			keys[i].Commented = t.undeclared(key)
 		}
-		err = t.write(result, keys, note)
+		err = t.documentAndProve(result, keys, note)
 	}
 	if difference, ok := errors.AsType[*prove.Difference](err); ok {
 		sources := t.prover.Source.Includes(difference.Template)
@@ -40,55 +37,8 @@ func (t *try) finish(result *change.Result) error {
 	return err
 }
 
-func (t *try) undeclared(key change.Key) bool {
-	return !key.Widened && !t.docs.About(key.Path).Declared
-}
-
-// keys merges those of the edits: by section, and in a section in the order of the pod's fields.
-func (t *try) keys() []change.Key {
-	var keys []change.Key
-	for _, o := range t.fixed {
-		for _, key := range o.Candidate.Keys {
-			i := slices.IndexFunc(keys, func(other change.Key) bool { return other.Path.Equal(key.Path) })
-			if i < 0 {
-				keys = append(keys, key)
-				continue
-			}
-			for _, added := range key.Types {
-				if !slices.Contains(keys[i].Types, added) {
-					keys[i].Types = append(slices.Clip(keys[i].Types), added)
-				}
-			}
-		}
-	}
-	for i, key := range keys {
-		keys[i].Commented = t.undeclared(key) && (t.prover.Outline.Exposed(key.Path) || t.prover.Shows(key))
-		for _, taken := range t.prover.Takes(key.Path) {
-			if !key.Widened && !slices.Contains(keys[i].Types, taken) {
-				keys[i].Types = append(slices.Clip(keys[i].Types), taken)
-			}
-		}
-	}
-	fields := t.options.podFields()
-	rank := func(key change.Key) int {
-		isItsSetting := func(setting kube.PodSetting) bool {
-			return strings.Contains(strings.ToLower(key.Path.Last()), strings.ToLower(setting.Name))
-		}
-		if i := slices.IndexFunc(t.settings, isItsSetting); i >= 0 {
-			return i - len(t.settings)
-		}
-		return slices.IndexFunc(fields, func(field string) bool {
-			return strings.HasSuffix(strings.ToLower(key.Path.Last()), strings.ToLower(field))
-		})
-	}
-	slices.SortStableFunc(keys, func(a, b change.Key) int {
-		return cmp.Or(slices.Compare(a.Path.Parent(), b.Path.Parent()), cmp.Compare(rank(a), rank(b)))
-	})
-	return keys
-}
-
-// write fills the result with the files, once they have passed the last proof.
-func (t *try) write(result *change.Result, keys []change.Key, note change.Note) error {
+// documentAndProve fills the result with the files, once they have passed the last proof.
+func (t *try) documentAndProve(result *change.Result, keys []change.Key, note change.Note) error {
 	var fields []document.Field
 	for _, field := range t.options.SchemaFields {
 		fields = append(fields, document.Field(field))

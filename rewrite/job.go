@@ -57,7 +57,8 @@ func (j *job) try(result *change.Result) error {
 		if err != nil {
 			return err
 		}
-		if quiet++; wrote {
+		quiet++
+		if wrote {
 			quiet = 0
 		}
 	}

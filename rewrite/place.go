@@ -22,8 +22,8 @@ func (j *job) place(o *outcome) change.Place {
 	return change.Place{Pattern: o.pattern, File: o.file, Line: j.at(o.file, o.offset).Line}
 }
 
-// wanted reports whether the user has asked about the file of a proposal.
-func (t *try) wanted(proposal change.Proposal) bool {
-	return !slices.Contains(t.options.Exclude, proposal.File) &&
-		(len(t.options.Files) == 0 || slices.Contains(t.options.Files, proposal.File))
+// covers reports whether the user has asked about a file.
+func (j *job) covers(file string) bool {
+	isChosen := len(j.options.Files) == 0 || slices.Contains(j.options.Files, file)
+	return isChosen && !slices.Contains(j.options.Exclude, file)
 }

@@ -32,7 +32,7 @@ func (t *try) unmended() (left []*outcome) {
 		if problem.FailsWithDefaults() {
 			continue // It is reported as unrendered.
 		}
-		if pattern == nil || !t.wanted(change.Proposal{File: problem.File}) || t.isExplained(problem) {
+		if pattern == nil || !t.covers(problem.File) || t.isExplained(problem) {
 			continue
 		}
 		offset, _ := t.history.origin(problem.File, problem.Offset)

@@ -41,6 +41,7 @@ func (j *job) rename(result *change.Result, move change.Move) error {
 	}
 	finding := func(file string, offset int, verb string) change.Finding {
 		f := change.Finding{Pattern: change.Renamed, File: file, Message: fmt.Sprintf("%s %s %s", move.Old, verb, move.New)}
+		f.Move = &move
 		if data, exists := j.chart.Read(file); exists && (offset > 0 || file == chart.ValuesFile) {
 			f.Line, f.Column, f.Source = position(string(data), offset)
 		}

@@ -7,7 +7,7 @@
 //	round.go       gives a pattern its Pass, has the proposals proved, and applies them
 //	problems.go    reports the problems that no edit has mended
 //	choice.go      leaves out what nobody asked for
-//	finish.go      documents the edits, makes the last proof, and adds note.go and warnings.go
+//	finish.go      documents the keys of keys.go, makes the last proof, and adds note.go and warnings.go
 //	findings.go    words the outcomes
 //	unrendered.go  reports what still does not render
 package rewrite

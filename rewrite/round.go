@@ -27,7 +27,7 @@ func (t *try) round(index int) (wrote bool, err error) {
 		// Two pods of one manifest may have the same complaint about it.
 		repeated := len(proposal.Candidates) == 0 &&
 			slices.ContainsFunc(outcomes, func(other *outcome) bool { return other.identity == o.identity })
-		if t.wanted(proposal) && !repeated {
+		if t.covers(proposal.File) && !repeated {
 			proposals, outcomes = append(proposals, t.prepare(proposal, o)), append(outcomes, o)
 		}
 	}

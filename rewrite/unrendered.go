@@ -8,9 +8,11 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/outline"
 )
 
 // checkRenders reports the templates that fail with the chart's defaults, and the user's values with which the
@@ -46,7 +48,7 @@ func (t *try) checkRenders(result *change.Result) error {
 // unexplained reports whether a template is the user's concern, and no other fault may be why it fails.
 func (t *try) unexplained(template string, known []change.Finding) bool {
 	isLeft := func(f change.Finding) bool { return f.File == template && !f.Fixed }
-	return t.wanted(change.Proposal{File: template}) && t.lock(template) == "" &&
+	return t.covers(template) && t.lock(template) == "" &&
 		!slices.ContainsFunc(known, isLeft) && !t.mutedIn(template)
 }
 
@@ -109,7 +111,7 @@ func (r *renderer) refusal(texts map[string]string, user map[string]any) *change
 		return new(r.blameDemand(demands[0]))
 	}
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		if err := outputs[name].Failure(); err != nil && !strings.HasSuffix(name, "NOTES.txt") {
+		if err := outputs[name].Failure(); err != nil && !outline.IsNotes(name) {
 			return new(r.blame(name, r.merged(user), err))
 		}
 	}
@@ -139,21 +141,18 @@ func schemaRefusal(data []byte, values map[string]any) *change.Fault {
 }
 
 // withoutValues takes the user's strings out of an error, as they may be secret and reports get published.
-func withoutValues(text string, value any) string {
+// The longest goes first, as a shorter one may be a part of it.
+func withoutValues(text string, values map[string]any) string {
 	const shortest = 4
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			text = withoutValues(text, value[key])
+	var secrets []string
+	for _, leaf := range (manifest.Hit{Value: values}).Leaves() {
+		if secret, _ := leaf.Value.(string); len(secret) >= shortest {
+			secrets = append(secrets, secret)
 		}
-	case []any:
-		for _, item := range value {
-			text = withoutValues(text, item)
-		}
-	case string:
-		if len(value) >= shortest {
-			text = strings.ReplaceAll(text, value, "…")
-		}
+	}
+	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		text = strings.ReplaceAll(text, secret, "…")
 	}
 	return text
 }

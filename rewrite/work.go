@@ -78,7 +78,7 @@ type Pattern struct {
 type Pass struct {
 	*outline.Outline
 	try *try
-	// forSettings is set once the pattern has asked for them. Its pods are then no matter of scheduling.
+	// forSettings is set once the pattern asks for pod settings, so that its pods are not reported as unpinned.
 	forSettings bool
 }
 

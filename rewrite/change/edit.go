@@ -64,3 +64,6 @@ func (f *Fault) Error() string {
 	}
 	return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Cause)
 }
+
+// LineAt returns the line that holds an offset of a text, from 1.
+func LineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }

@@ -50,6 +50,9 @@ type About struct {
 	Prose string
 }
 
+// Mentioned reports whether values.yaml has the key, be it in a comment, or the docs describe it.
+func (a About) Mentioned() bool { return a.Declared || a.Commented || a.Prose != "" }
+
 // A Note is what a README says about a chart's pods, beyond its rows.
 type Note struct {
 	Title string // the heading, where the note needs one

@@ -41,6 +41,10 @@ type Finding struct {
 	Differences []Difference
 	// ByRule is set where the pattern is a user's own rule, whose sites need not be faults.
 	ByRule bool
+	// AddsKeys is set where the edit brings some of the Result's Keys.
+	AddsKeys bool
+	// Move is what a finding of a rename is about.
+	Move *Move
 }
 
 // A Place is where a report puts a finding. It is the same from run to run while the chart is.

@@ -83,7 +83,7 @@ func (o *Outline) aside() *Outline {
 
 func (o *Outline) partOf(file *tmpl.File) *Outline {
 	part := o.aside()
-	part.walk(file, strings.HasSuffix(file.Name, "NOTES.txt"))
+	part.walk(file, IsNotes(file.Name))
 	for _, read := range part.Reads {
 		read.Doc.Reads = append(read.Doc.Reads, read)
 	}

@@ -76,6 +76,9 @@ type Demand struct {
 // IsPartial reports whether Helm does not render a file by itself: it holds helpers, or goes to tpl.
 func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") || IsTplFile(name) }
 
+// IsNotes reports whether Helm shows what a template prints, rather than installing it.
+func IsNotes(template string) bool { return strings.HasSuffix(template, "NOTES.txt") }
+
 // pathKey ends each step with a zero byte, so that the key "" differs from no key at all.
 func pathKey(path change.Path) string {
 	if len(path) == 0 {

@@ -22,7 +22,7 @@ type Pod struct {
 func (o *Outline) Pods() []Pod {
 	var pods []Pod
 	for _, doc := range o.Documents {
-		if strings.HasSuffix(doc.Template, "NOTES.txt") {
+		if IsNotes(doc.Template) {
 			continue
 		}
 		written := writtenPods(doc)

@@ -24,7 +24,7 @@ var parseError = regexp.MustCompile(`(?s)^template: \x00:(\d+): (.*)$`)
 func Parse(name, text string) (*File, error) {
 	tags := scan(text)
 	if at, deep := tooDeep(text, tags); deep {
-		line := 1 + strings.Count(text[:at], "\n")
+		line := change.LineAt(text, at)
 		return nil, &change.Fault{File: name, Line: line, Cause: fmt.Sprintf("nests deeper than the limit of %d", maxNesting)}
 	}
 	tree := parse.New("\x00") // a name that no define has

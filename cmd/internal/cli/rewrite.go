@@ -13,6 +13,7 @@ import (
 	"chartmod/cmd/internal/rules"
 	"chartmod/cmd/internal/run"
 	"chartmod/cmd/internal/workers"
+	"chartmod/internal/sentence"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
@@ -76,7 +77,7 @@ func (f *rewriteFlags) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("the rule, %w%s", err, nextWords(mistake))
 	}
 	rule.ID, rule.AllowChanges = change.Rewritten, f.allowChanges
-	if f.Command = "rewrite " + run.ShellWord(args[0]); f.allowChanges {
+	if f.Command = "rewrite " + sentence.ShellWord(args[0]); f.allowChanges {
 		f.Command += " --allow-changes"
 	}
 	f.Recover, f.Tests = !f.dryRun, new(false)

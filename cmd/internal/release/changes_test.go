@@ -15,7 +15,8 @@ func TestDescribe(t *testing.T) {
 			{Path: change.Path{"d"}, Widened: true},
 		},
 		Findings: []change.Finding{
-			{Pattern: "scheduling", File: "templates/job.yaml", Fixed: true},
+			{Pattern: "scheduling", File: "templates/job.yaml", Fixed: true, AddsKeys: true},
+			{Pattern: "glued-lines", File: "templates/service.yaml", Fixed: true},
 			{Pattern: "nindent", File: "templates/pod.yaml", Fixed: true},
 			{Pattern: "nindent", File: "templates/pod.yaml", Fixed: true},
 			{Pattern: "nindent", File: "templates/left.yaml"},
@@ -24,7 +25,7 @@ func TestDescribe(t *testing.T) {
 	want := []entry{
 		{added, "Added support for `a`, `b.c` and `` `x` # y ``"},
 		{changed, "Changed `d` to accept structured YAML as well as a string"},
-		{fixed, "Fixed how values are rendered in `pod.yaml`"},
+		{fixed, "Fixed how values are rendered in `service.yaml` and `pod.yaml`"},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)

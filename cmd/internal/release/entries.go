@@ -23,15 +23,11 @@ type entry struct {
 	text string
 }
 
-// keyless are the patterns whose edits add and widen no key. They need entries
-// of their own, as all other entries are made from a result's keys.
-var keyless = []string{"nindent", "indent-depth"}
-
 // describe says what a result changes, for the chart's users.
 func describe(result change.Result) []entry {
-	if len(result.Findings) == 1 && result.Findings[0].Pattern == change.Renamed {
-		old, now, _ := strings.Cut(result.Findings[0].Message, " becomes ")
-		return []entry{{changed, "Renamed " + enumerate([]string{old}) + " to " + enumerate([]string{now})}}
+	if len(result.Findings) == 1 && result.Findings[0].Move != nil {
+		move := result.Findings[0].Move
+		return []entry{{changed, "Renamed " + sentence.Code(move.Old.String()) + " to " + sentence.Code(move.New.String())}}
 	}
 	var newKeys, widened, mended, rewritten []string
 	for _, key := range result.Keys {
@@ -44,7 +40,7 @@ func describe(result change.Result) []entry {
 	for _, finding := range result.Findings {
 		if finding.Fixed && finding.ByRule {
 			rewritten = append(rewritten, strings.TrimPrefix(finding.File, "templates/"))
-		} else if finding.Fixed && (len(result.Keys) == 0 || slices.Contains(keyless, finding.Pattern)) {
+		} else if finding.Fixed && (len(result.Keys) == 0 || !finding.AddsKeys) { // The others have an entry by their keys.
 			mended = append(mended, strings.TrimPrefix(finding.File, "templates/"))
 		}
 	}

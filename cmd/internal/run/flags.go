@@ -2,13 +2,13 @@ package run
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"chartmod/cmd/internal/config"
+	"chartmod/internal/sentence"
 )
 
 // AddFlags gives a command the flags that fill s, with their completions.
@@ -92,7 +92,7 @@ func (r Request) commandLine() string {
 	words := []string{"chartmod", cmp.Or(r.Command, "fix")}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
-			words = append(words, "--"+flag, ShellWord(value))
+			words = append(words, "--"+flag, sentence.ShellWord(value))
 		}
 	}
 	toggle := func(flag string, on *bool, showOff bool) {
@@ -124,17 +124,7 @@ func (r Request) commandLine() string {
 	add("since", given(r.Since)...)
 	toggle("interactive", new(r.Ask != nil), false)
 	for _, path := range r.Paths {
-		words = append(words, ShellWord(path))
+		words = append(words, sentence.ShellWord(path))
 	}
 	return strings.Join(words, " ")
-}
-
-var bareWord = regexp.MustCompile(`^[\w./=,:+@-]+$`)
-
-// ShellWord quotes a word for a shell, where it needs that.
-func ShellWord(word string) string {
-	if bareWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

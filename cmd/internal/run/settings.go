@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"chartmod/cmd/internal/config"
+	"chartmod/internal/sentence"
 	"chartmod/rewrite"
 	"chartmod/rewrite/kube"
 )
@@ -104,7 +105,7 @@ func checkSchemaField(field string) error {
 		return fmt.Errorf("%q is not KEY=JSON, such as mutable=true", field)
 	}
 	if !json.Valid([]byte(value)) {
-		return fmt.Errorf("%q is not JSON; for a string, write %s", value, ShellWord(name+"="+strconv.Quote(value)))
+		return fmt.Errorf("%q is not JSON; for a string, write %s", value, sentence.ShellWord(name+"="+strconv.Quote(value)))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"chartmod/cmd/internal/report"
 	"chartmod/cmd/internal/workers"
+	"chartmod/internal/sentence"
 	"chartmod/rewrite"
 	"chartmod/rewrite/change"
 )
@@ -52,7 +53,7 @@ func (r *Runner) Verify(ctx context.Context, request Request, base string) (*rep
 	}
 	bases, gone := selected.pair(olds)
 
-	request.Command = "verify --base " + ShellWord(base)
+	request.Command = "verify --base " + sentence.ShellWord(base)
 	command := request.commandLine()
 	request.Command, request.Bump, request.Tests = "verify", "none", new(false)
 	request.Task = func(target Target) workers.Task { return comparison{target, bases[target.Chart.Dir]} }

@@ -24,6 +24,9 @@ func Candidates(problem rewrite.Problem) []change.Candidate {
 	volumes := namesIn(mount.Doc, "volumes")
 	isItsOwn := func(volume *outline.Site) bool { return volume.Inline == mount.Inline }
 	if own := slices.DeleteFunc(slices.Clone(volumes), func(v *outline.Site) bool { return !isItsOwn(v) }); len(own) > 0 {
+		if sharesItsCondition(mount, own[0]) {
+			return widened(problem, own[0])
+		}
 		return guarded(problem, own)
 	}
 	return respelt(mount, volumes)
@@ -37,6 +40,47 @@ func namesIn(doc *outline.Document, list string) (names []*outline.Site) {
 		}
 	}
 	return names
+}
+
+// sharesItsCondition reports whether a volume has a condition of its own, and its mount has that too. The two are
+// then meant to come together, and what is wrong is a condition around all volumes.
+func sharesItsCondition(mount, volume *outline.Site) bool {
+	own := volume.Guards.Beyond(volume.Parent.Parent.Guards)
+	return len(own) > 0 && !slices.ContainsFunc(own, func(g *outline.Guard) bool {
+		return !slices.Contains(conditions(mount), conditionOf(g))
+	})
+}
+
+// widened adds the condition of a volume to those for which the key `volumes` is printed:
+//
+//	{{- if or .Values.tls .Values.theme }}
+//	volumes:
+//	  {{- if .Values.script }}
+func widened(problem rewrite.Problem, volume *outline.Site) []change.Candidate {
+	list := volume.Parent.Parent
+	outer := list.Guards
+	if outer == nil || outer.Branch.Kind != tmpl.If || len(outer.Branch.Of.Branches) > 1 || outer.File != volume.File {
+		return nil
+	}
+	comesAlong := func(site *outline.Site) bool { return site != list && site.Guards == outer }
+	if slices.ContainsFunc(list.Doc.Sites, comesAlong) {
+		return nil
+	}
+	condition, _ := splice.Condition([]*outline.Guard{outer})
+	own, isWritten := splice.Condition(volume.Guards.Beyond(outer))
+	if !isWritten {
+		return nil
+	}
+	text := splice.Joined("or", []string{condition, own})
+	if outer.Expr.Is("or") && len(outer.Branch.Tag.Pipe.Cmds) == 1 {
+		text = condition + " " + splice.Argument(own)
+	}
+	end := outer.Branch.Tag.Inner.End
+	want := change.Want{Region: change.Region{Path: problem.Site.Parent.Parent.Path()}, Gone: change.Dangling}
+	return []change.Candidate{{
+		Edits:  []change.Edit{splice.Replace(outer.File, tmpl.Span{Start: end - len(condition), End: end}, text)},
+		Claims: []change.Claim{{At: problem.Site.ID, Want: want, May: []change.Region{{Path: list.Path()}}}},
+	}}
 }
 
 // guarded puts a mount under the condition of its volume. Scratch space that a condition asks for is needed, so there

@@ -76,6 +76,9 @@ func Fields(pass *rewrite.Pass) (losses []Loss) {
 			continue
 		}
 		text := strings.TrimSuffix(root, ".") + "." + strings.Join(fields, ".")
+		if dot := scope.Lookup(""); dot.Op == outline.Value && append(change.Path{"Values"}, dot.Path...).Equal(fields) {
+			text = "." // It is the value of the `with` around it.
+		}
 		message := o.Source() + " is looked up in " + describe(scope.Lookup(variable)) + ", not in the top context"
 		losses = append(losses, Loss{Operand: o, Edit: replace(o, text), Message: message})
 	}

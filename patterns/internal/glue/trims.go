@@ -80,12 +80,20 @@ func claim(problem rewrite.Problem) []change.Claim {
 	return []change.Claim{{At: problem.Site.ID, Want: want, Drops: anything}}
 }
 
+// nearest returns the markers of a file that are nearest to an offset.
+func nearest(file *tmpl.File, offset int) []trim {
+	trims := trimsOf(file)
+	distance := func(t trim) int { return max(t.offset-offset, offset-t.offset) }
+	slices.SortStableFunc(trims, func(a, b trim) int { return cmp.Compare(distance(a), distance(b)) })
+	return trims[:min(len(trims), maxTrims)]
+}
+
 // Trims returns the candidates that take away a marker near a problem, or all those after keys.
 func Trims(problem rewrite.Problem) (candidates []change.Candidate) {
-	trims := trimsOf(problem.Site.File)
-	distance := func(t trim) int { return max(t.offset-problem.Offset, problem.Offset-t.offset) }
-	slices.SortStableFunc(trims, func(a, b trim) int { return cmp.Compare(distance(a), distance(b)) })
-	trims = trims[:min(len(trims), maxTrims)]
+	trims := nearest(problem.Site.File, problem.Offset)
+	if call := problem.Site.Caller; call != nil && call.File != problem.Site.File { // It may be joined to what follows.
+		trims = append(trims, nearest(call.File, call.Offset)...)
+	}
 	for _, t := range trims {
 		candidates = append(candidates, change.Candidate{Edits: t.edits, Claims: claim(problem)})
 	}

@@ -84,7 +84,7 @@ func objects(pass *rewrite.Pass, matches func(Object) bool) []Object {
 }
 
 func startsObject(key *outline.Site) bool {
-	if key.Block != nil || key.Doc.Detached || strings.HasSuffix(key.Doc.Template, "NOTES.txt") {
+	if key.Block != nil || key.Doc.Detached || outline.IsNotes(key.Doc.Template) {
 		return false
 	}
 	path := key.Parent.Path().String()

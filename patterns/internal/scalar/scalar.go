@@ -52,7 +52,7 @@ func actions(pass *rewrite.Pass, match func(*outline.Site) bool) [][]*outline.Si
 }
 
 func isManifest(template string) bool {
-	return !strings.HasSuffix(template, "NOTES.txt") && !outline.IsPartial(template)
+	return !outline.IsNotes(template) && !outline.IsPartial(template)
 }
 
 // isWhole reports whether an action is all of a scalar, but for the quotes that may be written around it.

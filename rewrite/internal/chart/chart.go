@@ -77,7 +77,7 @@ func load(dir string, keep func(name string) bool) (*folder, *helm.Chart, error)
 func refuseV3(metadata string) *change.Fault {
 	fault := &change.Fault{File: MetadataFile, Cause: "apiVersion v3 is not supported: only v1 and v2 can be proved"}
 	if at := apiVersionKey.FindStringIndex(metadata); at != nil {
-		fault.Line = 1 + strings.Count(metadata[:at[0]], "\n")
+		fault.Line = change.LineAt(metadata, at[0])
 	}
 	return fault
 }

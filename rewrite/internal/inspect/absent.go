@@ -16,7 +16,7 @@ import (
 )
 
 // This file finds references to objects that are not there. Most such objects are a subchart's or the user's own,
-// so each check needs a sign that the chart means to make the object itself.
+// so each check needs evidence that the chart means to make the object itself.
 
 // missesItsObject returns the problem of a reference whose object the chart means to make, but calls otherwise.
 func (n *Inspection) missesItsObject(ref reference, objects map[string]*manifest.Object, state states.State) []Problem {
@@ -82,8 +82,8 @@ func (n *Inspection) isHardcoded(ref reference, name string) bool {
 
 // problemOf returns the problem of a reference, with the words that end its message.
 func (n *Inspection) problemOf(ref reference, state states.State, rest string) Problem {
-	dangling := sign{Problem: manifest.Problem{Kind: change.Dangling, Field: ref.Field}, object: ref.Object}
-	p := (&examination{Inspection: n, template: ref.Template}).problem(dangling, state)
+	dangling := symptom{Problem: manifest.Problem{Kind: change.Dangling, Field: ref.Field}, object: ref.Object}
+	p := n.problem(ref.Template, dangling, state)
 	p.Message = fmt.Sprintf("%s: %s names the %s, %s", ref.Kind(), ref.Field, ref.target, rest)
 	return p
 }

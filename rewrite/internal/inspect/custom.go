@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"regexp"
 	"strings"
 
 	"chartmod/rewrite/internal/demands"
@@ -32,18 +33,19 @@ func (n *Inspection) findDefinition(key [2]string) {
 		n.definitions = map[[2]string]definition{}
 	}
 	n.definitions[key] = nil
+	named := regexp.MustCompile(`kind"?:\s+["']?` + regexp.QuoteMeta(key[1]) + `\b`)
 	defines := func(text string) bool {
-		return strings.Contains(text, "CustomResourceDefinition") && strings.Contains(text, "    kind: "+key[1]+"\n")
+		return strings.Contains(text, "CustomResourceDefinition") && named.MatchString(text)
 	}
 	var documents []*manifest.Document
 	for _, name := range n.Loaded.Files() {
 		data, _ := n.Loaded.Read(name)
-		if strings.HasPrefix(name, "crds/") && defines(strings.ReplaceAll(string(data), "\r", "")) {
+		if strings.HasPrefix(name, "crds/") && defines(string(data)) {
 			documents = append(documents, new(manifest.Parser).Parse(string(data))...)
 		}
 	}
 	for _, template := range n.templates() {
-		if defines(strings.ReplaceAll(n.Text(template), "\r", "")) {
+		if defines(n.Text(template)) {
 			for _, object := range n.run(template)(n.Defaults).Objects() {
 				documents = append(documents, object.Document)
 			}

@@ -7,7 +7,6 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
 	"chartmod/rewrite/internal/render"
-	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
@@ -18,14 +17,14 @@ type examination struct {
 	*Inspection
 	template string
 	steps    []*outline.Step
-	seen     map[string][]states.State // the signs that have been looked into, with the fewest settings that show each
+	seen     map[string][]states.State // the symptoms that have been looked into, with the fewest settings that show each
 	taken    map[*tmpl.Branch]bool
 	untaken  map[string]*outline.Step // a step of each branch that has not run, by the mark of that branch
 	problems []Problem
 }
 
-// A sign is something wrong with a render, which may yet be the fault of the values.
-type sign struct {
+// A symptom is something wrong with a render, which may yet be the fault of the values.
+type symptom struct {
 	manifest.Problem
 	object *manifest.Object // nil where the template has stopped with an error
 	err    error
@@ -33,17 +32,17 @@ type sign struct {
 	lacksASection bool // it is a nil pointer into one that the chart nowhere speaks of
 }
 
-// key is the same for one sign in any state.
-func (s sign) key() string {
+// key is the same for one symptom in any state.
+func (s symptom) key() string {
 	if s.Kind == change.Fails {
 		return s.err.Error()
 	}
 	return s.object.Kind() + " " + string(s.Kind) + " " + s.Field.Path().String() + " " + s.itemName()
 }
 
-// itemName returns the name of the mount or env entry that a sign is in, unless it is made up. Without it, the first
+// itemName returns the name of the mount or env entry that a symptom is in, unless it is made up. Without it, the first
 // mount that has no volume would hide all others.
-func (s sign) itemName() string {
+func (s symptom) itemName() string {
 	item := s.Field.Parent()
 	if item.Last() != change.Each || s.Kind != change.Dangling && s.Kind != change.WrongType {
 		return ""
@@ -56,10 +55,10 @@ func (s sign) itemName() string {
 	return ""
 }
 
-// signs returns what is wrong with an output.
-func (n *Inspection) signs(out *render.Output) (all []sign) {
+// symptoms returns what is wrong with an output.
+func (n *Inspection) symptoms(out *render.Output) (all []symptom) {
 	if out.Err != nil {
-		return []sign{{Problem: manifest.Problem{Kind: change.Fails}, err: out.Err}}
+		return []symptom{{Problem: manifest.Problem{Kind: change.Fails}, err: out.Err}}
 	}
 	for _, object := range out.Objects() {
 		if states.IsMadeUp(object.Text("apiVersion") + object.Kind()) {
@@ -71,7 +70,7 @@ func (n *Inspection) signs(out *render.Output) (all []sign) {
 			problems = problems[i : i+1] // All else follows from that.
 		}
 		for _, problem := range problems {
-			all = append(all, sign{Problem: problem, object: object, err: object.Err})
+			all = append(all, symptom{Problem: problem, object: object, err: object.Err})
 		}
 	}
 	return all
@@ -85,15 +84,16 @@ func isASecondObject(p manifest.Problem) bool {
 // maxSplits is how often a state that fails is rendered again without the setting that makes it fail.
 const maxSplits = 8
 
-// examine looks into each new sign of a state. A failure hides what comes after it, so the state is then split.
+// examine looks into each new symptom of a state. A failure hides what comes after it, so the state is then split.
 func (e *examination) examine(state states.State) {
 	run := e.run(e.template)
 	for range maxSplits {
 		out := run(state)
 		e.noteBranches(out)
 		var culprits []states.Setting
-		for _, s := range e.signs(out) {
-			if e.lookInto(s, state); s.Kind == change.Fails {
+		for _, s := range e.symptoms(out) {
+			e.lookInto(s, state)
+			if s.Kind == change.Fails {
 				cause, _ := e.cause(s, state)
 				culprits = cause.Settings
 			}
@@ -121,7 +121,8 @@ func (e *examination) noteBranches(out *render.Output) {
 			continue
 		}
 		delete(e.untaken, mark)
-		if e.taken[step.In] = true; !e.isEdited {
+		e.taken[step.In] = true
+		if !e.isEdited {
 			e.ran[outline.Place{File: step.File.Name, Offset: step.In.Tag.Start}] = true
 		}
 	}
@@ -148,9 +149,9 @@ func (e *examination) seekTheRest(goals []states.Goal) {
 	}
 }
 
-// cause returns the fewest settings that are known to show a sign. YAML has few words for what breaks it, so a
-// failure is known only in a state that has those settings.
-func (e *examination) cause(s sign, state states.State) (states.State, bool) {
+// cause returns the fewest settings that are known to show a symptom. Different faults give the same YAML error,
+// so a failure counts as known only in a state that has those settings.
+func (e *examination) cause(s symptom, state states.State) (states.State, bool) {
 	for _, known := range e.seen[s.key()] {
 		lacks := func(setting states.Setting) bool {
 			now := states.Get(state.Values, setting.Path)
@@ -163,58 +164,87 @@ func (e *examination) cause(s sign, state states.State) (states.State, bool) {
 	return states.State{}, false
 }
 
-// lookInto finds the fewest settings that show a sign, and notes it as a problem unless the values are to blame.
-func (e *examination) lookInto(s sign, state states.State) {
-	key, run := s.key(), e.run(e.template)
-	if _, isOld := e.cause(s, state); isOld || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
+// shown returns a symptom as another state has it, if that does.
+func (e *examination) shown(s symptom, state states.State) (symptom, bool) {
+	key := s.key()
+	for _, other := range e.symptoms(e.run(e.template)(state)) {
+		if other.key() == key {
+			return other, true
+		}
+	}
+	return s, false
+}
+
+func (e *examination) shows(s symptom, state states.State) bool {
+	_, isShown := e.shown(s, state)
+	return isShown
+}
+
+// lookInto finds the fewest settings that show a symptom, and notes it as a problem unless the values are to blame.
+func (e *examination) lookInto(s symptom, state states.State) {
+	_, isOld := e.cause(s, state)
+	if isOld || e.renders > 2*maxRenders || isPlainlyOfTheValues(s, state) {
 		return
 	}
-	shows := func(state states.State) bool {
-		signs := e.signs(run(state))
-		i := slices.IndexFunc(signs, func(other sign) bool { return other.key() == key })
-		if i >= 0 {
-			s = signs[i]
-		}
-		return i >= 0
+	fewest := e.Fewest(state, func(state states.State) bool { return e.shows(s, state) })
+	e.seen[s.key()] = append(e.seen[s.key()], fewest)
+	state, lacksASection, isLeft := e.withDemandsMet(s, fewest)
+	if !isLeft {
+		return
 	}
-	fewest := e.Fewest(state, shows)
-	e.seen[key] = append(e.seen[key], fewest)
-	shown, lacksASection := fewest, false
-	if out := run(fewest); s.Kind == change.Fails || len(out.Bypassed) > 0 {
-		var keep []*outline.Guard
-		if out.Err == nil {
-			keep = states.Keeping(fewest.Settings)
-		}
-		// What is gone once the chart has the values that it asks for is no fault, unless it asks by a nil pointer.
-		if repaired, _ := e.Repair(fewest, e.template, run, keep...); shows(repaired) && len(out.Bypassed) > 0 {
-			shown = repaired
-		} else if !shows(repaired) {
-			if lacksASection = e.lacksASection(s, fewest, repaired); !lacksASection {
-				return
-			}
-		}
-	}
-	shown, isAccepted := e.accepted(shown)
+	state, isAccepted := e.accepted(e.template, state)
 	failure, stopped := errors.AsType[*render.Failure](s.err)
 	neverWorks := stopped && failure.Miswritten // The values that the chart would take need not be found.
-	if !isAccepted && !neverWorks || !shows(shown) {
+	if !isAccepted && !neverWorks {
 		return
 	}
-	s.lacksASection = lacksASection
-	if p := e.problem(s, shown); e.isTheChartsFault(s, p) {
-		if plain := e.Untagged(shown); shows(plain) {
-			p.With, p.Command = states.Describe(plain, e.Defaults), e.command(e.template, plain)
-		}
-		// Mounts that lose their volumes with the same values have one cause, and no edit of one mount mends that.
-		isOfOneCause := func(other Problem) bool { return other.Kind == change.Dangling && other.With == p.With }
-		if p.Kind != change.Dangling || !slices.ContainsFunc(e.problems, isOfOneCause) {
-			e.problems = append(e.problems, p)
-		}
+	if s, isShown := e.shown(s, state); isShown {
+		s.lacksASection = lacksASection
+		e.note(s, state)
+	}
+}
+
+// withDemandsMet gives a state the values that the template asks for, and reports whether a symptom is left.
+// One that goes with those values is no fault, unless the template asks for them by a nil pointer.
+func (e *examination) withDemandsMet(s symptom, state states.State) (met states.State, lacksASection, isLeft bool) {
+	run := e.run(e.template)
+	out := run(state)
+	demands := len(out.Bypassed) > 0
+	if s.Kind != change.Fails && !demands {
+		return state, false, true
+	}
+	var keep []*outline.Guard
+	if out.Err == nil {
+		keep = states.Keeping(state.Settings)
+	}
+	switch repaired, _ := e.Repair(state, e.template, run, keep...); {
+	case !e.shows(s, repaired):
+		lacksASection = e.lacksASection(s, state, repaired)
+		return state, lacksASection, lacksASection
+	case demands:
+		return repaired, false, true
+	}
+	return state, false, true
+}
+
+// note keeps a symptom as a problem, if it is the chart's fault and has a cause of its own.
+func (e *examination) note(s symptom, state states.State) {
+	p := e.problem(e.template, s, state)
+	if !e.isTheChartsFault(s, p) {
+		return
+	}
+	if plain := e.Untagged(state); e.shows(s, plain) {
+		p.With, p.Command = states.Describe(plain, e.Defaults), e.command(e.template, plain)
+	}
+	// Mounts that lose their volumes with the same values have one cause, and no edit of one mount mends that.
+	isOfOneCause := func(other Problem) bool { return other.Kind == change.Dangling && other.With == p.With }
+	if p.Kind != change.Dangling || !slices.ContainsFunc(e.problems, isOfOneCause) {
+		e.problems = append(e.problems, p)
 	}
 }
 
 // lacksASection reports whether a failure is a nil pointer into a section that the chart nowhere speaks of.
-func (e *examination) lacksASection(s sign, state, repaired states.State) bool {
+func (e *examination) lacksASection(s symptom, state, repaired states.State) bool {
 	failure, ok := errors.AsType[*render.Failure](s.err)
 	if !ok || !failure.NilPointer || len(repaired.Settings) <= len(state.Settings) {
 		return false
@@ -226,45 +256,5 @@ func (e *examination) lacksASection(s sign, state, repaired states.State) bool {
 	if inner := failure.Trail; len(inner) > 0 && slices.Contains(e.templates(), inner[len(inner)-1].File) {
 		isOthers = isOthers || e.run(inner[len(inner)-1].File)(e.Defaults).Err != nil // It always asks for that.
 	}
-	return !isOthers && !isRemoved && !about.Declared && !about.Commented && about.Prose == "" && len(state.Settings) > 0
-}
-
-// accepted returns a state with the values that the chart's checks ask for beside its own. It reports whether
-// the chart then takes it, by its schema and by the checks in all templates.
-func (e *examination) accepted(state states.State) (states.State, bool) {
-	if len(state.Settings) == 0 {
-		return state, true
-	}
-	ours := state.Settings
-	touches := func(path change.Path) bool {
-		return slices.ContainsFunc(ours, func(s states.Setting) bool { return s.Path.Within(path) || path.Within(s.Path) })
-	}
-	for _, template := range e.templates() {
-		readsOurs := func(read *outline.Read) bool { return touches(read.Path) }
-		mayRefuse := len(e.Outline.Demands[template]) > 0 && slices.ContainsFunc(e.Outline.ReadsIn(template), readsOurs)
-		if !mayRefuse && template != e.template { // The outline does not show what a library demands.
-			continue
-		}
-		run := e.In(e.source(), template)
-		if usual := len(run(e.Defaults).Bypassed); len(run(state).Bypassed) > usual {
-			// Other values can be given. Two switches that exclude each other cannot both be on.
-			repaired, out := e.Repair(state, template, run, states.Keeping(ours)...)
-			isUndone := func(s states.Setting) bool {
-				return slices.ContainsFunc(ours, func(own states.Setting) bool { return own.Path.Within(s.Path) })
-			}
-			if len(out.Bypassed) > usual || slices.ContainsFunc(repaired.Settings[len(state.Settings):], isUndone) {
-				return state, false
-			}
-			state = repaired
-		}
-	}
-	return state, !e.schemaRefuses(state, ours)
-}
-
-func (e *examination) schemaRefuses(state states.State, settings []states.Setting) bool {
-	known := e.Schema().Violations(e.Defaults.Values)
-	return slices.ContainsFunc(e.Schema().Violations(state.Values), func(violation schema.Violation) bool {
-		isOfASetting := func(s states.Setting) bool { return violation.Path == s.Path.String() }
-		return !slices.Contains(known, violation) && slices.ContainsFunc(settings, isOfASetting)
-	})
+	return !isOthers && !isRemoved && !about.Mentioned() && len(state.Settings) > 0
 }

@@ -13,7 +13,7 @@ import (
 
 // A condition may suggest a setting that no user would make. What goes wrong only with one of these is no fault.
 
-// isImplausible reports whether a setting excuses any sign.
+// isImplausible reports whether a setting excuses any symptom.
 func (e *examination) isImplausible(s states.Setting) bool {
 	isGiven := func(set *states.Set) bool {
 		value, isThere := s.Path.In(set.Values)
@@ -41,7 +41,7 @@ func (e *examination) isALibrarysWord(s states.Setting) bool {
 		return false
 	}
 	about := e.About(s.Path)
-	return !about.Declared && !about.Commented && about.Prose == "" && len(about.SchemaTypes) == 0
+	return !about.Mentioned() && len(about.SchemaTypes) == 0
 }
 
 // isNoChoice reports whether a setting is for a key whose words are all listed, by an `else if` chain without `else`.
@@ -87,7 +87,7 @@ func (e *examination) emptiesASection(s states.Setting) bool {
 func isEmptied(s states.Setting) bool { return !states.Truthy(s.Value) && s.Value != false }
 
 // replacesItsItem reports whether a setting takes the place of a list whose default has the item that is missed.
-func (e *examination) replacesItsItem(s sign, state states.State) bool {
+func (e *examination) replacesItsItem(s symptom, state states.State) bool {
 	return slices.ContainsFunc(state.Settings, func(setting states.Setting) bool {
 		names := states.GetAll(e.Defaults.Values, setting.Path.Child(change.Each, "name"))
 		return slices.ContainsFunc(names, func(name any) bool { return manifest.Equal(name, s.Value) })

@@ -36,17 +36,16 @@ type Problem struct {
 	// Renamer is the value that gives that object another name.
 	Renamer change.Path
 
-	other outline.Place
-	state states.State
+	other        outline.Place
+	state        states.State
+	needsNothing bool // that state is the defaults
 }
 
 // Remedy says what a user can do where no edit mends the problem.
 func (p Problem) Remedy() string { return "Mend it by hand. To see it: " + p.Command }
 
-// FailsWithDefaults reports whether the problem is a failure that needs no value to show.
-func (p Problem) FailsWithDefaults() bool {
-	return p.Kind == change.Fails && len(p.state.Settings) == 0
-}
+// FailsWithDefaults reports whether the problem is a failure that needs no other value, cluster or release.
+func (p Problem) FailsWithDefaults() bool { return p.Kind == change.Fails && p.needsNothing }
 
 // SharesCause reports whether another problem is of the same kind and mapping, and shows with the same values.
 func (p Problem) SharesCause(other Problem) bool {
@@ -163,7 +162,8 @@ func (n *Inspection) source() *render.Source {
 			continue
 		}
 		seen[step.In] = true
-		if marks.Branch(step.File, step.In); !n.isEdited {
+		marks.Branch(step.File, step.In)
+		if !n.isEdited {
 			n.branches = append(n.branches, outline.Place{File: step.File.Name, Offset: step.In.Tag.Start})
 		}
 	}
@@ -193,7 +193,8 @@ func (n *Inspection) inspect(template string) []Problem {
 		return n.danglingNames()
 	}
 	steps := n.Outline.StepsOf(template)
-	if n.source(); n.needsAnAbsentChart(steps) {
+	n.source() // It counts the branches, of this template too.
+	if n.needsAnAbsentChart(steps) {
 		return nil
 	}
 	e := &examination{Inspection: n, template: template, steps: steps, seen: map[string][]states.State{}}

@@ -169,20 +169,19 @@ func (n *Inspection) dangles(
 	}
 	state = n.Fewest(state, shows)
 	shows(state)
-	e := &examination{Inspection: n, template: ref.Template}
 	for _, object := range n.run(ref.Template)(state).Objects() {
 		for _, now := range referencesIn(object) {
 			if now.target != ref.target {
 				continue
 			}
-			if _, isAccepted := e.accepted(state); !isAccepted {
+			if _, isAccepted := n.accepted(ref.Template, state); !isAccepted {
 				continue
 			}
 			dangling := manifest.Problem{Kind: change.Dangling, Field: now.Field, Value: now.Value}
-			p := e.problem(sign{Problem: dangling, object: object}, state)
+			p := n.problem(ref.Template, symptom{Problem: dangling, object: object}, state)
 			p.Message = fmt.Sprintf("%s: %s names the %s, which is called %s", object.Kind(), now.Field, ref.target, renamed)
-			name := sign{Problem: manifest.Problem{Field: manifest.Field{}.Child("metadata", "name")}, object: target}
-			p.Renamer, p.other = renamer, (&examination{Inspection: n, template: target.Template}).problem(name, state).Place
+			name := symptom{Problem: manifest.Problem{Field: manifest.Field{}.Child("metadata", "name")}, object: target}
+			p.Renamer, p.other = renamer, n.problem(target.Template, name, state).Place
 			return p, true
 		}
 	}

@@ -87,7 +87,7 @@ func (n *Inspection) leftBehind(
 			continue
 		}
 		fewest := n.Fewest(state, shows)
-		if _, isAccepted := (&examination{Inspection: n}).accepted(fewest); isAccepted {
+		if _, isAccepted := n.accepted("", fewest); isAccepted {
 			p := n.problemOf(n.stillAt(ref, fewest), fewest, "which "+replacer.String()+" takes the place of")
 			if p.Renamer, p.other = replacer, (outline.Place{}); follower >= 0 {
 				p.other = n.problemOf(n.madeUpAt(references[follower], state), state, "").Place

@@ -12,7 +12,7 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-// A sign is the chart's fault only where the values are not to blame: neither one that chartmod has made up,
+// A symptom is the chart's fault only where the values are not to blame: neither one that chartmod has made up,
 // nor one that a user is expected to give.
 
 func madeUp(state states.State) []states.Setting {
@@ -21,8 +21,8 @@ func madeUp(state states.State) []states.Setting {
 	})
 }
 
-// isPlainlyOfTheValues sorts out, without a render, the signs that are about a value which is missing or made up.
-func isPlainlyOfTheValues(s sign, state states.State) bool {
+// isPlainlyOfTheValues sorts out, without a render, the symptoms that are about a value which is missing or made up.
+func isPlainlyOfTheValues(s symptom, state states.State) bool {
 	text, _ := s.Value.(string)
 	key := s.Field.Last()
 	switch s.Kind {
@@ -44,14 +44,16 @@ func isPlainlyOfTheValues(s sign, state states.State) bool {
 	}
 }
 
-// isTheChartsFault reports whether a sign, with the fewest settings that show it, is a problem.
-func (e *examination) isTheChartsFault(s sign, p Problem) bool {
+// isTheChartsFault reports whether a symptom, with the fewest settings that show it, is a problem.
+func (e *examination) isTheChartsFault(s symptom, p Problem) bool {
 	site := e.siteAt(e.template, p.Place)
 	if slices.ContainsFunc(p.state.Settings, e.isImplausible) {
 		return false
 	}
 	if failure, stopped := errors.AsType[*render.Failure](s.err); stopped {
-		return e.failsByItself(failure, p.state, s.lacksASection)
+		// Offline, lookup finds nothing. On a real upgrade it finds what the release has made.
+		missesAnObject := p.state.Upgrade && len(e.run(e.template)(p.state).Lookups) > 0
+		return !missesAnObject && e.failsByItself(failure, p.state, s.lacksASection)
 	}
 	if slices.ContainsFunc(p.state.Settings, e.emptiesASection) || e.isExcused(s, p, site) {
 		return false
@@ -65,8 +67,9 @@ func (e *examination) isTheChartsFault(s sign, p Problem) bool {
 	})
 }
 
-// isExcused reports whether the lines at a sign's site, which may be nil, show that it is meant or is up to the values.
-func (e *examination) isExcused(s sign, p Problem, site *outline.Site) bool {
+// isExcused reports whether the lines at a symptom's site, which may be nil, show that it is meant or is up
+// to the values.
+func (e *examination) isExcused(s symptom, p Problem, site *outline.Site) bool {
 	printsAValue := site != nil && site.Print != nil && site.Print.Value != nil
 	switch s.Kind {
 	case change.Fails:
@@ -186,12 +189,12 @@ func printsVolumesThatUsersGive(site *outline.Site, state states.State) bool {
 
 // worksInAnotherShape reports whether a made-up value has some other shape with which its lines run and all is well.
 func (e *examination) worksInAnotherShape(
-	setting states.Setting, of sign, state states.State, site *outline.Site,
+	setting states.Setting, of symptom, state states.State, site *outline.Site,
 ) bool {
 	run := e.run(e.template)
 	without := run(e.Reset(state, setting.Path))
 	known := map[string]bool{}
-	for _, s := range e.signs(without) {
+	for _, s := range e.symptoms(without) {
 		known[s.key()] = true
 	}
 	if known[of.key()] && of.Kind != change.Fails {
@@ -202,11 +205,11 @@ func (e *examination) worksInAnotherShape(
 		out := run(other)
 		// Where the chart does not show that the shape tried is right, the other collection need only render.
 		isGuess := change.TypeOf(value).Collection() && !slices.Contains(e.Shown(setting.Path), change.TypeOf(setting.Value))
-		isNew := func(s sign) bool {
+		isNew := func(s symptom) bool {
 			isOfTheGuess := isGuess && isPlainlyOfTheValues(s, other)
 			return !known[s.key()] && s.Kind != change.MissingField && !isOfTheGuess
 		}
 		runs := site == nil || !isConditional(site.Node.In) || states.BranchRan(out, site.File, site.Node.In)
-		return states.Truthy(value) && runs && !out.Same(without) && !slices.ContainsFunc(e.signs(out), isNew)
+		return states.Truthy(value) && runs && !out.Same(without) && !slices.ContainsFunc(e.symptoms(out), isNew)
 	})
 }

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
@@ -89,8 +88,9 @@ func (t *pendingProof) noteLoss(c *claim, ended change.Form, p probe, j *judgeme
 	if ended == "" && slices.Contains(c.Ends, change.HandIndented) && c.ends(change.HandIndented, j) {
 		ended = change.HandIndented
 	}
-	if sentence := "; " + string(ended) + " renders otherwise now"; ended != "" && ended != change.Garbled {
-		t.After = strings.Replace(t.After, sentence, "", 1) + sentence
+	if ended != "" && ended != change.Garbled && !slices.Contains(t.ended, ended) {
+		t.ended = append(t.ended, ended)
+		t.After += "; " + string(ended) + " renders otherwise now"
 	}
 	if c.wantsSomething() || c.spare {
 		return

@@ -39,8 +39,7 @@ func (v *version) judge(template string, state states.State) *judgement {
 		return j
 	}
 	for _, c := range v.claims[template] {
-		// A value for a key that is new can only have been there by chance.
-		if c.allowsNothing() || !c.applies(state) && (!c.isForANewKey() || !c.given(state) || !c.runs(state)) {
+		if c.allowsNothing() || !c.concerns(state) {
 			continue
 		}
 		if _, err := c.holds(v.run(template), state); err == nil {
@@ -54,6 +53,12 @@ func (v *version) judge(template string, state states.State) *judgement {
 		j.harm = nil
 	}
 	return j
+}
+
+// concerns reports whether a claim may license a difference in a state. One for a new key does even where its Want
+// held before, as a value for that key can only have been there by chance.
+func (c *claim) concerns(state states.State) bool {
+	return c.applies(state) || c.isForANewKey() && c.given(state) && c.runs(state)
 }
 
 // worked reports whether Helm renders the state with the old template.
@@ -73,7 +78,7 @@ func (j *judgement) findHarm() error {
 		return j.refuse(checkRefusals, "is refused by the chart's own checks in another way")
 	case !slices.Equal(before.Lookups, after.Lookups) && j.off != checkLookups:
 		return j.refuse(checkLookups, "changes the calls of lookup")
-	case render.IsNotes(j.template):
+	case outline.IsNotes(j.template):
 		return j.compareNotes()
 	case len(j.active) > 0:
 		return cmp.Or(j.compareClaimed(), j.widensAccess(), j.misplaces(), j.strandsAMount(), j.compareIncluders())
@@ -158,8 +163,7 @@ func (j *judgement) compareClaimed() error {
 		}
 	}
 	// Where a template stopped with an error, what it prints after that place is not the edit's doing.
-	wantsMore := func(c *claim) bool { return c.Want.Gone != change.Fails }
-	if first == nil && (j.before.Err == nil || slices.ContainsFunc(j.active, wantsMore)) {
+	if first == nil && (j.before.Err == nil || slices.ContainsFunc(j.active, (*claim).wantsMoreThanARender)) {
 		j.noteProblem(j.nearestRender())
 	}
 	return first
@@ -208,8 +212,8 @@ func (j *judgement) noteProblem(reference *render.Output) {
 	}
 }
 
-// isOfASample reports whether a problem comes from a made-up value that was not made to fit its field. Only the one
-// that shows a claim is, or that tells at which width an action's lines make sense.
+// isOfASample reports whether a problem comes from a made-up value that was not made to fit its field. Only two
+// samples are made to fit: the one that shows a claim, and the one that tests the width of an action's indent.
 func (j *judgement) isOfASample(problem manifest.Problem) bool {
 	fits := func(c *claim) bool {
 		isForAWidth := c.site.Kind == outline.Action && len(c.Drops) == 0

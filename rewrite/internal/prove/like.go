@@ -46,7 +46,7 @@ func (c *claim) heeds(run states.Run, state states.State) error {
 	case failure != nil:
 		return fmt.Errorf("does not render: %w", failure)
 	case meant.Failure() != nil, len(c.missed(out, meant, state)) > 0,
-		render.IsNotes(c.template()) && out.Text != meant.Text, !slices.Equal(out.Bypassed, meant.Bypassed):
+		outline.IsNotes(c.template()) && out.Text != meant.Text, !slices.Equal(out.Bypassed, meant.Bypassed):
 		return fmt.Errorf("does not have the effect of %s", c.Want.Like)
 	}
 	return nil

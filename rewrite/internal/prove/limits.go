@@ -164,6 +164,7 @@ func classOf(spec manifest.Hit) string {
 }
 
 // placesAnother reports whether a claim's value reaches a workload of another class in the same state.
+// Jobs, CronJobs and bare Pods do not count, as nobody picks nodes for what runs only briefly.
 func (j *judgement) placesAnother(c *claim, class string) bool {
 	wanted := c.wanted(j.state)
 	for _, read := range j.FirstOutline.ReadsOf(c.Want.Value) {

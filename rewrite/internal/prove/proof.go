@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
@@ -25,7 +24,8 @@ type pendingProof struct {
 	*version
 	*candidate
 	Proof
-	others []*candidate // in the version, and proved without this one
+	others []*candidate  // in the version, and proved without this one
+	ended  []change.Form // the workarounds that After names
 }
 
 // prove applies both rules to a candidate. Harm that shows even without it is handed to the others.
@@ -35,12 +35,12 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 	}
 	t := &pendingProof{version: v, candidate: c, others: others}
 	t.Proof = Proof{Effect: change.None, Templates: c.templates(), same: map[string]bool{}}
-	if err := cmp.Or(v.unseenHelpers(c), t.mended()); err != nil {
+	if err := cmp.Or(v.unseenHelpers(c), t.checkMended()); err != nil {
 		return nil, err
 	}
 	probes := t.probes()
 	for _, p := range probes {
-		if err := t.kept(p); err != nil {
+		if err := t.checkKept(p); err != nil {
 			return nil, err
 		}
 	}
@@ -51,8 +51,8 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 	return &t.Proof, nil
 }
 
-// mended checks that each Want that was false has become true.
-func (t *pendingProof) mended() error {
+// checkMended checks that each Want that was false has become true.
+func (t *pendingProof) checkMended() error {
 	for _, c := range t.shown() {
 		hits, err := c.mendedIn(t.version)
 		if err == nil {
@@ -186,7 +186,8 @@ func (t *pendingProof) bases(d *states.Difference) (bases, more []states.State) 
 	}
 	bases = []states.State{claims[0].quiet()}
 	for i, c := range claims {
-		switch more = append(append(more, c.start), c.more...); {
+		more = append(append(more, c.start), c.more...)
+		switch {
 		case i == 0 || c.site != claims[i-1].site:
 			bases = append(bases, c.start)
 		case !c.spare:
@@ -199,6 +200,9 @@ func (t *pendingProof) bases(d *states.Difference) (bases, more []states.State) 
 	}
 	return bases, more
 }
+
+// wantsMoreThanARender reports whether a claim asks for anything but that its template no longer fails.
+func (c *claim) wantsMoreThanARender() bool { return c.Want.Gone != change.Fails }
 
 func (c *claim) mendsAProblem() bool { return c.Want.Gone != "" }
 
@@ -222,8 +226,8 @@ func (r *round) ownState(set *states.Set, template string) states.State {
 	return state
 }
 
-// kept judges one probe, and reads the effect off it.
-func (t *pendingProof) kept(p probe) error {
+// checkKept judges one probe, and reads the effect off it.
+func (t *pendingProof) checkKept(p probe) error {
 	if t.isSilentFailure(p) {
 		return nil
 	}
@@ -249,9 +253,8 @@ func (t *pendingProof) kept(p probe) error {
 // isSilentFailure reports whether a probe has a null for an item on which every other value fails. A helper that is
 // handed a null reads nothing from it and goes on, which is the same fault and no form that worked.
 func (t *pendingProof) isSilentFailure(p probe) bool {
-	wantsMore := func(c *claim) bool { return c.Want.Gone != change.Fails }
 	return p.Path.Last() == change.Each && states.Get(p.Values, p.Path) == nil && len(t.shown()) > 0 &&
-		!slices.ContainsFunc(t.shown(), wantsMore) && t.In(t.marked, p.Template)(p.From).Err != nil
+		!slices.ContainsFunc(t.shown(), (*claim).wantsMoreThanARender) && t.In(t.marked, p.Template)(p.From).Err != nil
 }
 
 // with names a probe at the start of a sentence.
@@ -292,7 +295,9 @@ func (t *pendingProof) holdsEverywhere(p probe, j *judgement) error {
 		if slices.Contains(j.active, c) && j.problem != nil {
 			return fmt.Errorf("%s the edit %w", t.with(p), j.problem)
 		}
-		if !c.shown || slices.Contains(j.active, c) || !c.given(p.State) || !c.applies(p.State) || !c.canMend(p.State) {
+		isOpen := c.shown && !slices.Contains(j.active, c)
+		isDue := isOpen && c.given(p.State) && c.applies(p.State) && c.canMend(p.State)
+		if !isDue {
 			continue
 		}
 		if _, err := c.holds(t.run(p.Template), p.State); err != nil && !samplesCollide(j.after, p.State) {
@@ -398,7 +403,7 @@ func (t *pendingProof) cannotRun(solver *states.Solver, step *outline.Step) bool
 }
 
 func describeStep(step *outline.Step) string {
-	line := 1 + strings.Count(step.File.Text[:step.Start], "\n")
+	line := change.LineAt(step.File.Text, step.Start)
 	if step.File.Name == step.Template {
 		return fmt.Sprintf("line %d of %s", line, step.File.Name)
 	}

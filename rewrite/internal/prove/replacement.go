@@ -6,7 +6,6 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
-	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
@@ -100,7 +99,7 @@ func (t *pendingProof) ownFirst(probes []probe) []probe {
 
 // noteNotes lists a change of NOTES.txt that a claim lets through, and reports whether there is one.
 func (t *pendingProof) noteNotes(p probe, j *judgement) bool {
-	if !t.isReplacement() || !render.IsNotes(j.template) {
+	if !t.isReplacement() || !outline.IsNotes(j.template) {
 		return false
 	}
 	before, after := strings.Join(strings.Fields(j.before.Text), " "), strings.Join(strings.Fields(j.after.Text), " ")

@@ -296,8 +296,7 @@ func (r *round) settle(accepted []*candidate) map[string][]change.Edit {
 
 // needed refuses a candidate that takes the credit for a failure which the edits around it have mended.
 func (r *round) needed(c *candidate, accepted []*candidate) error {
-	wantsMore := func(claim *claim) bool { return claim.Want.Gone != change.Fails }
-	if len(c.shown()) == 0 || slices.ContainsFunc(c.shown(), wantsMore) {
+	if len(c.shown()) == 0 || slices.ContainsFunc(c.shown(), (*claim).wantsMoreThanARender) {
 		return nil
 	}
 	near := c.near(accepted)

@@ -403,7 +403,7 @@ func (p *proof) compare(before, after *render.Release, notifies bool) *prove.Dif
 			return &prove.Difference{Template: name, Reason: "NOTES.txt does not tell of the new key"}
 		case old == nil || old.Text == now.Text:
 		case name == notesFile && p.alike(withoutNotices(old.Text), withoutNotices(now.Text)):
-		case render.IsNotes(name) || old.Failure() != nil:
+		case outline.IsNotes(name) || old.Failure() != nil:
 			return &prove.Difference{Template: name, Reason: name + " prints another text"}
 		}
 	}

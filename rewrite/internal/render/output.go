@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/outline"
 )
 
 // noValue is what a template prints for nil, and Helm removes.
@@ -46,7 +47,7 @@ func (o *Output) Ran(mark string) bool {
 
 // Objects returns the documents that are not empty. NOTES.txt has none.
 func (o *Output) Objects() []*manifest.Object {
-	if !o.parsed && !IsNotes(o.Template) {
+	if !o.parsed && !outline.IsNotes(o.Template) {
 		for i, document := range o.parser.Parse(o.Text) {
 			o.objects = append(o.objects, &manifest.Object{Document: document, Template: o.Template, Index: i})
 		}
@@ -68,9 +69,6 @@ func Join(outputs ...*Output) *Output {
 	}
 	return all
 }
-
-// IsNotes reports whether Helm shows what a template prints, rather than installing it.
-func IsNotes(template string) bool { return strings.HasSuffix(template, "NOTES.txt") }
 
 // Broken counts the documents that are not YAML.
 func (o *Output) Broken() int {

@@ -3,7 +3,6 @@ package schema
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 )
@@ -58,7 +57,7 @@ func (f *File) checkRefs() (err error) {
 	f.root.walk(func(schema *node) {
 		if ref := schema.get("$ref"); err == nil && ref != nil && applied(schema) > maxApplied {
 			err = &change.Fault{
-				File: Name, Line: 1 + strings.Count(f.text[:ref.start], "\n"),
+				File: Name, Line: change.LineAt(f.text, ref.start),
 				Cause: fmt.Sprintf("this $ref expands to more than the limit of %d schemas for one value", maxApplied),
 			}
 		}

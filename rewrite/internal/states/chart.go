@@ -165,8 +165,7 @@ func (c *Chart) WasRead(path change.Path) bool { return len(c.FirstOutline.Reads
 
 // Known reports whether the chart, as it was read, declares or reads a value. Users may have set such a value.
 func (c *Chart) Known(path change.Path) bool {
-	about := c.About(path)
-	if about.Declared || about.Commented || about.Prose != "" || c.WasRead(path) || c.isSubchartGlobal(path) {
+	if c.About(path).Mentioned() || c.WasRead(path) || c.isSubchartGlobal(path) {
 		return true
 	}
 	if c.readByLibrary == nil {

@@ -25,7 +25,7 @@ func documents(text string) ([]span, error) {
 	for line := range strings.Lines(text[start:]) {
 		if rest, ok := strings.CutPrefix(line, "---"); ok {
 			if rest = strings.TrimSpace(rest); rest != "" && rest[0] != '#' {
-				line := strings.Count(text[:at], "\n") + 1
+				line := change.LineAt(text, at)
 				return nil, &change.Fault{File: Name, Line: line, Cause: "only a comment may follow a document's ---"}
 			}
 			spans = append(spans, span{start, at})
@@ -82,7 +82,7 @@ var (
 // fault gives a parser's error the line that it has in the whole file.
 func fault(text string, document span, err error) *change.Fault {
 	source := text[document.start:document.end]
-	lineOf := func(offset int) int { return strings.Count(text[:document.start+offset], "\n") + 1 }
+	lineOf := func(offset int) int { return change.LineAt(text, document.start+offset) }
 	found := &change.Fault{File: Name, Cause: err.Error()}
 	if at := firstContent.FindStringIndex(source); at != nil {
 		found.Line = lineOf(at[0])

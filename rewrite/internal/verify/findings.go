@@ -102,7 +102,7 @@ func onLine(file *tmpl.File, offset int) change.Finding {
 	start := file.LineStart(offset)
 	return change.Finding{
 		File:   file.Name,
-		Line:   1 + strings.Count(file.Text[:offset], "\n"),
+		Line:   change.LineAt(file.Text, offset),
 		Source: file.Text[start:max(start, file.LineEnd(offset))],
 	}
 }
