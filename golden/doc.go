@@ -23,6 +23,11 @@
 // changes nothing when it is run again; and, except under -short, that the real
 // Helm 4 and Helm 3 render the defaults, same/ and witness/ alike, and as said above.
 //
+// A short case is this script, with a chart. Without --only, other patterns add their edits to want/.
+//
+//	chartmod fix chart --only nindent
+//	stdout '1 chart, 1 finding'
+//
 // To write want/, and the files that cmp compares with, from what chartmod does:
 //
 //	go test ./golden -update

@@ -17,7 +17,7 @@ import (
 
 var deleteDoubledKeys = func(pass *rewrite.Pass) []change.Proposal {
 	return mends(pass, isOfKind(change.DuplicateKey), func(problem rewrite.Problem) []change.Candidate {
-		lines, isWhole := splice.Extent([]*outline.Site{problem.Site}, true)
+		lines, isWhole := splice.Extent([]*outline.Site{problem.Site}, true) // with an `if` that holds only this key
 		if !isWhole {
 			return nil
 		}
@@ -29,7 +29,15 @@ var deleteDoubledKeys = func(pass *rewrite.Pass) []change.Proposal {
 	})
 }
 
-var capitalizeProtocols = func(pass *rewrite.Pass) (proposals []change.Proposal) {
+var protocolCase = &rewrite.Pattern{
+	Name: "protocol-case",
+	Doc: doc(`A port's protocol is not in capitals, and Kubernetes refuses it.
+
+Left alone: ´protocol´ in what is no port, such as a ConfigMap's data.`),
+	Find: findSmallProtocols,
+}
+
+func findSmallProtocols(pass *rewrite.Pass) (proposals []change.Proposal) {
 	for _, site := range pass.Sites {
 		if site.Key != "protocol" || site.Text() != "tcp" || !site.Parent.Type().Has("protocol") {
 			continue
@@ -70,7 +78,7 @@ func TestTheManualsExamplesMend(t *testing.T) {
 		"Chart.yaml":             "apiVersion: v2\nname: web\nversion: 0.1.0\n",
 		"templates/service.yaml": service + "      protocol: tcp\n  type: NodePort\n  type: NodePort\n",
 	})
-	examples := []*rewrite.Pattern{{Name: "twice", Find: deleteDoubledKeys}, {Name: "small", Find: capitalizeProtocols}}
+	examples := []*rewrite.Pattern{{Name: "twice", Find: deleteDoubledKeys}, protocolCase}
 	result, err := rewrite.Run(dir, examples, rewrite.Options{AllowDefaultChanges: true})
 	if err != nil || len(result.Files) != 1 {
 		t.Fatalf("got %+v, %v", result, err)
