@@ -152,23 +152,10 @@ func (t *tour) inputs(side Side, step *outline.Step, at State) {
 	}
 	if !isKept {
 		t.add(Probe{State: together.Ranked(Possible), From: at})
+		t.edges(side, other, step, at)
 		t.longerTexts(step, at)
 		t.clusters(step.Expr, at)
 		t.helpers(side, step, at)
-	}
-}
-
-// longerTexts adds more to each text that a step reads and a condition around it searches. The state that meets
-// `if contains "tls" .Values.mode` has just "tls", and so cannot tell that word from the value.
-func (t *tour) longerTexts(step *outline.Step, at State) {
-	for _, value := range step.Expr.Values() {
-		isItself := func(other *outline.Expr) bool { return other.Path.Equal(value.Path) }
-		searchesIt := func(g *outline.Guard) bool {
-			return g.Expr.Calls("contains", "hasPrefix") && slices.ContainsFunc(g.Expr.Values(), isItself)
-		}
-		if text, isText := Get(at.Values, value.Path).(string); isText && slices.ContainsFunc(step.Guards.All(), searchesIt) {
-			t.form(value.Path, at, Form{"a longer text", text + "-" + word, Possible})
-		}
 	}
 }
 

@@ -177,6 +177,9 @@ func Describe(state, from State) string {
 			words = append(words, setting.Path.String()+"="+Brief(setting.Value))
 		}
 	}
+	if state.ChartVersion != from.ChartVersion {
+		words = append(words, "the chart version "+state.ChartVersion)
+	}
 	return cmp.Or(strings.Join(append(words, DescribeCluster(state.Cluster, from.Cluster)...), " and "), "the defaults")
 }
 
