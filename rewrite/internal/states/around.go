@@ -152,7 +152,8 @@ func (t *tour) inputs(side Side, step *outline.Step, at State) {
 	}
 	if !isKept {
 		t.add(Probe{State: together.Ranked(Possible), From: at})
-		t.edges(side, other, step, at)
+		t.edges(side, step, callsOnlyIn(step, other.Steps), at)
+		t.secondItems(step, at)
 		t.longerTexts(step, at)
 		t.clusters(step.Expr, at)
 		t.helpers(side, step, at)
@@ -205,6 +206,9 @@ func (t *tour) helperStep(side Side, inner *outline.Step, outer *outline.Guard, 
 		}
 	}
 	t.inner += len(t.probes) - before
+	if inner.Opens == nil && t.once("edges", inner.Treatment()) {
+		t.edges(side, inner, callsIn(inner.Expr), state)
+	}
 }
 
 // forms adds the forms of a value that users may have, and the states in which a section above it is null.
@@ -270,9 +274,14 @@ func (t *tour) form(path change.Path, at State, form Form) {
 	}
 }
 
-// clusters adds the releases that an expression asks about.
+// clusters adds the releases and the chart version that an expression asks about.
 func (t *tour) clusters(e *outline.Expr, at State) {
 	e.Visit(func(e *outline.Expr) {
+		if e.Op == outline.Context && e.Path.Equal(change.Path{"Chart", "Version"}) {
+			state := at.Ranked(Possible)
+			state.ChartVersion = oddVersion
+			t.add(Probe{State: state, From: at})
+		}
 		if e.Op != outline.Context || len(e.Path) != 2 || e.Path[0] != "Release" {
 			return
 		}

@@ -7,6 +7,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
 )
 
 // Most functions leave a usual value as it is, so no usual value shows that one is gone or has another argument:
@@ -79,7 +80,7 @@ func (c call) edges(shape change.Type) []Form {
 	case shape == change.Object && isText:
 		return []Form{form(map[string]any{text: "one", word: "two"}, "a map with the key %q")}
 	case isText:
-		return []Form{form(text+word+text, "a text that starts and ends with %q")}
+		return []Form{form(text, "%q"), form(text+word+text, "a text that starts and ends with %q")}
 	}
 	limit := number(c.constant)
 	long := strings.Repeat(word, int(min(max(limit, 0), longestText))/len(word)+2)
@@ -93,32 +94,60 @@ var (
 	oddVersion     = "1.0.0+b" + strings.Repeat("-", 60) // As a label it is too long, has a plus and ends in a dash.
 )
 
-// edges adds the values, the release name and the chart version on which a call acts that only one version has.
-func (t *tour) edges(side, other Side, step *outline.Step, at State) {
-	calls := callsOnlyIn(step, other.Steps)
+// edges adds the states in which some calls of a step may act.
+func (t *tour) edges(side Side, step *outline.Step, calls []call, at State) {
 	if len(calls) == 0 {
 		return
 	}
 	for _, value := range step.Expr.Values() {
-		hasHadAnEffect := len(value.Path) > 0 && slices.ContainsFunc(t.Old.Outline.ReadsOf(value.Path), t.isHere)
-		if hasHadAnEffect {
+		if t.hasHadAnEffect(value.Path) {
 			t.edgesOf(value.Path, side, calls, at)
 		}
 	}
 	step.Expr.Visit(func(e *outline.Expr) {
-		state := at.Ranked(Possible)
+		isATest := e.Is(comparisons...) || e.Is("Capabilities.APIVersions.Has")
+		isNew := func(value *outline.Expr) bool { return !t.hasHadAnEffect(value.Path) }
 		switch {
-		case e.Op != outline.Context:
-			return
-		case e.Path.Equal(change.Path{"Release", "Name"}):
+		case e.Op == outline.Context && e.Path.Equal(change.Path{"Release", "Name"}):
+			state := at.Ranked(Possible)
 			state.Release = longestRelease
-		case e.Path.Equal(change.Path{"Chart", "Version"}):
-			state.ChartVersion = oddVersion
-		default:
-			return
+			t.add(Probe{State: state, From: at})
+		case isATest && step.Opens == nil && !slices.ContainsFunc(e.Values(), isNew): // A condition has had its ways.
+			t.operands(side, &outline.Guard{Outer: step.Guards, Expr: e, Want: true}, at.Ranked(Possible))
+		case e.Is("merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite") && !slices.ContainsFunc(e.Values(), isNew):
+			t.clash(e, at)
 		}
-		t.add(Probe{State: state, From: at})
 	})
+}
+
+// hasHadAnEffect reports whether the old template reads a value, or one of its edited steps does through a library.
+// Every form of any other value was ignored, and so none was a way to use it.
+func (t *tour) hasHadAnEffect(path change.Path) bool {
+	isIt := func(read *outline.Read) bool { return read.Path.Equal(path) }
+	readsIt := func(step *outline.Step) bool { return slices.ContainsFunc(libraryReads(t.Old.Outline, step), isIt) }
+	isRead := slices.ContainsFunc(t.Old.Outline.ReadsOf(path), t.isHere) || slices.ContainsFunc(t.Old.Steps, readsIt)
+	return len(path) > 0 && isRead
+}
+
+// clash adds the state in which the maps of a merge have one key, so that it shows which of them wins.
+func (t *tour) clash(merge *outline.Expr, at State) {
+	state := at
+	for _, arg := range merge.Args {
+		if arg.Op == outline.Value {
+			state = t.Merge(state, arg.Path, map[string]any{word: Tag(arg.Path)})
+		}
+	}
+	t.add(Probe{State: state.Ranked(Possible), From: at})
+}
+
+// secondItems adds a state in which each list that is ranged over around a step has another item.
+func (t *tour) secondItems(step *outline.Step, at State) {
+	for _, g := range step.Guards.All() {
+		isALoop := g.Branch != nil && g.Branch.Kind == tmpl.Range && g.Expr.Op == outline.Value
+		if items, _ := Get(at.Values, g.Expr.Path).([]any); isALoop && len(items) == 1 {
+			t.add(Probe{State: t.With(at, g.Expr.Path, []any{items[0], items[0]}).Ranked(Possible), From: at})
+		}
+	}
 }
 
 func (t *tour) edgesOf(path change.Path, side Side, calls []call, at State) {
