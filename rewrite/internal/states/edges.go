@@ -73,6 +73,8 @@ func (c call) edges(shape change.Type) []Form {
 	switch {
 	case c.constant == nil && shape == change.Array:
 		return []Form{{"a list out of order, with an item twice and an empty one", []any{"b", "a", "b", ""}, Possible}}
+	case c.constant == nil && shape == change.String:
+		return []Form{{"a text with capitals and punctuation", "One/two_3.four-five:6@seven", Possible}}
 	case c.constant == nil, c.constant == "", change.TypeOf(c.constant) == change.Boolean:
 		return nil
 	case shape == change.Array:
@@ -80,7 +82,11 @@ func (c call) edges(shape change.Type) []Form {
 	case shape == change.Object && isText:
 		return []Form{form(map[string]any{text: "one", word: "two"}, "a map with the key %q")}
 	case isText:
-		return []Form{form(text, "%q"), form(text+word+text, "a text that starts and ends with %q")}
+		return []Form{
+			form(text, "%q"),
+			form(text+word+text, "a text that starts and ends with %q"),
+			form(word+text+word, "a text with %q inside"),
+		}
 	}
 	limit := number(c.constant)
 	long := strings.Repeat(word, int(min(max(limit, 0), longestText))/len(word)+2)
