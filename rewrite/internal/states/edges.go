@@ -146,8 +146,14 @@ func (t *tour) clash(merge *outline.Expr, at State) {
 	t.add(Probe{State: state.Ranked(Possible), From: at})
 }
 
-// secondItems adds a state in which each list that is ranged over around a step has another item.
+// secondItems adds a state in which each list that is ranged over around a step has another item, if the step reads
+// something that the outline does not know, as a loop's index is. Any other step does the same with each item.
 func (t *tour) secondItems(step *outline.Step, at State) {
+	mayReadAnIndex := false
+	step.Expr.Visit(func(e *outline.Expr) { mayReadAnIndex = mayReadAnIndex || e.Op == outline.Unknown })
+	if !mayReadAnIndex {
+		return
+	}
 	for _, g := range step.Guards.All() {
 		isALoop := g.Branch != nil && g.Branch.Kind == tmpl.Range && g.Expr.Op == outline.Value
 		if items, _ := Get(at.Values, g.Expr.Path).([]any); isALoop && len(items) == 1 {
