@@ -41,7 +41,7 @@ func (p *Parser) Parse(text string) []*Document {
 		text = strings.TrimLeft(text, " \t\r\n")
 		document := p.documents[text]
 		if document == nil {
-			if document = (&Document{Body: p.pieces.mapping(text + "\n")}); document.Body == nil {
+			if document = p.pieces.document(text + "\n"); document == nil {
 				document = parse([]byte(text + "\n"))
 			}
 			p.documents[text] = document

@@ -1,109 +1,140 @@
 package manifest
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
 
+	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/memo"
 )
 
-// Two renders of a template mostly differ in a line or two. So a large block is cut into its entries or items, and
+// Two renders of a template mostly differ in a line or two. So a block is cut into its entries or items, and
 // the YAML library parses only those that it has not seen. A cut at the wrong place, as inside a quoted string or
 // between an anchor and its alias, leaves a piece that does not parse; the document is then parsed whole.
-
-// largePiece is the size in bytes from which an entry or item is cut up in turn.
-const largePiece = 300
 
 // otherBreaks are what YAML takes for the end of a line or the start of a file, beside a line feed.
 var otherBreaks = []string{"\r", "\u0085", "\u2028", "\u2029", "\ufeff"}
 
-// pieces holds what the texts of entries and items parse to: a map with one entry, a list with one item, or nil.
-type pieces map[string]any
+// A node is a parsed value, with the keys that are twice in some mapping of it.
+type node struct {
+	value any
+	twice []Field
+}
 
-// mapping returns the body of a document, or nil where it must be parsed whole.
-func (p pieces) mapping(text string) map[string]any {
+// A piece is an entry of a mapping, or an item of a list.
+type piece struct {
+	node
+	key    string
+	isItem bool
+}
+
+// pieces holds the large pieces of one chart by their text, with nil for those that do not parse.
+type pieces map[string]*piece
+
+// smallPieces are kept from chart to chart, as most of them are the same in all.
+var smallPieces = memo.Memo[*piece]{Limit: 4 << 20}
+
+// largePiece is the size in bytes from which a piece is not likely to be in another chart.
+const largePiece = 300
+
+// document returns what a text parses to, or nil where it must be parsed whole.
+func (p pieces) document(text string) *Document {
 	for _, other := range otherBreaks {
 		if strings.Contains(text, other) {
 			return nil
 		}
 	}
-	body, _ := p.block(text).(map[string]any)
-	return body
-}
-
-// block returns the mapping or the list that some lines are, or nil.
-func (p pieces) block(text string) any {
-	entries, items := map[string]any{}, []any{}
-	for _, piece := range cut(text) {
-		switch value := p.piece(piece).(type) {
-		case map[string]any:
-			count := len(entries)
-			maps.Copy(entries, value)
-			if isOneNewKey := len(value) == 1 && len(entries) == count+1; !isOneNewKey {
-				return nil
-			}
-		case []any:
-			items = append(items, value...)
-		default:
-			return nil
-		}
-	}
-	switch {
-	case len(items) > 0 && len(entries) == 0:
-		return items
-	case len(entries) > 0 && len(items) == 0:
-		return entries
+	block, parses := p.block(cut(text))
+	if body, isMapping := block.value.(map[string]any); parses && isMapping {
+		return &Document{Body: body, Twice: block.twice}
 	}
 	return nil
 }
 
-func (p pieces) piece(text string) any {
-	value, known := p[text]
-	if known {
-		return value
+// block returns the mapping or the list that some pieces make.
+func (p pieces) block(texts []string) (block node, parses bool) {
+	entries, items := make(map[string]any, len(texts)), []any(nil)
+	for i, text := range texts {
+		next := p.piece(text)
+		if next == nil {
+			return node{}, false
+		}
+		step := Step{Step: change.Step{Key: next.key}}
+		if next.isItem {
+			step.Index, items = i, append(items, next.value)
+		} else {
+			if _, isThere := entries[next.key]; isThere {
+				block.twice = append(block.twice, Field{step})
+			}
+			entries[next.key] = next.value
+		}
+		for _, field := range next.twice {
+			block.twice = append(block.twice, slices.Concat(Field{step}, field))
+		}
 	}
-	if len(text) < largePiece {
-		value = smallPieces.Of(strings.Clone(text), func() any { return decodeStrictly(text) })
-	} else if value = p.byPieces(text); value == nil {
-		value = decodeStrictly(text)
+	if block.value = entries; items != nil {
+		block.value = items
 	}
-	p[text] = value
-	return value
+	return block, len(texts) > 0
 }
 
-// smallPieces are kept from chart to chart, as most of them are the same in all.
-var smallPieces = memo.Memo[any]{Limit: 1 << 20}
+func (p pieces) piece(text string) *piece {
+	if len(text) < largePiece {
+		return smallPieces.Of(text, func() *piece { return p.parse(text) })
+	}
+	parsed, known := p[text]
+	if !known {
+		parsed = p.parse(text)
+		p[text] = parsed
+	}
+	return parsed
+}
 
-func decodeStrictly(text string) any {
+// parse makes a piece of smaller ones where its value is a block, and else leaves it to the library.
+func (p pieces) parse(text string) *piece {
+	first, rest, _ := strings.Cut(text, "\n")
+	line := strings.Trim(first, " ")
+	var outer *piece
+	var inner []string
+	switch {
+	case strings.HasPrefix(line, "- "):
+		outer, inner = &piece{isItem: true}, cut(strings.Replace(text, "-", " ", 1))
+	case keyLength(line) == len(line) && rest != "":
+		outer, inner = p.piece(line+"\n"), cut(rest) // The library reads the key, which may be a word such as `no`.
+	case rest == "" && line != first:
+		return p.piece(line + "\n")
+	}
+	if outer == nil || inner == nil {
+		return decodePiece(text)
+	}
+	block, parses := p.block(inner)
+	if !parses {
+		return nil
+	}
+	return &piece{block, outer.key, outer.isItem}
+}
+
+// decodePiece has the library parse one entry or item.
+func decodePiece(text string) *piece {
 	var raw any
 	if yaml.UnmarshalStrict([]byte(text), &raw) != nil {
 		return nil
 	}
-	return normal(raw)
-}
-
-// byPieces returns the entry or item whose value is a block, from that block's pieces, or nil.
-func (p pieces) byPieces(text string) any {
-	first, rest, _ := strings.Cut(text, "\n")
-	line := strings.TrimLeft(first, " ")
-	if strings.HasPrefix(line, "- ") {
-		if item := p.block(strings.Replace(text, "-", " ", 1)); item != nil {
-			return []any{item}
+	switch block := normal(raw).(type) {
+	case []any:
+		if len(block) == 1 {
+			return &piece{node: node{value: block[0]}, isItem: true}
 		}
-		return nil
+	case map[string]any:
+		for key, value := range block {
+			if len(block) == 1 {
+				return &piece{node: node{value: value}, key: key}
+			}
+		}
 	}
-	if line = strings.TrimRight(line, " "); keyLength(line) != len(line) {
-		return nil
-	}
-	value := p.block(rest)
-	entry, _ := p.piece(line + "\n").(map[string]any) // The library reads the key, which may be a word such as `no`.
-	if value == nil || len(entry) != 1 {
-		return nil
-	}
-	return map[string]any{slices.Collect(maps.Keys(entry))[0]: value}
+	return nil
 }
 
 // cut returns the texts of a block's entries or items. It returns none where some line at the block's margin is
@@ -134,7 +165,7 @@ func cut(text string) (all []string) {
 
 // keyLength returns the length of the plain key and colon that start a line, or -1.
 func keyLength(line string) int {
-	const longest = largePiece / 2 // So a key alone is never cut up.
+	const longest = 150 // YAML has a limit too, which is higher.
 	for i, c := range []byte(line[:min(len(line), longest)]) {
 		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 		switch {

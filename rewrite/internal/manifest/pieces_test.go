@@ -48,19 +48,19 @@ var strayLines = []string{
 // checkPieces reports whether a text was made of its pieces, and fails where that differs from parsing it whole.
 func checkPieces(t *testing.T, known pieces, text string) bool {
 	t.Helper()
-	body := known.mapping(text)
-	if body == nil {
+	document := known.document(text)
+	if document == nil {
 		return false
 	}
-	if whole := parse([]byte(text)); whole.Err != nil || whole.Twice != nil || !reflect.DeepEqual(body, whole.Body) {
-		t.Fatalf("%q\nin pieces: %v\nwhole: %+v", text, body, whole)
+	if whole := parse([]byte(text)); !reflect.DeepEqual(document, whole) {
+		t.Fatalf("%q\nin pieces: %+v\nwhole: %+v", text, document, whole)
 	}
 	return true
 }
 
 func TestPiecesParseAsTheWholeDoes(t *testing.T) {
 	random, known, inPieces := rand.New(rand.NewPCG(1, 2)), pieces{}, 0
-	if !checkPieces(t, known, sample) || known["    name: web\n"] == nil {
+	if !checkPieces(t, known, sample) || known["    long: "+long+"\n"] == nil && known["  last: "+long+"\n"] == nil {
 		t.Fatal("the sample was not cut up")
 	}
 	const runs = 4000

@@ -3,6 +3,7 @@ package memo
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 )
 
@@ -33,6 +34,6 @@ func (m *Memo[T]) Of(text string, compute func() T) T {
 	if m.size += len(text) + overhead; m.results == nil || m.size > cmp.Or(m.Limit, usualLimit) {
 		m.results, m.size = map[string]T{}, len(text)
 	}
-	m.results[text] = result
+	m.results[strings.Clone(text)] = result // The text may be a part of a much longer one.
 	return result
 }
