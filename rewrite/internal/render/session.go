@@ -5,13 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"iter"
-	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"text/template"
 	"unsafe"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -22,17 +19,7 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-// Helm's engine parses every template on each call. So a session stays inside
-// one call: its driver, which Helm runs first as it is the deepest file,
-// includes whichever template is asked for next, with the values of that render.
 const (
-	deepFolder  = "templates/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/~/"
-	driverFile  = deepFolder + "driver"
-	standInFile = deepFolder + "_stand-ins"
-	driver      = `{{ range chartmodTry . }}{{ break }}{{ end }}{{ range chartmodJobs . }}` +
-		`{{ range $top := chartmodTry . }}{{ range chartmodLeaders }}{{ $_ := include . $top }}{{ end }}` +
-		`{{ include .Template.Name . | chartmodDone }}{{ end }}{{ end }}{{ chartmodStop }}`
-
 	maxSessions = 6
 	maxMissed   = 6 // pruned helpers that are missed, before none is pruned
 	maxKept     = 32 << 20
@@ -90,9 +77,8 @@ type session struct {
 	recorder
 	journal journal
 	memory
-	leave any // what the break action panics with
-	next  func() (struct{}, bool)
-	stop  func()
+	next func() (struct{}, bool)
+	stop func()
 }
 
 // Template renders one of the chart's own templates.
@@ -210,85 +196,18 @@ func (e *Engine) open(source *Source, names []string) *session {
 		}
 	}
 	s.helpers = prepare(c, preparation{asked: names, isIncluded: source.mentioned, called: e.called, keepsAll: e.unpruned})
-	c.Templates = append(c.Templates, chart.File(driverFile, driver+tplHelper+wrappers(s.helpers)))
+	c.Templates = append(c.Templates, chart.File(driverFile, driverOf(source)+tplHelper+wrappers(s.helpers)))
 	s.next, s.stop = iter.Pull(func(pause func(struct{}) bool) {
-		stopped := false
+		d := &driver{session: s, chartName: c.Name(), pause: pause}
 		funcs := s.stubs()
 		s.journal.watch(funcs)
 		s.addRecall(funcs)
-		funcs["chartmodJobs"] = func(top map[string]any) iter.Seq[map[string]any] {
-			return func(run func(map[string]any) bool) {
-				for !stopped && run(s.context(top, c.Name())) {
-					stopped = !pause(struct{}{})
-				}
-			}
-		}
-		funcs["chartmodTry"] = s.try
-		funcs[fileFunc] = func(name string) string {
-			s.output.files = append(s.output.files, name)
-			return ""
-		}
-		funcs["chartmodLeaders"] = func() []string { return source.leadersOf(c.Name(), s.name) }
-		funcs["chartmodDone"] = func(text string) string {
-			s.output.Text = strings.ReplaceAll(text, noValue, "")
-			return ""
-		}
-		funcs["chartmodStop"] = func() (string, error) { return "", errors.ErrUnsupported }
+		d.addFuncs(funcs)
 		_, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c,
 			common.Values{"Values": common.Values{}})
-		if !stopped {
+		if !d.isStopped {
 			s.output.Err = tidy(err)
 		}
 	})
 	return s
-}
-
-// try runs the body of a range once, and keeps an error in it from ending the session.
-// text/template leaves a body by a panic, both on an error and on a break. The driver's
-// first try learns the panic of a break, and later ones put that in the place of an error.
-func (s *session) try(dot map[string]any) iter.Seq[map[string]any] {
-	return func(run func(map[string]any) bool) {
-		defer func() {
-			cause := recover()
-			if failed, ok := cause.(template.ExecError); ok && s.leave != nil {
-				s.output.Err, cause = tidy(failed), s.leave
-			} else if s.leave == nil && !ok {
-				s.leave = cause
-			}
-			if cause != nil {
-				panic(cause)
-			}
-		}()
-		run(dot)
-	}
-}
-
-// context is the top context that Helm would give the template.
-func (s *session) context(top map[string]any, chartName string) map[string]any {
-	options := s.input.release()
-	release := map[string]any{
-		"Name": options.Name, "Namespace": options.Namespace, "Revision": options.Revision,
-		"IsInstall": options.IsInstall, "IsUpgrade": options.IsUpgrade, "Service": "Helm",
-	}
-	capabilities := s.input.capabilities()
-	s.ownFiles = reflect.ValueOf(top["Files"]).UnsafePointer()
-	var fill func(context, values map[string]any) map[string]any
-	fill = func(context, values map[string]any) map[string]any {
-		context = maps.Clone(context)
-		context["Values"], context["Release"], context["Capabilities"] = common.Values(values), release, capabilities
-		subcharts := maps.Clone(context["Subcharts"].(map[string]any))
-		for name, sub := range subcharts {
-			section, _ := values[name].(map[string]any)
-			subcharts[name] = fill(sub.(map[string]any), section)
-		}
-		context["Subcharts"] = subcharts
-		return context
-	}
-	context := fill(top, s.input.Values)
-	context["Template"] = common.Values{"Name": chartName + "/" + s.name, "BasePath": chartName + "/templates"}
-	if s.input.ChartVersion != "" {
-		metadata := maps.Clone(context["Chart"].(map[string]any))
-		metadata["Version"], context["Chart"] = s.input.ChartVersion, metadata
-	}
-	return context
 }
