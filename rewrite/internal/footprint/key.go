@@ -13,6 +13,9 @@ import (
 // maxKey bounds the bytes of a key. To spell out more would take about as long as to run the helper.
 const maxKey = 4096
 
+// maxEntries is the size from which a map is unlikely to fit in a key, so that it is not even sorted.
+const maxEntries = 48
+
 // A Key spells out those parts of an argument that a footprint covers.
 type Key struct {
 	Bytes []byte
@@ -59,6 +62,9 @@ func (k *Key) addType(value any) (entries map[string]any, isMap bool) {
 }
 
 func (k *Key) addEntries(entries map[string]any) bool {
+	if len(entries) > maxEntries {
+		return false
+	}
 	k.Maps = append(k.Maps, reflect.ValueOf(entries).UnsafePointer())
 	k.addCount(len(entries))
 	const usual = 16 // So many fit in a list that is not allocated.

@@ -75,7 +75,7 @@ func (r *round) apply(candidates []*candidate) (*version, error) {
 		if err != nil {
 			return nil, errors.New("the edit overlaps another")
 		}
-		if v.files[name], err = tmpl.Parse(name, text); err != nil {
+		if v.files[name], err = r.Parse(name, text); err != nil {
 			return nil, fmt.Errorf("the edit is no valid template: %w", err)
 		}
 		grown := 0

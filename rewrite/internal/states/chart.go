@@ -39,11 +39,12 @@ type Chart struct {
 	FirstOutline     *outline.Outline // of the original templates; its sites' IDs do not outlast an edit
 	Library          []*tmpl.File     // the templates of subcharts that define helpers
 
-	trees    map[string]*tmpl.File
-	missing  []string
-	sets     []*Set
-	onTarget State                     // once it has been asked for
-	rendered map[string]*render.Output // by the last proof, with the defaults
+	trees      map[string]*tmpl.File
+	lastParsed map[string]*tmpl.File
+	missing    []string
+	sets       []*Set
+	onTarget   State                     // once it has been asked for
+	rendered   map[string]*render.Output // by the last proof, with the defaults
 
 	readByLibrary map[string]bool // once it has been asked for
 }
@@ -51,6 +52,7 @@ type Chart struct {
 // New returns a chart, which must be closed. A broken chart gives a *change.Fault.
 func New(loaded *chart.Chart, config Config) (*Chart, error) {
 	c := &Chart{Solver: &Solver{Docs: config.About}, Config: config, Loaded: loaded, trees: map[string]*tmpl.File{}}
+	c.lastParsed = map[string]*tmpl.File{}
 	names, texts := loaded.SubchartTemplates()
 	for i, name := range names {
 		file, err := parseShared(name, texts[i])
@@ -110,7 +112,7 @@ func (c *Chart) Close() { c.Engine.Close() }
 // Edit gives some templates other texts, and outlines the chart again.
 func (c *Chart) Edit(texts map[string]string) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if c.trees[name], err = tmpl.Parse(name, texts[name]); err != nil {
+		if c.trees[name], err = c.Parse(name, texts[name]); err != nil {
 			return err
 		}
 	}
@@ -127,6 +129,16 @@ func (c *Chart) Edit(texts map[string]string) (err error) {
 	}
 	c.Solver = c.For(o)
 	return err
+}
+
+// Parse returns the tree of a version of a template. It keeps the last of each, as that is often asked for again.
+func (c *Chart) Parse(name, text string) (*tmpl.File, error) {
+	if last := c.lastParsed[name]; last != nil && last.Text == text {
+		return last, nil
+	}
+	file, err := tmpl.Parse(name, text)
+	c.lastParsed[name] = file
+	return file, err
 }
 
 // OutlineOf outlines some templates and all helpers, with edited files in the place of the chart's.
