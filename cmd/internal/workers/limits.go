@@ -43,14 +43,13 @@ func (l limits) shared(n int) limits {
 	return l
 }
 
-// gcPercent is high, as renders make much garbage and keep little. A worker beside others has many charts ahead,
-// and collects only when its share is full: it then gives no page back that it would soon need again.
-func (l limits) gcPercent() int {
-	const alone, atTheLimit = 500, -1
-	if l.Heap > maxShare {
-		return alone
-	}
-	return atTheLimit
+// gcPercent lets the heap grow with the number of collections so far. Renders make much garbage and keep little, so a
+// long run is fastest with the largest heap, while a short one would spend its time on being given new pages.
+func gcPercent() int {
+	const first, more = 250, 75
+	cycles := []metrics.Sample{{Name: "/gc/cycles/automatic:gc-cycles"}}
+	metrics.Read(cycles)
+	return first + more*int(cycles[0].Value.Uint64())
 }
 
 type limit int

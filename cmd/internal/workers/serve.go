@@ -64,6 +64,7 @@ func Serve() {
 type server struct {
 	mu        sync.Mutex
 	replies   *gob.Encoder
+	gcPercent int
 	traces    bool
 	template  string
 	hasBeaten bool          // since the watch last looked
@@ -91,7 +92,7 @@ func (s *server) beat(template string) {
 func (s *server) do(job request, tree []rewrite.Chart) {
 	debug.SetMaxStack(job.Limits.Stack)
 	debug.SetMemoryLimit(int64(job.Limits.Heap))
-	debug.SetGCPercent(job.Limits.gcPercent())
+	s.pace()
 	if heldMemory() > job.Limits.Heap {
 		debug.FreeOSMemory() // The chart before must not count against this one.
 	}
@@ -116,11 +117,20 @@ func (s *server) do(job request, tree []rewrite.Chart) {
 			s.send(last)
 			return
 		case <-watch:
+			s.pace()
 			if passed, template := s.passed(job.Limits, start); passed != noLimit {
 				s.send(reply{Passed: passed, Template: template})
 				os.Exit(1) // A render cannot be cancelled.
 			}
 		}
+	}
+}
+
+// pace tells the collector when to run, if that has changed.
+func (s *server) pace() {
+	if percent := gcPercent(); percent != s.gcPercent {
+		s.gcPercent = percent
+		debug.SetGCPercent(percent)
 	}
 }
 
