@@ -112,9 +112,11 @@ func (p *plan) run(ctx context.Context, repo *repository) error {
 	}
 	if repo.bumps() {
 		repo.bump(entries)
+		for _, e := range entries {
+			p.silence(repo, e.Dir, &e.chart) // A bump brings warnings of its own.
+		}
 	}
 	for _, e := range entries {
-		p.silence(repo, e.Dir, &e.chart) // A bump brings warnings of its own.
 		p.report.Charts = append(p.report.Charts, e.chart)
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // /proc, that watch is the only one.
 func outgrows(ctx context.Context, pid, limit int) bool {
 	const slack = 32 * megabyte // for what the Go runtime does not count
-	watch := time.NewTicker(2 * watchInterval)
+	watch := time.NewTicker(5 * watchInterval)
 	defer watch.Stop()
 	for {
 		select {

@@ -133,10 +133,10 @@ func (w *walker) pipe(pipe *parse.PipeNode, dot *Footprint) (value *Footprint) {
 		value = w.command(command, arguments, dot)
 	}
 	for _, variable := range pipe.Decl {
-		if pipe.IsAssign {
+		if name := variable.Ident[0]; !pipe.IsAssign {
+			w.declare(name, value)
+		} else if value != w.variable(name) {
 			value.readWhole() // So it does no harm that the variable goes on standing for its first value.
-		} else {
-			w.declare(variable.Ident[0], value)
 		}
 	}
 	return value
@@ -205,6 +205,10 @@ func (w *walker) function(name string, written []parse.Node, arguments []*Footpr
 		return nil, true
 	case "dict":
 		return literal(words, arguments)
+	case "merge", "mustMerge":
+		if len(arguments) == 2 && isNewDict(written[0]) && arguments[0] != nil {
+			return overlaid(arguments[0], arguments[1]), true
+		}
 	case "index", "get", "hasKey":
 		if key, isNamed := words[1]; isNamed && len(arguments) == 2 {
 			value := arguments[0].at(key)
@@ -219,6 +223,21 @@ func (w *walker) function(name string, written []parse.Node, arguments []*Footpr
 
 // isBuilt reports whether an argument is the result of a call.
 func isBuilt(arg parse.Node) bool { return arg.Type() == parse.NodePipe }
+
+// isNewDict reports whether an argument is a call of dict with some entries, whose result nothing else holds.
+func isNewDict(arg parse.Node) bool {
+	pipe, isBuilt := arg.(*parse.PipeNode)
+	return isBuilt && len(pipe.Cmds) == 1 && len(pipe.Cmds[0].Args) > 1 && pipe.Cmds[0].Args[0].String() == "dict"
+}
+
+// overlaid follows `merge (dict "component" "web") .`, whose other entries are those of the map below.
+func overlaid(dict, below *Footprint) *Footprint {
+	for _, entry := range dict.fields {
+		entry.readWhole()
+		below.at(entry.name).readWhole()
+	}
+	return below
+}
 
 // literal follows a call of dict whose keys are spelt out, each once.
 func literal(words map[int]string, arguments []*Footprint) (*Footprint, bool) {

@@ -34,6 +34,12 @@ var helperBodies = map[string]string{
 	"own dict":       `{{ $d := dict "b" .top.Values.b }}{{ $_ := set $d "c" .v }}{{ $d.b }}{{ $d.c }}`,
 	"changes values": `{{ $_ := set .v "x" "changed" }}`,
 	"merges":         `{{ $_ := merge (dict) .v .top.Values.b }}`,
+	"overlay":        `{{ $d := merge (dict "x" 1 "y" "") .v }}{{ $d.x }}{{ $d.y }}{{ $d.b }}`,
+	"deep overlay":   `{{ (merge (dict "x" (deepCopy .top.Values.b)) .v).x }}`,
+	"overlays input": `{{ $_ := merge (dict "b" .v) .top.Values }}`,
+	"overlaid again": `{{ $t := .top }}{{ if .v }}{{ $t = merge (dict "k" 1) $t }}{{ end }}{{ $t.k }}{{ $t.Values.b }}`,
+	"empty overlay":  `{{ if merge (dict) .v }}some{{ end }}`,
+	"held dict":      `{{ $d := dict "x" 1 }}{{ $_ := merge $d .v }}{{ $d.y }}`,
 	"random":         `{{ .v }}{{ randAlpha 4 }}`,
 	"certificate":    `{{ (genCA "a" 1).Cert | sha1sum }}`,
 	"calls":          `{{ required "no a" .v }}{{ $_ := lookup "v1" "Secret" "" (toJson .top.Values.b) }}`,
@@ -46,7 +52,7 @@ var someValues = []any{
 	nil, "", "word", "{{ .Values.b }}",
 	1.0, false, []any{}, []any{"x"}, map[string]any{}, map[string]any{"x": 1.0}, map[string]any{"x": "1", "y": nil},
 	map[string]any{"y": 2.0, "b": 3.0}, map[string]any{"x": map[string]any{"p": 1.0}},
-	map[string]any{"x": map[string]any{"q": 2.0}},
+	map[string]any{"x": map[string]any{"q": 2.0}}, map[string]any{"y": nil},
 }
 
 func someInput(random *rand.Rand) render.Input {
