@@ -1,9 +1,11 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"chartmod/rewrite/internal/inspect"
 	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
+	"chartmod/rewrite/tmpl"
 )
 
 // A renderer makes the renders that only the report needs, of the chart as a try leaves it,
@@ -63,15 +66,25 @@ func (r *renderer) blame(template string, in render.Input, err error) change.Fau
 	return fault
 }
 
-// blameDemand returns the line that holds the message of a `required` or `fail`, if it is spelt out there.
+// verb is a part of a format that printf replaces.
+var verb = regexp.MustCompile(`%[-+# 0-9.]*[a-zA-Z]`)
+
+// blameDemand returns the line that spells out most of the message of a `required` or `fail`, be it as a format.
 func (r *renderer) blameDemand(message string) change.Fault {
+	fault, most := change.Fault{File: chart.MetadataFile, Cause: message}, len(message)/4
 	for _, name := range r.source.Names() {
-		if offset := strings.Index(r.texts[name], strconv.Quote(message)); offset >= 0 {
-			line, _, _ := position(r.texts[name], offset)
-			return change.Fault{File: name, Line: line, Cause: message}
+		_, quoted := tmpl.Definitions(r.texts[name])
+		for _, literal := range quoted {
+			text, _ := strconv.Unquote(`"` + literal + `"`) // A raw string may not be one.
+			parts := verb.Split(cmp.Or(text, literal), -1)
+			isAbsent := func(part string) bool { return !strings.Contains(message, part) }
+			if length := len(strings.Join(parts, "")); length > most && !slices.ContainsFunc(parts, isAbsent) {
+				most, fault.File = length, name
+				fault.Line, _, _ = position(r.texts[name], max(strings.Index(r.texts[name], `"`+literal+`"`), 0))
+			}
 		}
 	}
-	return change.Fault{File: chart.MetadataFile, Cause: message}
+	return fault
 }
 
 // brokenLine returns the line of a template that prints the first line that is no YAML.

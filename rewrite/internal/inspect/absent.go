@@ -19,10 +19,10 @@ import (
 // so each check needs evidence that the chart means to make the object itself.
 
 // missesItsObject returns the problem of a reference whose object the chart means to make, but calls otherwise.
-func (n *Inspection) missesItsObject(ref reference, objects map[string]*manifest.Object, state states.State) []Problem {
-	kind, name, _ := strings.Cut(ref.target, " ")
+func (n *Inspection) missesItsObject(ref reference, objects objectIndex, state states.State) []Problem {
+	kind, name := ref.target.kind, ref.target.name
 	prefixed := state.Name() + "-" + name
-	lacksThePrefix := objects[kind+" "+prefixed] != nil && n.isHardcoded(ref, name)
+	lacksThePrefix := objects[identity{kind, prefixed}] != nil && n.isHardcoded(ref, name)
 	if !lacksThePrefix && !strings.HasPrefix(name, state.Name()) {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (n *Inspection) scalesTheOnlyWorkload(ref reference, kind string) bool {
 
 // mayHaveService reports whether a Service may come from another state, a subchart, a chart that users install beside
 // this one and that has a section here, or the operator of a custom resource.
-func (n *Inspection) mayHaveService(name string, objects map[string]*manifest.Object, state states.State) bool {
+func (n *Inspection) mayHaveService(name string, objects objectIndex, state states.State) bool {
 	isItsChart := func(d chart.Dependency) bool {
 		return d.MayHavePods() && (strings.Contains(name, d.Name) || strings.Contains(name, d.Section))
 	}
@@ -69,7 +69,7 @@ func (n *Inspection) mayHaveService(name string, objects map[string]*manifest.Ob
 		return !kube.For(o.Text("apiVersion"), o.Kind()).Known() && len(kube.PodsOf(o.Kind())) > 0
 	}
 	hasASection := n.Defaults.Values[strings.TrimPrefix(name, state.Name()+"-")] != nil
-	return n.made["Service "+name] || hasASection || slices.ContainsFunc(n.Loaded.Dependencies, isItsChart) ||
+	return n.made[identity{"Service", name}] || hasASection || slices.ContainsFunc(n.Loaded.Dependencies, isItsChart) ||
 		slices.ContainsFunc(slices.Collect(maps.Values(objects)), hasAnOperator)
 }
 
@@ -98,7 +98,8 @@ func (n *Inspection) leavesItsAccount(ref reference, account *manifest.Object, b
 	}
 	shows := func(state states.State) bool {
 		renamed := n.madeUpAt(ref, state).target
-		return renamed != "" && n.makes(account.Template, ref.target, state) && !n.makes(account.Template, renamed, state)
+		makes := func(object identity) bool { return n.makes(account.Template, object, state) }
+		return renamed != identity{} && makes(ref.target) && !makes(renamed)
 	}
 	isTheField := func(key *outline.Site) bool { return key.Path().Equal(ref.Field.Path()) }
 	inputs := slices.Concat(n.inputsOf(ref.Template, isTheField)...)
@@ -109,15 +110,15 @@ func (n *Inspection) leavesItsAccount(ref reference, account *manifest.Object, b
 		}
 		if state := n.With(base, path, render.Placeholder); shows(state) {
 			state = n.Fewest(state, shows)
-			return []Problem{n.problemOf(n.madeUpAt(ref, state), state, "but the chart makes the "+ref.target)}
+			return []Problem{n.problemOf(n.madeUpAt(ref, state), state, "but the chart makes the "+ref.target.String())}
 		}
 	}
 	return nil
 }
 
-// makes reports whether a template has an object, such as "Secret web", in a state.
-func (n *Inspection) makes(template, name string, state states.State) bool {
-	isIt := func(o *manifest.Object) bool { return nameOf(o) == name }
+// makes reports whether a template has an object in a state.
+func (n *Inspection) makes(template string, object identity, state states.State) bool {
+	isIt := func(o *manifest.Object) bool { return identityOf(o) == object }
 	return slices.ContainsFunc(n.run(template)(state).Objects(), isIt)
 }
 

@@ -64,7 +64,7 @@ func (n *Inspection) symptoms(out *render.Output) (all []symptom) {
 		if states.IsMadeUp(object.Text("apiVersion") + object.Kind()) {
 			continue
 		}
-		n.made[nameOf(object)] = true
+		n.made[identityOf(object)] = true
 		problems := slices.Concat(object.Check(), object.Demands(), n.checkCustom(object))
 		if i := slices.IndexFunc(problems, isASecondObject); i >= 0 {
 			problems = problems[i : i+1] // All else follows from that.

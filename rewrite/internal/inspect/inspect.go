@@ -63,7 +63,7 @@ type Inspection struct {
 	marked      *render.Source       // with every branch marked
 	found       map[string][]Problem // by template
 	failed      map[string]bool      // the templates in which some failure may have hidden a problem
-	made        map[string]bool      // the objects that some render has had, as in "Secret web"
+	made        map[identity]bool    // the objects that some render has had
 	isEdited    bool                 // since the branches were counted
 	all         []Problem
 	listed      *outline.Outline // whose sites those have
@@ -80,23 +80,23 @@ type Inspection struct {
 func (n *Inspection) Problems() []Problem {
 	if n.found == nil {
 		n.found, n.ran, n.followed = map[string][]Problem{}, map[outline.Place]bool{}, map[*tmpl.Branch]bool{}
-		n.failed, n.made = map[string]bool{}, map[string]bool{}
+		n.failed, n.made = map[string]bool{}, map[identity]bool{}
 	}
 	if n.listed == n.Outline {
 		return n.all
 	}
-	type identity struct {
+	type cause struct {
 		outline.Place
 		kind change.ProblemKind
 	}
 	n.all, n.listed = nil, n.Outline
-	seen := map[identity]bool{}
+	seen := map[cause]bool{}
 	for _, template := range append(n.templates(), acrossTemplates) {
 		if _, known := n.found[template]; !known {
 			n.found[template] = n.inspect(template)
 		}
 		for _, p := range n.found[template] {
-			if id := (identity{p.Place, p.Kind}); !seen[id] {
+			if id := (cause{p.Place, p.Kind}); !seen[id] {
 				p.Site, p.Other = n.siteAt(p.Template, p.Place), n.siteAt("", p.other)
 				seen[id], n.all = true, append(n.all, p)
 			}

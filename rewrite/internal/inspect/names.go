@@ -29,7 +29,20 @@ var referred = map[[2]string]string{
 // A reference is a field that names an object.
 type reference struct {
 	manifest.Hit
-	target string // as in "Secret web"
+	target identity
+}
+
+// An identity is what a reference calls an object by.
+type identity struct{ kind, name string }
+
+func (i identity) String() string { return i.kind + " " + i.name }
+
+func (i identity) compare(other identity) int { return strings.Compare(i.String(), other.String()) }
+
+type objectIndex map[identity]*manifest.Object
+
+func identityOf(object *manifest.Object) identity {
+	return identity{object.Kind(), object.Text("metadata", "name")}
 }
 
 func referencesIn(object *manifest.Object) (all []reference) {
@@ -40,9 +53,10 @@ func referencesIn(object *manifest.Object) (all []reference) {
 			key := child.Field[len(child.Field)-1].Key
 			name, isText := child.Value.(string)
 			if kind, refers := referred[[2]string{holder, key}]; refers && isText && kind != "" {
-				all = append(all, reference{child, kind + " " + name})
+				all = append(all, reference{child, identity{kind, name}})
 			} else if refers && isText {
-				all = append(all, reference{child, fmt.Sprint(states.Get(h.Value, change.Path{"kind"}), " ", name)})
+				kind = fmt.Sprint(states.Get(h.Value, change.Path{"kind"}))
+				all = append(all, reference{child, identity{kind, name}})
 			} else if key == "" {
 				walk(child, holder)
 			} else if change.TypeOf(child.Value).Collection() {
@@ -52,10 +66,6 @@ func referencesIn(object *manifest.Object) (all []reference) {
 	}
 	walk(manifest.Hit{Object: object, Value: object.Body}, "")
 	return all
-}
-
-func nameOf(object *manifest.Object) string {
-	return object.Kind() + " " + object.Text("metadata", "name")
 }
 
 // maxRenamers bounds the values that are tried for the names of one chart's objects.
@@ -68,10 +78,10 @@ func (n *Inspection) danglingNames() (problems []Problem) {
 	}
 	base := n.withObjectsOn()
 	n.source().Expect(n.templates()...)
-	objects, references := map[string]*manifest.Object{}, []reference{}
+	objects, references := objectIndex{}, []reference{}
 	for _, template := range n.templates() {
 		for _, h := range manifest.Find(n.run(template)(base).Objects()) {
-			objects[nameOf(h.Object)], references = h.Object, append(references, referencesIn(h.Object)...)
+			objects[identityOf(h.Object)], references = h.Object, append(references, referencesIn(h.Object)...)
 		}
 	}
 	problems = n.outliveTheirObjects(references, objects, base)
@@ -156,9 +166,9 @@ func (n *Inspection) dangles(
 	shows := func(state states.State) bool {
 		theirs := n.run(target.Template)(state).Objects()
 		i := slices.IndexFunc(theirs, func(o *manifest.Object) bool {
-			return o.Kind() == target.Kind() && states.IsMadeUp(nameOf(o))
+			return o.Kind() == target.Kind() && states.IsMadeUp(identityOf(o))
 		})
-		if i < 0 || slices.ContainsFunc(theirs, func(o *manifest.Object) bool { return nameOf(o) == ref.target }) {
+		if i < 0 || slices.ContainsFunc(theirs, func(o *manifest.Object) bool { return identityOf(o) == ref.target }) {
 			return false
 		}
 		renamed = theirs[i].Text("metadata", "name")

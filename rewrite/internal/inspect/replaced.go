@@ -15,13 +15,13 @@ import (
 // outliveTheirObjects returns the references that stay as they are while a value such as existingSecret puts the
 // user's own object in the place of the chart's. Its name, or a reference that follows it, must show that.
 func (n *Inspection) outliveTheirObjects(
-	references []reference, objects map[string]*manifest.Object, base states.State,
+	references []reference, objects objectIndex, base states.State,
 ) (problems []Problem) {
-	byTarget := map[string][]reference{}
+	byTarget := map[identity][]reference{}
 	for _, ref := range references {
 		byTarget[ref.target] = append(byTarget[ref.target], ref)
 	}
-	for _, name := range slices.Sorted(maps.Keys(byTarget)) {
+	for _, name := range slices.SortedFunc(maps.Keys(byTarget), identity.compare) {
 		target := objects[name]
 		if target == nil {
 			continue
@@ -67,13 +67,13 @@ func (n *Inspection) leftBehind(
 	references []reference, target *manifest.Object, state states.State, replacer change.Path,
 ) (problems []Problem) {
 	isGone := func(state states.State) bool {
-		return n.run(target.Template)(state).Failure() == nil && !n.makes(target.Template, nameOf(target), state)
+		return n.run(target.Template)(state).Failure() == nil && !n.makes(target.Template, identityOf(target), state)
 	}
 	if !isGone(state) {
 		return nil
 	}
 	follower := slices.IndexFunc(references, func(ref reference) bool {
-		return n.madeUpAt(ref, state).target == target.Kind()+" "+render.Placeholder
+		return n.madeUpAt(ref, state).target == identity{target.Kind(), render.Placeholder}
 	})
 	if follower < 0 && !strings.HasPrefix(replacer.Last(), "existing") {
 		return nil
@@ -81,7 +81,7 @@ func (n *Inspection) leftBehind(
 	for _, ref := range references {
 		shows := func(state states.State) bool {
 			isSet := states.Get(state.Values, replacer) == render.Placeholder
-			return isSet && n.stillAt(ref, state).target != "" && isGone(state)
+			return isSet && n.stillAt(ref, state).target != identity{} && isGone(state)
 		}
 		if mayMeanAnother(ref) || !shows(state) {
 			continue

@@ -69,15 +69,11 @@ func (j *judgement) findHarm() error {
 		return cmp.Or(meant.harm, j.widensUnasked(), j.garbles())
 	}
 	before, after := j.before, j.after
-	switch {
+	switch by, how := runsOtherwise(before, after); {
 	case before.Err != nil:
 		return j.compareClaimed()
-	case after.Worse(before):
-		return j.refuse(checkRenders, "no longer renders: %v", after.Failure())
-	case !slices.Equal(before.Bypassed, after.Bypassed) && j.off != checkRefusals:
-		return j.refuse(checkRefusals, "is refused by the chart's own checks in another way")
-	case !slices.Equal(before.Lookups, after.Lookups) && j.off != checkLookups:
-		return j.refuse(checkLookups, "changes the calls of lookup")
+	case by != "" && (by != j.off || by == checkRenders):
+		return j.refuse(by, "%s", how)
 	case outline.IsNotes(j.template):
 		return j.compareNotes()
 	case len(j.active) > 0:
@@ -332,19 +328,26 @@ func (c *claim) misprinted(value any, j *judgement) bool {
 	return !j.after.Worse(j.before) && c.misprints(j.state)
 }
 
+// runsOtherwise says how a render differs from an older one in what is no manifest, and which check that fails.
+func runsOtherwise(before, after *render.Output) (by check, how string) {
+	switch {
+	case after.Worse(before):
+		return checkRenders, "no longer renders: " + after.Failure().Error()
+	case !slices.Equal(before.Bypassed, after.Bypassed):
+		return checkRefusals, "is refused by the chart's own checks in another way"
+	case !slices.Equal(before.Lookups, after.Lookups):
+		return checkLookups, "changes the calls of lookup"
+	}
+	return "", ""
+}
+
 // Differs says how an output that rendered has changed, in words that follow "the chart", or returns "".
 func Differs(before, after *render.Output) string {
-	switch {
-	case before.Err != nil, before.Same(after):
+	if before.Err != nil || before.Same(after) || after.Err == nil && after.Broken() < before.Broken() {
 		return ""
-	case after.Worse(before):
-		return "no longer renders: " + after.Failure().Error()
-	case after.Broken() < before.Broken():
-		return ""
-	case !slices.Equal(before.Bypassed, after.Bypassed):
-		return "is refused by the chart's own checks in another way"
-	case !slices.Equal(before.Lookups, after.Lookups):
-		return "changes the calls of lookup"
+	}
+	if by, how := runsOtherwise(before, after); by != "" {
+		return how
 	}
 	for _, d := range manifest.Diff(before.Objects(), after.Objects()) {
 		if !d.Twice || d.Now.HasTwice(d.Field) {

@@ -29,7 +29,10 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 	plenty.plenty = true
 	var packs []*pack
 	for _, goal := range goals {
-		isMet := func(state State) bool { return s.meets(state, goal) }
+		isMet := func(state State) bool {
+			holds, isSure := s.meets(state, goal)
+			return holds && isSure
+		}
 		takesGoal := func(p *pack) bool { return p.add(&plenty, goal) }
 		if slices.ContainsFunc(known, isMet) || slices.ContainsFunc(packs, takesGoal) {
 			continue
@@ -45,20 +48,17 @@ func (s *Solver) Cover(goals []Goal, known []State) []State {
 	return all
 }
 
-// mayMeet reports whether a state meets a goal, as far as can be told without a render.
-func (s *Solver) mayMeet(state State, goal Goal) bool {
-	return !slices.ContainsFunc(goal, func(g *outline.Guard) bool {
-		holds, _ := s.Holds(g, state)
-		return !holds
-	})
-}
-
-// meets reports whether a state is sure to meet a goal.
-func (s *Solver) meets(state State, goal Goal) bool {
-	return !slices.ContainsFunc(goal, func(g *outline.Guard) bool {
-		holds, sure := s.Holds(g, state)
-		return !holds || !sure
-	})
+// meets reports whether a state meets a goal; isSure is false where only a render can tell.
+func (s *Solver) meets(state State, goal Goal) (holds, isSure bool) {
+	isSure = true
+	for _, g := range goal {
+		holds, known := s.Holds(g, state)
+		if !holds {
+			return false, true
+		}
+		isSure = isSure && known
+	}
+	return true, isSure
 }
 
 // add makes the pack meet a goal too, if that changes no value which its other goals depend on.
@@ -66,7 +66,8 @@ func (p *pack) add(s *Solver, goal Goal) bool {
 	if slices.ContainsFunc(goal, p.rulesOut) {
 		return false
 	}
-	next, found := p.State, s.mayMeet(p.State, goal)
+	next := p.State
+	found, _ := s.meets(p.State, goal)
 	if !found {
 		next, found = s.First(p.State, goal...)
 	}
