@@ -81,6 +81,12 @@ func (c call) edges(shape change.Type) []Form {
 		return []Form{form([]any{c.constant, word}, "a list with %#v")}
 	case shape == change.Object && isText:
 		return []Form{form(map[string]any{text: "one", word: "two"}, "a map with the key %q")}
+	case isText && strings.Contains(strings.ToLower(c.function), "regex"):
+		forms := []Form{{"a text with every ASCII character", printable, Possible}}
+		for _, match := range matching(text) {
+			forms = append(forms, form(match, "a text that matches %q"), form(word+match+word, "a text with a match of %q"))
+		}
+		return forms
 	case isText:
 		return []Form{
 			form(text, "%q"),
@@ -94,6 +100,8 @@ func (c call) edges(shape change.Type) []Form {
 		form(limit-1, "one less than %v"), form(limit+1, "one more than %v"), form(long, "a text longer than %v"),
 	}
 }
+
+const printable = "a !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
 
 var (
 	longestRelease = strings.Repeat("r", 53)             // Helm refuses a longer name.
