@@ -3,6 +3,7 @@ package outline
 import (
 	"slices"
 	"strconv"
+	"text/template/parse"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/tmpl"
@@ -20,10 +21,11 @@ type Step struct {
 	Expr     *Expr  // nil for text, and for a tag without a pipeline
 	Scope    Scope
 
-	treatment   string   // once it has been asked for
-	part        *Outline // of its template alone, whose sites and steps the numbers below count
-	site        int      // the first site that is printed from here on
-	index, last int      // the steps between these are those of the helpers that it calls
+	pipe        *parse.PipeNode // of its tag
+	treatment   string          // once it has been asked for
+	part        *Outline        // of its template alone, whose sites and steps the numbers below count
+	site        int             // the first site that is printed from here on
+	index, last int             // the steps between these are those of the helpers that it calls
 }
 
 // step notes a step. The caller ends it once the helpers that it calls are walked.

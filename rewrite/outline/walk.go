@@ -66,6 +66,7 @@ func (w *walker) nodes(nodes []*tmpl.Node, f frame) {
 				continue
 			}
 			step := w.step(node.Span, node.In, e, f)
+			step.pipe = node.Tag.Pipe
 			w.read(e, Passed, nil, f)
 			w.end(step)
 			f.scope = bind(node.Tag.Pipe, e, f)
@@ -105,6 +106,7 @@ func (w *walker) branches(node *tmpl.Node, f frame) {
 		if pipe := branch.Tag.Pipe; pipe != nil {
 			e := f.scope.pipe(pipe)
 			step := w.step(branch.Tag.Span, node.In, e, f)
+			step.pipe = pipe
 			w.read(e, conditionUse(branch), nil, f)
 			w.end(step)
 			inner.guards = &Guard{e, true, f.file, branch, f.guards}
@@ -153,7 +155,9 @@ func isIndex(name string) bool {
 }
 
 func (w *walker) action(node *tmpl.Node, e *Expr, rest string, f frame) {
-	defer w.end(w.step(node.Tag.Span, node.In, e, f))
+	step := w.step(node.Tag.Span, node.In, e, f)
+	step.pipe = node.Tag.Pipe
+	defer w.end(step)
 	w.output(e, f)
 	p := w.describe(e)
 	p.Rest = rest

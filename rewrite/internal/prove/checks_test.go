@@ -177,7 +177,22 @@ var wrongEdits = []wrongEdit{
 		files: files{
 			page: configMap, "templates/other.yaml": other + "  size: {{ .Values.size }}\n", values: "size: large\n",
 		},
-		mend: mend{old: "small\n", new: "small\n{{- $_ := set .Values \"size\" \"small\" }}\n"},
+		mend: mend{old: "small\n", new: "small\n{{- $_ := tpl `{{ set .Values \"size\" \"small\" }}` . }}\n"},
+	}},
+	{check: "elsewhere", name: "a merge changes a map for the next template", reason: "data.a", scenario: scenario{
+		files: files{
+			page: configMap + "  both: {{ merge (dict) .Values.a .Values.b | toJson | quote }}\n", values: "a: {}\nb: {}\n",
+			"templates/other.yaml": other + "  a: {{ toJson .Values.a | quote }}\n",
+		},
+		mend: mend{old: "(dict) ", new: ""},
+	}},
+	{check: "elsewhere", name: "a default calls the helper", reason: "debug=true", scenario: scenario{
+		files: files{
+			page:    configMap + "  a: {{ include \"h\" . }}\n  b: {{ tpl .Values.b . | quote }}\n",
+			helpers: `{{ define "h" }}{{ .word | default "a" }}{{ end }}`,
+			values:  "debug: false\nb: '{{ if .Values.debug }}{{ include \"h\" (dict \"word\" \"b\") }}{{ end }}'\n",
+		},
+		mend: mend{file: helpers, old: `.word | default "a"`, new: `"a"`},
 	}},
 	{check: "defaults", name: "a template string dumps it", harmed: values, harm: "  labels: {}", scenario: scenario{
 		files: files{

@@ -44,7 +44,7 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(t.keepsNeeds(), t.allRan(probes), t.deletedRan(probes)); err != nil {
+	if err := cmp.Or(t.keepsNeeds(), t.allRan(probes), t.deletedRan(probes), t.keepsTheWhole(probes)); err != nil {
 		return nil, err
 	}
 	c.proved = v
@@ -107,9 +107,9 @@ func (t *pendingProof) probes() []probe {
 	for _, template := range t.Templates {
 		isElsewhere := func(step *outline.Step) bool { return step.Template != template }
 		d := states.Difference{
-			Template: template,
-			Old:      states.Side{Solver: now.Older, Run: t.In(t.marked, template)},
-			Now:      states.Side{Solver: now, Run: t.run(template)},
+			Template: template, IsUnclaimed: t.isReplacement(),
+			Old: states.Side{Solver: now.Older, Run: t.In(t.marked, template)},
+			Now: states.Side{Solver: now, Run: t.run(template)},
 		}
 		d.Old.Steps = slices.DeleteFunc(slices.Clone(t.touched), isElsewhere)
 		d.Now.Steps = slices.DeleteFunc(t.added(t.leading), isElsewhere)

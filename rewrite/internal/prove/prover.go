@@ -72,6 +72,7 @@ const (
 	checkAccess     check = "access"     // no valid policy allows more
 	checkPlacement  check = "placement"  // no pod goes where it cannot run
 	checkMounts     check = "mounts"     // no mount loses its volume
+	checkElsewhere  check = "elsewhere"  // no template that the outline does not lead to differs
 	checkTie        check = "tie"        // no other edit is as likely
 	checkWhole      check = "whole"      // the chart as it will be written renders as before
 	checkDefaults   check = "defaults"   // a new key in values.yaml changes nothing

@@ -6,6 +6,7 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
@@ -78,6 +79,34 @@ func (t *pendingProof) aroundUses(d states.Difference, base states.State) (probe
 		uses = slices.DeleteFunc(uses, func(g *outline.Guard) bool { return slices.Contains(kept, g) })
 	}
 	return probes
+}
+
+// keepsTheWhole compares the whole chart in the states in which a replacement may show outside its own templates: where
+// it changes a value, or a helper that a subchart or a text for tpl calls.
+func (t *pendingProof) keepsTheWhole(probes []probe) error {
+	allowsSomething := func(c *claim) bool { return !c.allowsNothing() }
+	if slices.ContainsFunc(t.candidate.claims, allowsSomething) {
+		return nil
+	}
+	var all []states.State
+	if slices.ContainsFunc(t.Edits, func(edit change.Edit) bool { return len(t.files[edit.File].Defines) > 0 }) {
+		all = t.Unseen(t.Loaded, t.outline)
+	}
+	for _, p := range probes {
+		if p.IsShared {
+			all = append(all, p.State)
+		}
+	}
+	for _, state := range all {
+		user := states.Over(t.Defaults.Values, state.Values)
+		whole := func(source *render.Source) *render.Release {
+			return t.Engine.Whole(t.Loaded.With(source.Texts(), nil), user, state.Cluster)
+		}
+		if _, why := ReleaseDiffers(whole(t.Source), whole(t.plain)); why != "" {
+			return t.refuse(checkElsewhere, "with %s, the edit %s", states.Describe(state, t.Defaults), why)
+		}
+	}
+	return nil
 }
 
 // ownFirst sorts a replacement's probes so that a report names the plainest values that show a difference.

@@ -80,6 +80,9 @@ func (s *Source) With(texts map[string]string) *Source {
 // Text returns the text of a template.
 func (s *Source) Text(name string) string { return s.texts[name] }
 
+// Texts returns the texts of all templates, by name. The caller must not change them.
+func (s *Source) Texts() map[string]string { return s.texts }
+
 // Names returns the names of all templates, sorted.
 func (s *Source) Names() []string { return slices.Sorted(maps.Keys(s.texts)) }
 

@@ -17,6 +17,7 @@ type Probe struct {
 	From     State       // the state that it varies
 	Path     change.Path // the value that it gives another form, if any
 	Form     string
+	IsShared bool // a step changes a value in it, which other templates may read
 	Layout   bool // both versions do the same with that value, so that only its layout can matter
 }
 
@@ -33,6 +34,8 @@ type Difference struct {
 	Old, Now Side
 	Near     []*outline.Guard // the conditions of the lines around the steps
 	Keep     *outline.Guard   // what must hold while those are turned
+	// IsUnclaimed is set where nothing says what the change is for, so that more states must be tried.
+	IsUnclaimed bool
 }
 
 // maxNear bounds the conditions that are turned around one place, and maxInner the values and conditions inside
@@ -70,6 +73,9 @@ func (c *Chart) Around(d Difference, bases ...State) []Probe {
 		for _, state := range d.Old.Turned(base, d.Keep, d.Near) {
 			t.add(Probe{State: state, From: base})
 		}
+	}
+	if d.IsUnclaimed {
+		t.unclaimed(bases[0])
 	}
 	return t.probes
 }
@@ -133,17 +139,10 @@ func (t *tour) reach(side Side, base State, guards *outline.Guard, good func(*re
 
 // inputs varies what a step reads. Where the other version does the same with it, only its layout can matter.
 func (t *tour) inputs(side Side, step *outline.Step, at State) {
-	other := t.Old
-	if side.Solver == t.Old.Solver {
-		other = t.Now
-	}
-	treatment := step.Treatment()
-	isKept := slices.ContainsFunc(other.Steps, func(s *outline.Step) bool { return s.Treatment() == treatment }) &&
-		t.sameHelpers(step)
-	if !t.once("step", treatment, at.ID()) {
+	if !t.once("step", step.Treatment(), at.ID()) {
 		return
 	}
-	together := at
+	isKept, together := t.isKept(side, step), at
 	for _, value := range step.Expr.Values() {
 		if len(value.Path) > 0 {
 			t.forms(value.Path, at, isKept)
@@ -152,12 +151,25 @@ func (t *tour) inputs(side Side, step *outline.Step, at State) {
 	}
 	if !isKept {
 		t.add(Probe{State: together.Ranked(Possible), From: at})
-		t.edges(side, step, callsOnlyIn(step, other.Steps), at)
-		t.secondItems(step, at)
+		t.edges(side, step, callsOnlyIn(step, t.otherThan(side).Steps), at)
+		t.sameItemTwice(step, at)
 		t.longerTexts(step, at)
 		t.clusters(step.Expr, at)
 		t.helpers(side, step, at)
 	}
+}
+
+func (t *tour) otherThan(side Side) Side {
+	if side.Solver == t.Old.Solver {
+		return t.Now
+	}
+	return t.Old
+}
+
+// isKept reports whether the other version has a step that does the same, with the same helpers.
+func (t *tour) isKept(side Side, step *outline.Step) bool {
+	doesTheSame := func(other *outline.Step) bool { return other.Treatment() == step.Treatment() }
+	return slices.ContainsFunc(t.otherThan(side).Steps, doesTheSame) && t.sameHelpers(step)
 }
 
 // sameHelpers reports whether the helpers that a step calls have the same text in both versions.

@@ -7,7 +7,6 @@ import (
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
-	"chartmod/rewrite/tmpl"
 )
 
 // Most functions leave a usual value as it is, so no usual value shows that one is gone or has another argument:
@@ -81,12 +80,6 @@ func (c call) edges(shape change.Type) []Form {
 		return []Form{form([]any{c.constant, word}, "a list with %#v")}
 	case shape == change.Object && isText:
 		return []Form{form(map[string]any{text: "one", word: "two"}, "a map with the key %q")}
-	case isText && strings.Contains(strings.ToLower(c.function), "regex"):
-		forms := []Form{{"a text with every ASCII character", printable, Possible}}
-		for _, match := range matching(text) {
-			forms = append(forms, form(match, "a text that matches %q"), form(word+match+word, "a text with a match of %q"))
-		}
-		return forms
 	case isText:
 		return []Form{
 			form(text, "%q"),
@@ -100,8 +93,6 @@ func (c call) edges(shape change.Type) []Form {
 		form(limit-1, "one less than %v"), form(limit+1, "one more than %v"), form(long, "a text longer than %v"),
 	}
 }
-
-const printable = "a !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
 
 var (
 	longestRelease = strings.Repeat("r", 53)             // Helm refuses a longer name.
@@ -128,8 +119,8 @@ func (t *tour) edges(side Side, step *outline.Step, calls []call, at State) {
 			t.add(Probe{State: state, From: at})
 		case isATest && step.Opens == nil && !slices.ContainsFunc(e.Values(), isNew): // A condition has had its ways.
 			t.operands(side, &outline.Guard{Outer: step.Guards, Expr: e, Want: true}, at.Ranked(Possible))
-		case e.Is("merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite") && !slices.ContainsFunc(e.Values(), isNew):
-			t.clash(e, at)
+		case e.Is(merges...) && !slices.ContainsFunc(e.Values(), isNew):
+			t.add(Probe{State: t.clashing(e, at).Ranked(Possible), From: at})
 		}
 	})
 }
@@ -143,31 +134,16 @@ func (t *tour) hasHadAnEffect(path change.Path) bool {
 	return len(path) > 0 && isRead
 }
 
-// clash adds the state in which the maps of a merge have one key, so that it shows which of them wins.
-func (t *tour) clash(merge *outline.Expr, at State) {
-	state := at
+var merges = []string{"merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite"}
+
+// clashing returns the state in which the maps of a merge have one key, so that it shows which of them wins.
+func (t *tour) clashing(merge *outline.Expr, state State) State {
 	for _, arg := range merge.Args {
 		if arg.Op == outline.Value {
 			state = t.Merge(state, arg.Path, map[string]any{word: Tag(arg.Path)})
 		}
 	}
-	t.add(Probe{State: state.Ranked(Possible), From: at})
-}
-
-// secondItems adds a state in which each list that is ranged over around a step has another item, if the step reads
-// something that the outline does not know, as a loop's index is. Any other step does the same with each item.
-func (t *tour) secondItems(step *outline.Step, at State) {
-	mayReadAnIndex := false
-	step.Expr.Visit(func(e *outline.Expr) { mayReadAnIndex = mayReadAnIndex || e.Op == outline.Unknown })
-	if !mayReadAnIndex {
-		return
-	}
-	for _, g := range step.Guards.All() {
-		isALoop := g.Branch != nil && g.Branch.Kind == tmpl.Range && g.Expr.Op == outline.Value
-		if items, _ := Get(at.Values, g.Expr.Path).([]any); isALoop && len(items) == 1 {
-			t.add(Probe{State: t.With(at, g.Expr.Path, []any{items[0], items[0]}).Ranked(Possible), From: at})
-		}
-	}
+	return state
 }
 
 func (t *tour) edgesOf(path change.Path, side Side, calls []call, at State) {
@@ -176,7 +152,11 @@ func (t *tour) edgesOf(path change.Path, side Side, calls []call, at State) {
 		shape = change.TypeOf(side.Usual(path, at).Value)
 	}
 	for _, c := range calls {
-		for _, form := range c.edges(shape) {
+		forms := c.edges(shape)
+		if t.IsUnclaimed && !shape.Collection() {
+			forms = append(forms, c.matches()...)
+		}
+		for _, form := range forms {
 			if loopsLong := number(form.Value) > longestText && t.Old.Outline.Counted(path); !loopsLong {
 				t.form(path, at, form)
 			}

@@ -3,11 +3,28 @@ package states
 import (
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // matchesTried is how many texts are made for one regular expression.
 const matchesTried = 12
+
+const printable = "a !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
+
+// matches returns the texts on which a call with a regular expression may act.
+func (c call) matches() []Form {
+	pattern, isText := c.constant.(string)
+	if !isText || !strings.Contains(strings.ToLower(c.function), "regex") {
+		return nil
+	}
+	forms := []Form{{"a text with every ASCII character", printable, Possible}}
+	for _, match := range matching(pattern) {
+		forms = append(forms, Form{"a match of " + strconv.Quote(pattern), match, Possible},
+			Form{"a text with a match of " + strconv.Quote(pattern), word + match + word, Possible})
+	}
+	return forms
+}
 
 // matching returns some texts that a regular expression matches. They differ in the choices that they take,
 // in how often they repeat a part, and in the end of a range of characters that they have.

@@ -19,7 +19,10 @@ func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
 	}
 	filesDiffer := !maps.Equal(v.old.Loaded.Parts()[0].Files, v.now.Loaded.Parts()[0].Files)
 	isStale := func(e *outline.Expr) bool {
-		overlaps := func(path change.Path) bool { return e.Path.Within(path) || path.Within(e.Path) }
+		overlaps := func(path change.Path) bool {
+			shared := min(len(path), len(e.Path))
+			return slices.EqualFunc(e.Path[:shared], path[:shared], func(a, b string) bool { return a == b || a == change.Each })
+		}
 		readsFiles := strings.HasPrefix(e.Func, "Files") || e.Op == outline.Context && e.Path.Within(change.Path{"Files"})
 		return e.Op == outline.Value && slices.ContainsFunc(v.newDefaults, overlaps) || filesDiffer && readsFiles
 	}
@@ -54,6 +57,11 @@ func (s *side) signature(step *outline.Step) string {
 				words = append(words, s.Outline.Helper(name).Text())
 			}
 		})
+	}
+	for _, selection := range step.Selections() {
+		for _, word := range selection.WordsFor(s.uncalled) {
+			words = append(words, s.Outline.Helper(selection.Prefix+word+selection.Suffix).Text())
+		}
 	}
 	return strings.Join(words, "\x00")
 }

@@ -47,6 +47,7 @@ func (v *verifier) probe() {
 	var probes []states.Probe
 	for _, template := range p.changed {
 		d := states.Difference{Template: template, Old: p.sideOf(v.old, template, old), Now: p.sideOf(v.now, template, now)}
+		d.IsUnclaimed = true
 		probes = append(probes, v.old.Around(d, v.old.Defaults)...)
 	}
 	probes = append(probes, p.schemaProbes()...)
@@ -56,6 +57,13 @@ func (v *verifier) probe() {
 			p.reportState(probe.Template, p.ofOldKeys(probe.State))
 		}
 	}
+	whole := v.old.Unseen(v.now.Loaded, v.now.Outline)
+	for _, probe := range probes {
+		if probe.IsShared {
+			whole = append(whole, p.ofOldKeys(probe.State))
+		}
+	}
+	p.compareWhole(whole)
 	if p.spent() {
 		const start = "So much has changed that not every value and branch was tried."
 		v.warn(change.NotCompared, "", start+" The sets of values were compared in full.")
@@ -234,16 +242,20 @@ func (p *prober) reportState(template string, state states.State) {
 	if o.old.Failure() == nil && o.now.Failure() == nil {
 		p.compareLookups(with, o.old, o.now)
 	}
-	switch {
-	case !found:
-	case o.failure != "":
+	if found {
+		p.reportOutcome(with, o)
+	}
+}
+
+func (p *prober) reportOutcome(with string, o outcome) {
+	if o.failure != "" {
 		p.reportFailure(with, o.now, o.failure)
-	default:
-		changes := &sightings{}
-		changes.add(with, nil, o.differences)
-		p.reportChanges(changes)
-		for _, d := range o.differences {
-			p.seen[d.place()], p.seen[d.essence()] = true, true
-		}
+		return
+	}
+	changes := &sightings{}
+	changes.add(with, nil, o.differences)
+	p.reportChanges(changes)
+	for _, d := range o.differences {
+		p.seen[d.place()], p.seen[d.essence()] = true, true
 	}
 }

@@ -13,7 +13,8 @@ import (
 // A side is one version, ready to render.
 type side struct {
 	*states.Chart
-	used *usage.Usage
+	used     *usage.Usage
+	uncalled []string // helpers
 }
 
 func open(c *chart.Chart, docs *document.Docs, config states.Config) (s *side, err error) {
@@ -25,8 +26,11 @@ func open(c *chart.Chart, docs *document.Docs, config states.Config) (s *side, e
 		return nil, err
 	}
 	config.About = docs.About
-	s.Chart, err = states.New(c, config)
-	return s, err
+	if s.Chart, err = states.New(c, config); err != nil {
+		return nil, err
+	}
+	s.uncalled = s.Outline.Uncalled()
+	return s, nil
 }
 
 func (s *side) has(template string) bool { return s.Tree(template) != nil }

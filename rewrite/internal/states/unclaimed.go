@@ -1,0 +1,227 @@
+package states
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/outline"
+)
+
+// A pattern's claim says which values its edit is about. A user's rule or a new version may be about any, and its
+// mistakes often need two values, two items or a word that no condition has. This file makes such states.
+
+const (
+	maxPaired   = 6  // values of one step
+	maxSelected = 32 // words for the selections of one template
+)
+
+// unclaimed adds the states for a change of which nothing says what it is for.
+func (t *tour) unclaimed(base State) {
+	for _, side := range []Side{t.Old, t.Now} {
+		for _, step := range side.Steps {
+			at, isReached := side.First(base, step.Guards)
+			rivals := rivalsOf(side, step)
+			if isReached && t.once("unclaimed", step.Treatment(), at.ID(), fmt.Sprint(rivals)) {
+				t.unclaimedStep(side, step, rivals, at)
+			}
+		}
+	}
+	t.crowded(base)
+	t.selected(base)
+}
+
+func (t *tour) unclaimedStep(side Side, step *outline.Step, paths []change.Path, at State) {
+	all := at
+	for i, first := range paths {
+		all = t.withOwnValue(side, all, first, i)
+		for k, second := range paths[:i] {
+			t.addPossible(t.withOwnValue(side, t.withOwnValue(side, at, first, i), second, k), at)
+		}
+	}
+	t.addPossible(all, at)
+	for _, state := range []State{at, all} {
+		t.secondItems(step, state)
+	}
+	if step.Expr != nil {
+		t.overrides(side, step, at)
+	}
+	if step.Expr != nil && !t.isKept(side, step) {
+		t.oddContents(side, step, at)
+		t.versions(side, step, at)
+		t.changedMaps(step, at)
+	}
+}
+
+// changedMaps adds the states in which a step that merges maps, or sets an entry, leaves a trace in one of them.
+// The next turn of a loop may show that, or another template.
+func (t *tour) changedMaps(step *outline.Step, at State) {
+	step.Expr.Visit(func(e *outline.Expr) {
+		if !e.Is(merges...) && !e.Is("set", "unset") || len(e.Args) == 0 {
+			return
+		}
+		state := at
+		for _, arg := range e.Args {
+			if arg.Op == outline.Value && (e.Is(merges...) || arg == e.Args[0]) {
+				state = t.Merge(state, arg.Path, map[string]any{Tag(arg.Path): word})
+			}
+		}
+		t.secondItems(step, state)
+		if e.Args[0].Op == outline.Value && t.once("shared", state.ID()) {
+			t.probes = append(t.probes, Probe{State: state.Ranked(Possible), Template: t.Template, From: at, IsShared: true})
+		}
+	})
+}
+
+func (t *tour) addPossible(state, from State) {
+	if state.ID() != from.ID() {
+		t.add(Probe{State: state.Ranked(Possible), From: from})
+	}
+}
+
+// rivalsOf returns the values of which one may take the place of another in a step: those that it reads, through helpers
+// too, and those of the branches before its own.
+func rivalsOf(side Side, step *outline.Step) (paths []change.Path) {
+	add := func(e *outline.Expr) {
+		for _, path := range side.Outline.ValuesOf(e) {
+			isASection := len(side.Outline.ReadsBelow(path)) > 0 && !side.Outline.Used(path, outline.Dumped)
+			if len(path) > 0 && !isASection && len(paths) < maxPaired && !slices.ContainsFunc(paths, path.Equal) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	if step.Expr != nil {
+		add(step.Expr)
+	}
+	for g := step.Guards; g != nil; g = g.Outer {
+		if !g.Want {
+			add(g.Expr)
+		}
+	}
+	return paths
+}
+
+// withOwnValue gives a path a value that the others of a step do not get.
+func (t *tour) withOwnValue(side Side, state State, path change.Path, index int) State {
+	value := side.fill(path, state, Spec{Tag: Tag(path)})
+	if number, isNumber := value.(float64); isNumber {
+		value = number + float64(1+index)
+	}
+	return t.With(state, path, value)
+}
+
+// crowded adds the states in which as many of the template's branches run together as can.
+func (t *tour) crowded(base State) {
+	if !t.once("crowded") {
+		return
+	}
+	var goals []Goal
+	for _, step := range t.Old.Outline.StepsOf(t.Template) {
+		if step.Opens != nil && step.Expr != nil {
+			goals = append(goals, Goal{step.Opens})
+		}
+	}
+	solver := *t.Old.Solver
+	solver.Defaults = base
+	for _, state := range solver.Cover(goals, nil) {
+		t.addPossible(state, base)
+	}
+}
+
+// selected adds a state for each word with which a value picks an entry, a helper or a file in the template.
+func (t *tour) selected(base State) {
+	names := slices.Concat(t.Old.Outline.Uncalled(), t.Loaded.Files())
+	start := len(t.probes)
+	for _, step := range t.Old.Outline.StepsOf(t.Template) {
+		for _, selection := range step.Selections() {
+			at, _ := t.Old.First(base, step.Guards)
+			for _, word := range append(selection.WordsFor(names), t.keysOf(selection.Among, at)...) {
+				if len(t.probes) < start+maxSelected {
+					t.addPossible(t.With(at, selection.By, word), at)
+				}
+			}
+		}
+	}
+}
+
+// keysOf returns the keys of a map that is a value, or that a template spells out.
+func (t *tour) keysOf(e *outline.Expr, at State) (keys []string) {
+	if e == nil {
+		return nil
+	}
+	e.Visit(func(e *outline.Expr) {
+		if entries, _ := Get(at.Values, e.Path).(map[string]any); e.Op == outline.Value {
+			keys = append(keys, slices.Sorted(maps.Keys(entries))...)
+		}
+		for i := 0; e.Is("dict") && i < len(e.Args); i += 2 {
+			if key, isText := e.Args[i].Text(); isText {
+				keys = append(keys, key)
+			}
+		}
+	})
+	return keys
+}
+
+// overrides gives a map that a step dumps the keys that stand beside it, as it matters which of them comes later.
+func (t *tour) overrides(side Side, step *outline.Step, at State) {
+	for _, value := range step.Expr.Values() {
+		entries := map[string]any{}
+		for _, site := range side.Outline.PrintsOf(value.Path) {
+			for _, sibling := range site.Parent.Children {
+				isBeside := site.Doc.Template == t.Template && site.Print.Dumps() && site.Parent.Type().Free()
+				if isBeside && sibling.Kind == outline.Key && !strings.Contains(sibling.Key, outline.Hole) {
+					entries[sibling.Key] = word
+				}
+			}
+		}
+		if len(entries) > 0 && t.hasHadAnEffect(value.Path) {
+			t.form(value.Path, at, Form{"a key that the template writes too", entries, Possible})
+		}
+	}
+}
+
+// readsTheContext is a text for tpl that tells whether each part of the top context is there.
+const readsTheContext = "{{.Release.Name}}-{{.Chart.Name}}-{{kindOf .Values}}-{{kindOf .Files}}-{{kindOf .Capabilities}}"
+
+// oddContents gives the values of a step the usual shape, and words that some functions treat apart.
+func (t *tour) oddContents(side Side, step *outline.Step, at State) {
+	paths := side.Outline.ValuesOf(step.Expr)
+	for _, g := range step.Guards.All() {
+		if isPaired := g.Expr.Op == outline.Value && side.Outline.Used(g.Expr.Path, outline.Paired); isPaired {
+			paths = append(paths, g.Expr.Path)
+		}
+	}
+	for _, path := range paths[:min(len(paths), maxPaired)] {
+		if !t.hasHadAnEffect(path) || !t.once("contents", path.String(), at.ID()) {
+			continue
+		}
+		usual := t.Old.fill(path, at, Spec{Single: true})
+		templated := withLeaves(usual, func(string) string { return readsTheContext })
+		t.form(path, at, Form{"a template in its text", templated, Possible})
+		punctuated := withLeaves(Reworded(usual, word, "One.two/"+word), func(text string) string { return text + "&<x>" })
+		t.form(path, at, Form{"capitals and punctuation in its words", punctuated, Possible})
+	}
+}
+
+// withLeaves returns a value whose strings are others.
+func withLeaves(value any, reword func(string) string) any {
+	switch value := value.(type) {
+	case string:
+		return reword(value)
+	case []any:
+		list := slices.Clone(value)
+		for i, item := range list {
+			list[i] = withLeaves(item, reword)
+		}
+		return list
+	case map[string]any:
+		object := maps.Clone(value)
+		for key, entry := range object {
+			object[key] = withLeaves(entry, reword)
+		}
+		return object
+	}
+	return value
+}

@@ -1,0 +1,171 @@
+package states
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chartmod/rewrite/change"
+	"chartmod/rewrite/internal/chart"
+	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/outline"
+	"chartmod/rewrite/tmpl"
+)
+
+// The outline follows neither a subchart's templates, nor the files and the defaults that go to tpl. A change may hide
+// behind a condition in one of those. Only a render of the whole chart can show what their states give.
+
+// maxUnseen bounds the states for one such text, or for one subchart.
+const maxUnseen = 12
+
+// An unseenChange is the search for the states of those texts, between a chart and another version of it.
+type unseenChange struct {
+	*Chart
+	now     *chart.Chart
+	helpers []string // the names of those that have changed, in quotes
+	found   []State
+}
+
+// Unseen returns the states of the texts that the outline does not follow, if they differ in another version of the
+// chart or call a helper that does. That version's helpers are in an outline.
+func (c *Chart) Unseen(now *chart.Chart, helpers *outline.Outline) []State {
+	u := &unseenChange{Chart: c, now: now}
+	for _, name := range c.Outline.HelperNames() {
+		if helper := c.Outline.Helper(name); helper.Own && helper.Text() != helpers.Helper(name).Text() {
+			u.helpers = append(u.helpers, strconv.Quote(name))
+		}
+	}
+	oldParts, nowParts := c.Loaded.Parts(), now.Parts()
+	u.inDefaults()
+	u.inFiles(oldParts[0].Files, nowParts[0].Files)
+	u.inConditions(oldParts[0].HelmReads, nowParts[0].HelmReads)
+	for _, part := range oldParts[1:] {
+		i := slices.IndexFunc(nowParts, func(other chart.Part) bool { return other.Section.Equal(part.Section) })
+		if i >= 0 && !part.Unknown && u.mayDiffer(part, nowParts[i]) {
+			u.inSubchart(part)
+		}
+	}
+	return u.found
+}
+
+func (u *unseenChange) callsAChangedHelper(text string) bool {
+	return slices.ContainsFunc(u.helpers, func(name string) bool { return strings.Contains(text, name) })
+}
+
+// isAffected reports whether a text is a template that may print something else now.
+func (u *unseenChange) isAffected(old, now string) bool {
+	return strings.Contains(old, "{{") && (old != now || u.callsAChangedHelper(old))
+}
+
+func (u *unseenChange) inDefaults() {
+	for _, path := range Leaves(u.Loaded.Defaults(), nil) {
+		old, now := textsIn(Get(u.Loaded.Defaults(), path)), textsIn(Get(u.now.Defaults(), path))
+		if !u.isAffected(old, now) {
+			continue
+		}
+		base := u.Defaults
+		for section := path; len(section) > 0; section = section.Parent() {
+			if reads := u.Outline.ReadsOf(section); len(reads) > 0 {
+				base, _ = u.First(base, reads[len(reads)-1].Guards)
+			}
+		}
+		u.inTexts(base, old)
+	}
+}
+
+func textsIn(value any) string {
+	return strings.Join(slices.Sorted(slices.Values(manifest.Strings(value))), "\n")
+}
+
+func (u *unseenChange) inFiles(old, now map[string]string) {
+	var affected []string
+	for _, name := range slices.Sorted(maps.Keys(old)) {
+		if u.Tree(name) == nil && !strings.Contains(name, ".md") && u.isAffected(old[name], now[name]) {
+			affected = append(affected, old[name])
+		}
+	}
+	base := u.Defaults
+	for _, step := range u.Outline.Steps {
+		if len(affected) > 0 && step.Expr != nil && step.Expr.Calls("Files.Get", "Files.Glob") {
+			base, _ = u.First(base, step.Guards)
+		}
+	}
+	u.inTexts(base, affected...)
+}
+
+// inConditions turns each value that switches a dependency, if those are others now.
+func (u *unseenChange) inConditions(old, now []change.Path) {
+	for _, path := range old {
+		isASwitch := !change.TypeOf(Get(u.Defaults.Values, path)).Collection() && path.Last() != "exports"
+		if isASwitch && !slices.EqualFunc(old, now, change.Path.Equal) {
+			u.found = append(u.found, u.With(u.Defaults, path, true), u.With(u.Defaults, path, false))
+		}
+	}
+}
+
+// mayDiffer reports whether a subchart has other templates or is given other values, or calls a changed helper.
+func (u *unseenChange) mayDiffer(old, now chart.Part) bool {
+	isGivenOthers := func(section change.Path) bool {
+		return !manifest.Equal(Get(u.Loaded.Defaults(), section), Get(u.now.Defaults(), section))
+	}
+	return !maps.Equal(old.Templates, now.Templates) || !manifest.Equal(old.Defaults, now.Defaults) ||
+		isGivenOthers(old.Section) || isGivenOthers(change.Path{"global"}) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(old.Templates)), u.callsAChangedHelper)
+}
+
+func (u *unseenChange) inSubchart(part chart.Part) {
+	base := u.Defaults
+	for _, path := range Leaves(u.Loaded.Enabling(part.Section[0]), nil) {
+		base = u.With(base, path, true)
+	}
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(part.Templates)) {
+		if !outline.IsPartial(name) && !outline.IsNotes(name) {
+			texts = append(texts, part.Templates[name])
+		}
+	}
+	solver := &Solver{Schema: u.Schema, Docs: func(change.Path) change.About { return change.About{} }}
+	solver.Defaults.Values, _ = Get(base.Values, part.Section).(map[string]any)
+	for _, inner := range u.cover(solver, texts) {
+		state := base
+		for _, setting := range inner.Settings {
+			if setting.Path[0] != "global" {
+				setting.Path = part.Section.Child(setting.Path...)
+			}
+			state = u.With(state, setting.Path, setting.Value)
+		}
+		u.found = append(u.found, state)
+	}
+}
+
+func (u *unseenChange) inTexts(base State, texts ...string) {
+	solver := *u.Solver
+	solver.Defaults = base
+	u.found = append(u.found, u.cover(&solver, texts)...)
+}
+
+// cover returns states in which each condition of some texts goes either way. They are run with the top context.
+func (u *unseenChange) cover(solver *Solver, texts []string) []State {
+	if len(texts) == 0 {
+		return nil
+	}
+	files := u.files(nil, nil)
+	for i, text := range texts {
+		if file, err := tmpl.Parse("templates/unseen-"+strconv.Itoa(i), text); err == nil { // Else no render runs it.
+			files = append(files, file)
+		}
+	}
+	o, err := outline.New(files, u.Library)
+	if err != nil {
+		return nil
+	}
+	var taken, skipped []Goal
+	for _, step := range o.Steps {
+		if step.Opens != nil && step.Expr != nil {
+			taken, skipped = append(taken, Goal{step.Opens}), append(skipped, Goal{Not(step.Opens)})
+		}
+	}
+	all := solver.For(o).Cover(append(taken, skipped...), nil)
+	return all[:min(len(all), maxUnseen)]
+}
