@@ -76,8 +76,9 @@ var hiddenChanges = []hiddenChange{
 		swap: swap{mainFile, "1.21-0", "1.21"}, want: "Kubernetes v1.21.0-gke.1",
 	},
 	{
-		name: "version of an image", values: "tag: 1.0.0\n", lines: `v: {{ semverCompare ">=2.4-0" .Values.tag | quote }}`,
-		swap: swap{mainFile, "2.4-0", "2.4"}, want: `tag="2.4.0-gke.1"`,
+		name: "version of an image", values: "tag: 3.0.0\n",
+		lines: `{{ if semverCompare ">=2.4-0" .Values.tag }}v: x{{ end }}`,
+		swap:  swap{mainFile, "2.4-0", "2.4"}, want: `tag="2.4.0-gke.1"`,
 	},
 	{
 		name: "which item", values: "hosts: [a]\n", lines: `v: {{ first .Values.hosts }}`,
