@@ -59,8 +59,9 @@ var hiddenChanges = []hiddenChange{
 		swap:  swap{mainFile, "  team: core\n" + dumpOfMore, dumpOfMore + "\n  team: core"}, want: "the template writes too",
 	},
 	{
-		name: "template in a map", values: "more: {}\n", lines: `v: {{ tpl (toJson .Values.more) . | quote }}`,
-		swap: swap{mainFile, "tpl (toJson .Values.more) .", "toJson .Values.more"}, want: "a template in its text",
+		name: "template in a map", values: "more: {}\n",
+		lines: "#\n" + strings.Replace(dumpOfMore, "toYaml .", "tpl (toYaml .) $", 1),
+		swap:  swap{mainFile, "tpl (toYaml .) $", "toYaml ."}, want: "a template in its text",
 	},
 	{
 		name: "context of tpl", values: "host: a\n", lines: `v: {{ tpl .Values.host . | quote }}`,
@@ -140,6 +141,57 @@ var hiddenChanges = []hiddenChange{
 	{
 		name: "helper that a subchart calls", lines: `v: {{ include "app.who" . }}`, more: withADatabase,
 		swap: swap{"templates/_helpers.tpl", "{{ .Chart.Name }}", "app"}, want: "with db.metrics=true",
+	},
+	{
+		name: "order of blocks", values: "a: false\nb: false\n",
+		lines: `v: "x{{ if .Values.a }}a{{ end }}{{ if .Values.b }}b{{ end }}"`,
+		swap: swap{
+			mainFile, "{{ if .Values.a }}a{{ end }}{{ if .Values.b }}b{{ end }}",
+			"{{ if .Values.b }}b{{ end }}{{ if .Values.a }}a{{ end }}",
+		},
+		want: "with a=true and b=true",
+	},
+	{
+		name: "false in a merge", values: "mine: {}\n",
+		lines: `v: {{ mergeOverwrite (dict "tls" true) (deepCopy (.Values.mine | default dict)) | toJson | quote }}`,
+		swap: swap{
+			mainFile, `mergeOverwrite (dict "tls" true) (deepCopy (.Values.mine | default dict))`,
+			`merge (deepCopy (.Values.mine | default dict)) (dict "tls" true)`,
+		},
+		want: "mine={tls: ...}",
+	},
+	{
+		name: "quotes in an entry", values: "more: {}\n", lines: "#\n" + dumpOfMore,
+		swap: swap{mainFile, "{{- toYaml . | nindent 2 }}", "{{- range $k, $v := . }}\n  {{ $k }}: '{{ $v }}'\n{{- end }}"},
+		want: "quotes in its words",
+	},
+	{
+		name: "the release's namespace", values: "watch: []\n",
+		lines: `v: {{ append .Values.watch .Release.Namespace | uniq | toJson | quote }}`,
+		swap:  swap{mainFile, ".Values.watch .Release.Namespace | uniq", "(uniq .Values.watch) .Release.Namespace"},
+		want:  `watch=["release-namespace"`,
+	},
+	{
+		name: "capitals", values: "db: other\n", lines: `{{ if eq (lower .Values.db) "mysql" }}v: x{{ end }}`,
+		swap: swap{mainFile, "(lower .Values.db)", ".Values.db"}, want: `db="MYSQL"`,
+	},
+	{
+		name: "files as a whole", values: "boards: false\n",
+		lines: "{{- if .Values.boards }}{{ (.Files.Glob `f/*`).AsConfig | nindent 2 }}{{ end }}",
+		more:  map[string]string{"f/a": "old"}, swap: swap{"f/a", "old", "new"}, want: "with boards=true",
+	},
+	{
+		name: "maximum in the schema", values: "count: 1\n", lines: `v: {{ .Values.count | quote }}`,
+		more: map[string]string{"values.schema.json": `{"properties": {"count": {"minimum": 0}}}`},
+		swap: swap{"values.schema.json", `0}`, `0, "maximum": 10}`}, want: "count no longer renders with 50",
+	},
+	{
+		name: "value of a subchart", lines: `v: {{ .Subcharts.db.Values.user }}`, more: withADatabase,
+		swap: swap{mainFile, "{{ .Subcharts.db.Values.user }}", "nobody"}, want: "db.user renders otherwise",
+	},
+	{
+		name: "form in a subchart", more: withADatabase,
+		swap: swap{"charts/db/templates/db.yaml", ".Values.user", `.Values.user | default "x"`}, want: `db.user=""`,
 	},
 	{
 		name: "switch of a dependency", more: withADatabase,

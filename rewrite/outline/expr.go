@@ -150,6 +150,8 @@ func (e *Expr) fieldWithin(name string, fuel *int) *Expr {
 	switch {
 	case e.IsRoot() && name == "Values":
 		return &Expr{Op: Value}
+	case e.Op == Context && len(e.Path) == 2 && e.Path[0] == "Subcharts" && name == "Values":
+		return &Expr{Op: Value, Path: e.Path[1:]}
 	case e.Op == Value && len(e.Path) == 0 && name == "AsMap":
 		return e
 	case e.Op == Context, e.Op == Value:

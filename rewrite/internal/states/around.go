@@ -17,6 +17,7 @@ type Probe struct {
 	From     State       // the state that it varies
 	Path     change.Path // the value that it gives another form, if any
 	Form     string
+	IsExtra  bool // it is tried only as the change is unclaimed
 	IsShared bool // a step changes a value in it, which other templates may read
 	Layout   bool // both versions do the same with that value, so that only its layout can matter
 }

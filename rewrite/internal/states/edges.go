@@ -139,6 +139,9 @@ var merges = []string{"merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrit
 // clashing returns the state in which the maps of a merge have one key, so that it shows which of them wins.
 func (t *tour) clashing(merge *outline.Expr, state State) State {
 	for _, arg := range merge.Args {
+		if arg.Is("deepCopy", "mustDeepCopy") && len(arg.Args) == 1 {
+			arg = arg.Args[0]
+		}
 		if arg.Op == outline.Value {
 			state = t.Merge(state, arg.Path, map[string]any{word: Tag(arg.Path)})
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
@@ -20,6 +19,7 @@ const (
 
 // unclaimed adds the states for a change of which nothing says what it is for.
 func (t *tour) unclaimed(base State) {
+	first := len(t.probes)
 	for _, side := range []Side{t.Old, t.Now} {
 		for _, step := range side.Steps {
 			at, isReached := side.First(base, step.Guards)
@@ -31,6 +31,9 @@ func (t *tour) unclaimed(base State) {
 	}
 	t.crowded(base)
 	t.selected(base)
+	for i := range t.probes[first:] {
+		t.probes[first+i].IsExtra = true
+	}
 }
 
 func (t *tour) unclaimedStep(side Side, step *outline.Step, paths []change.Path, at State) {
@@ -52,27 +55,8 @@ func (t *tour) unclaimedStep(side Side, step *outline.Step, paths []change.Path,
 		t.oddContents(side, step, at)
 		t.versions(side, step, at)
 		t.changedMaps(step, at)
+		t.borrowedWords(step, at)
 	}
-}
-
-// changedMaps adds the states in which a step that merges maps, or sets an entry, leaves a trace in one of them.
-// The next turn of a loop may show that, or another template.
-func (t *tour) changedMaps(step *outline.Step, at State) {
-	step.Expr.Visit(func(e *outline.Expr) {
-		if !e.Is(merges...) && !e.Is("set", "unset") || len(e.Args) == 0 {
-			return
-		}
-		state := at
-		for _, arg := range e.Args {
-			if arg.Op == outline.Value && (e.Is(merges...) || arg == e.Args[0]) {
-				state = t.Merge(state, arg.Path, map[string]any{Tag(arg.Path): word})
-			}
-		}
-		t.secondItems(step, state)
-		if e.Args[0].Op == outline.Value && t.once("shared", state.ID()) {
-			t.probes = append(t.probes, Probe{State: state.Ranked(Possible), Template: t.Template, From: at, IsShared: true})
-		}
-	})
 }
 
 func (t *tour) addPossible(state, from State) {
@@ -162,66 +146,4 @@ func (t *tour) keysOf(e *outline.Expr, at State) (keys []string) {
 		}
 	})
 	return keys
-}
-
-// overrides gives a map that a step dumps the keys that stand beside it, as it matters which of them comes later.
-func (t *tour) overrides(side Side, step *outline.Step, at State) {
-	for _, value := range step.Expr.Values() {
-		entries := map[string]any{}
-		for _, site := range side.Outline.PrintsOf(value.Path) {
-			for _, sibling := range site.Parent.Children {
-				isBeside := site.Doc.Template == t.Template && site.Print.Dumps() && site.Parent.Type().Free()
-				if isBeside && sibling.Kind == outline.Key && !strings.Contains(sibling.Key, outline.Hole) {
-					entries[sibling.Key] = word
-				}
-			}
-		}
-		if len(entries) > 0 && t.hasHadAnEffect(value.Path) {
-			t.form(value.Path, at, Form{"a key that the template writes too", entries, Possible})
-		}
-	}
-}
-
-// readsTheContext is a text for tpl that tells whether each part of the top context is there.
-const readsTheContext = "{{.Release.Name}}-{{.Chart.Name}}-{{kindOf .Values}}-{{kindOf .Files}}-{{kindOf .Capabilities}}"
-
-// oddContents gives the values of a step the usual shape, and words that some functions treat apart.
-func (t *tour) oddContents(side Side, step *outline.Step, at State) {
-	paths := side.Outline.ValuesOf(step.Expr)
-	for _, g := range step.Guards.All() {
-		if isPaired := g.Expr.Op == outline.Value && side.Outline.Used(g.Expr.Path, outline.Paired); isPaired {
-			paths = append(paths, g.Expr.Path)
-		}
-	}
-	for _, path := range paths[:min(len(paths), maxPaired)] {
-		if !t.hasHadAnEffect(path) || !t.once("contents", path.String(), at.ID()) {
-			continue
-		}
-		usual := t.Old.fill(path, at, Spec{Single: true})
-		templated := withLeaves(usual, func(string) string { return readsTheContext })
-		t.form(path, at, Form{"a template in its text", templated, Possible})
-		punctuated := withLeaves(Reworded(usual, word, "One.two/"+word), func(text string) string { return text + "&<x>" })
-		t.form(path, at, Form{"capitals and punctuation in its words", punctuated, Possible})
-	}
-}
-
-// withLeaves returns a value whose strings are others.
-func withLeaves(value any, reword func(string) string) any {
-	switch value := value.(type) {
-	case string:
-		return reword(value)
-	case []any:
-		list := slices.Clone(value)
-		for i, item := range list {
-			list[i] = withLeaves(item, reword)
-		}
-		return list
-	case map[string]any:
-		object := maps.Clone(value)
-		for key, entry := range object {
-			object[key] = withLeaves(entry, reword)
-		}
-		return object
-	}
-	return value
 }

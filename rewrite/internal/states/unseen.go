@@ -43,7 +43,7 @@ func (c *Chart) Unseen(now *chart.Chart, helpers *outline.Outline) []State {
 	for _, part := range oldParts[1:] {
 		i := slices.IndexFunc(nowParts, func(other chart.Part) bool { return other.Section.Equal(part.Section) })
 		if i >= 0 && !part.Unknown && u.mayDiffer(part, nowParts[i]) {
-			u.inSubchart(part)
+			u.inSubchart(part, nowParts[i])
 		}
 	}
 	return u.found
@@ -114,7 +114,7 @@ func (u *unseenChange) mayDiffer(old, now chart.Part) bool {
 		slices.ContainsFunc(slices.Collect(maps.Values(old.Templates)), u.callsAChangedHelper)
 }
 
-func (u *unseenChange) inSubchart(part chart.Part) {
+func (u *unseenChange) inSubchart(part, now chart.Part) {
 	base := u.Defaults
 	for _, path := range Leaves(u.Loaded.Enabling(part.Section[0]), nil) {
 		base = u.With(base, path, true)
@@ -127,7 +127,8 @@ func (u *unseenChange) inSubchart(part chart.Part) {
 	}
 	solver := &Solver{Schema: u.Schema, Docs: func(change.Path) change.About { return change.About{} }}
 	solver.Defaults.Values, _ = Get(base.Values, part.Section).(map[string]any)
-	for _, inner := range u.cover(solver, texts) {
+	solver = u.solverOf(solver, texts)
+	for _, inner := range append(cover(solver), u.aroundChanges(solver, part, now)...) {
 		state := base
 		for _, setting := range inner.Settings {
 			if setting.Path[0] != "global" {
@@ -139,33 +140,64 @@ func (u *unseenChange) inSubchart(part chart.Part) {
 	}
 }
 
-func (u *unseenChange) inTexts(base State, texts ...string) {
-	solver := *u.Solver
-	solver.Defaults = base
-	u.found = append(u.found, u.cover(&solver, texts)...)
+// aroundChanges returns states in which each value is another, or empty, in the lines of a subchart that are gone or
+// that read a changed default.
+func (u *unseenChange) aroundChanges(solver *Solver, old, now chart.Part) (all []State) {
+	nowText := strings.Join(slices.Collect(maps.Values(now.Templates)), "\n")
+	hasANewDefault := func(value *outline.Expr) bool {
+		path := old.Section.Child(value.Path...)
+		return !manifest.Equal(Get(u.Loaded.Defaults(), path), Get(u.now.Defaults(), path)) ||
+			!manifest.Equal(Get(old.Defaults, value.Path), Get(now.Defaults, value.Path))
+	}
+	for _, step := range solver.Outline.Steps {
+		if step.Expr == nil || len(all) >= maxUnseen {
+			continue
+		}
+		isGone := strings.HasPrefix(step.File.Name, unseenFile) && !strings.Contains(nowText, step.File.Source(step.Span))
+		if !isGone && !slices.ContainsFunc(step.Expr.Values(), hasANewDefault) {
+			continue
+		}
+		at, _ := solver.First(solver.Defaults, step.Guards)
+		for _, value := range step.Expr.Values() {
+			usual := solver.Usual(value.Path, at).Value
+			all = append(all, solver.With(at, value.Path, usual), solver.With(at, value.Path, zero(usual)))
+		}
+	}
+	return all
 }
 
-// cover returns states in which each condition of some texts goes either way. They are run with the top context.
-func (u *unseenChange) cover(solver *Solver, texts []string) []State {
-	if len(texts) == 0 {
-		return nil
+func (u *unseenChange) inTexts(base State, texts ...string) {
+	if solver := *u.Solver; len(texts) > 0 {
+		solver.Defaults = base
+		u.found = append(u.found, cover(u.solverOf(&solver, texts))...)
 	}
+}
+
+const unseenFile = "templates/unseen-"
+
+// solverOf returns a solver for some texts, as if they were templates beside the chart's helpers.
+func (u *unseenChange) solverOf(solver *Solver, texts []string) *Solver {
 	files := u.files(nil, nil)
 	for i, text := range texts {
-		if file, err := tmpl.Parse("templates/unseen-"+strconv.Itoa(i), text); err == nil { // Else no render runs it.
+		if file, err := tmpl.Parse(unseenFile+strconv.Itoa(i), text); err == nil { // Else no render runs it.
 			files = append(files, file)
 		}
 	}
 	o, err := outline.New(files, u.Library)
-	if err != nil {
-		return nil
+	if err != nil { // They are past a limit.
+		o = &outline.Outline{}
 	}
+	return solver.For(o)
+}
+
+// cover returns states in which each condition of a solver's outline goes either way.
+func cover(solver *Solver) []State {
 	var taken, skipped []Goal
-	for _, step := range o.Steps {
+	for _, step := range solver.Outline.Steps {
 		if step.Opens != nil && step.Expr != nil {
 			taken, skipped = append(taken, Goal{step.Opens}), append(skipped, Goal{Not(step.Opens)})
 		}
 	}
-	all := solver.For(o).Cover(append(taken, skipped...), nil)
+	all := solver.Cover(append(taken, skipped...), nil)
 	return all[:min(len(all), maxUnseen)]
 }

@@ -11,11 +11,14 @@ import (
 )
 
 // changedSteps returns, by template, the steps of a side that the other side does not have, and those next to them.
-// A step that reads a changed default or a changed file counts too.
+// A step that has moved counts too, as does one that reads a changed default or a changed file.
 func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
 	kept := map[string]int{}
+	neighbours, last := map[[2]string]bool{}, ""
 	for _, step := range other.Outline.Steps {
-		kept[other.signature(step)]++
+		signature := other.signature(step)
+		kept[signature]++
+		neighbours[[2]string{last, signature}], last = true, signature
 	}
 	filesDiffer := !maps.Equal(v.old.Loaded.Parts()[0].Files, v.now.Loaded.Parts()[0].Files)
 	isStale := func(e *outline.Expr) bool {
@@ -31,8 +34,15 @@ func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
 		signature := s.signature(step)
 		kept[signature]--
 		differs := kept[signature] < 0
+		follows := i > 0 && steps[i-1].Template == step.Template
+		hasMoved := follows && !neighbours[[2]string{last, signature}]
+		last = signature
 		if step.Expr != nil {
+			differs = differs || filesDiffer && strings.Contains(step.File.Source(step.Span), ".Files.")
 			step.Expr.Visit(func(e *outline.Expr) { differs = differs || isStale(e) })
+		}
+		if hasMoved && !differs && next <= i {
+			changed[step.Template], next = append(changed[step.Template], step), i+1
 		}
 		for next = max(next, i-1); differs && next < min(i+2, len(steps)); next++ {
 			if steps[next].Template == step.Template {

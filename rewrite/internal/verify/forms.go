@@ -32,7 +32,7 @@ func (p *prober) compareForms(probes []states.Probe) {
 	var all []*formsFinding
 	byPath := map[string]*formsFinding{}
 	for _, probe := range probes {
-		if !isAForm(probe) || p.spent() || !p.isOldKey(probe.Path) {
+		if !isAForm(probe) || p.spent() || !p.isOldKey(probe.Path) || p.reported[probe.Path.String()] {
 			continue
 		}
 		name := probe.Path.String()
@@ -51,6 +51,7 @@ func (p *prober) compareForms(probes []states.Probe) {
 			clauses = append(clauses, "renders otherwise with "+strings.Join(f.differing, ", "))
 		}
 		if clauses != nil {
+			p.reported[f.path.String()] = true
 			p.reportForms(f, strings.Join(clauses, "; it "))
 		}
 	}

@@ -3,6 +3,7 @@ package verify
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"chartmod/rewrite/change"
@@ -29,6 +30,7 @@ type prober struct {
 	effort  int
 	// explained holds the places and failures that a form's finding names, which no other state need name again.
 	explained map[string]bool
+	reported  map[string]bool // the values that have a finding on their forms
 }
 
 // An outcome is what both versions make of one state of the old one.
@@ -41,6 +43,7 @@ type outcome struct {
 func (v *verifier) probe() {
 	old, now := v.changedSteps(v.old, v.now), v.changedSteps(v.now, v.old)
 	p := &prober{verifier: v, changed: manifest.Keys(old, now), explained: map[string]bool{}}
+	p.reported = map[string]bool{}
 	p.sources = map[*side]*render.Source{v.old: marked(v.old, old), v.now: marked(v.now, now)}
 	p.overlook(p.seen, p.compareIn(p.changed, v.old.Defaults))
 	v.old.Twins = states.TwinsAmong(valuesOf(old), v.old.Chart, v.now.Chart)
@@ -51,12 +54,9 @@ func (v *verifier) probe() {
 		probes = append(probes, v.old.Around(d, v.old.Defaults)...)
 	}
 	probes = append(probes, p.schemaProbes()...)
-	p.compareForms(probes)
-	for _, probe := range probes {
-		if !isAForm(probe) && !p.spent() {
-			p.reportState(probe.Template, p.ofOldKeys(probe.State))
-		}
-	}
+	isExtra := func(probe states.Probe) bool { return probe.IsExtra }
+	p.compareProbes(slices.DeleteFunc(slices.Clone(probes), isExtra))
+	p.compareProbes(slices.DeleteFunc(slices.Clone(probes), func(probe states.Probe) bool { return !isExtra(probe) }))
 	whole := v.old.Unseen(v.now.Loaded, v.now.Outline)
 	for _, probe := range probes {
 		if probe.IsShared {
@@ -67,6 +67,15 @@ func (v *verifier) probe() {
 	if p.spent() {
 		const start = "So much has changed that not every value and branch was tried."
 		v.warn(change.NotCompared, "", start+" The sets of values were compared in full.")
+	}
+}
+
+func (p *prober) compareProbes(probes []states.Probe) {
+	p.compareForms(probes)
+	for _, probe := range probes {
+		if !isAForm(probe) && !p.spent() {
+			p.reportState(probe.Template, p.ofOldKeys(probe.State))
+		}
 	}
 }
 
@@ -103,6 +112,7 @@ func valuesOf(steps map[string][]*outline.Step) (paths []change.Path) {
 
 // schemaProbes gives each value that the old version reads the forms that a changed schema may refuse.
 func (p *prober) schemaProbes() (probes []states.Probe) {
+	const many = 50 // for a count, such as that of replicas
 	done := map[string]bool{}
 	for _, read := range p.old.Outline.Reads {
 		path := read.Path
@@ -112,6 +122,9 @@ func (p *prober) schemaProbes() (probes []states.Probe) {
 		done[path.String()] = true
 		from, _ := p.old.First(p.old.Defaults, read.Guards)
 		forms := append(p.old.Offered(path), p.old.Usual(path, p.old.Defaults))
+		if count, isNumber := states.Get(p.old.Defaults.Values, path).(float64); isNumber && count < many {
+			forms = append(forms, states.Form{Name: strconv.Itoa(many), Value: float64(many), Rank: states.Possible})
+		}
 		if !slices.Equal(p.old.About(path).SchemaTypes, p.now.About(path).SchemaTypes) {
 			forms = p.old.AllForms(path, from)
 		}

@@ -1,0 +1,72 @@
+package states
+
+import (
+	"strings"
+
+	"chartmod/rewrite/outline"
+)
+
+// Where the entries of two maps meet, by a merge or in one mapping, only a key that both have shows which wins.
+
+// changedMaps adds the states in which a step that merges maps, or sets an entry, leaves a trace in one of them.
+// The next turn of a loop may show that, or another template.
+func (t *tour) changedMaps(step *outline.Step, at State) {
+	step.Expr.Visit(func(e *outline.Expr) {
+		if !e.Is(merges...) && !e.Is("set", "unset") || len(e.Args) == 0 {
+			return
+		}
+		state := at
+		for _, arg := range e.Args {
+			if arg.Op == outline.Value && (e.Is(merges...) || arg == e.Args[0]) {
+				state = t.Merge(state, arg.Path, map[string]any{Tag(arg.Path): word})
+			}
+		}
+		t.secondItems(step, state)
+		t.emptyEntries(e, t.clashing(e, at))
+		if e.Args[0].Op == outline.Value && t.once("shared", state.ID()) {
+			t.probes = append(t.probes, Probe{State: state.Ranked(Possible), Template: t.Template, From: at, IsShared: true})
+		}
+	})
+}
+
+// emptyEntries adds a state for each map of a merge in which it has `false` for the keys of all of them.
+// Some merges take that for no value.
+func (t *tour) emptyEntries(merge *outline.Expr, at State) {
+	entries := map[string]any{}
+	for _, key := range t.keysOf(merge, at) {
+		entries[key] = false
+	}
+	for _, value := range merge.Values() {
+		if merge.Is(merges...) && len(entries) > 0 && len(value.Path) > 0 {
+			t.addPossible(t.With(at, value.Path, entries), at)
+		}
+	}
+}
+
+// overrides gives a map that a step dumps the keys that stand beside it, and one that the maps beside it have too.
+func (t *tour) overrides(side Side, step *outline.Step, at State) {
+	for _, value := range step.Expr.Values() {
+		for _, site := range side.Outline.PrintsOf(value.Path) {
+			if site.Doc.Template == t.Template && site.Print.Dumps() && site.Parent.Type().Free() {
+				t.overridesAt(site, at)
+			}
+		}
+	}
+}
+
+func (t *tour) overridesAt(dump *outline.Site, at State) {
+	entries, shared := map[string]any{}, at
+	for _, sibling := range dump.Parent.Children {
+		if sibling.Kind == outline.Key && !strings.Contains(sibling.Key, outline.Hole) {
+			entries[sibling.Key] = word
+		} else if path := sibling.Print.Path(); len(path) > 0 && sibling.Print.Dumps() {
+			shared = t.With(shared, path, map[string]any{word: Tag(path)})
+		}
+	}
+	if len(shared.Settings) > len(at.Settings)+1 {
+		t.addPossible(shared, at)
+	}
+	if path := dump.Print.Path(); len(entries) > 0 && t.hasHadAnEffect(path) {
+		t.form(path, at, Form{"a key that the template writes too", entries, Possible})
+	}
+}
