@@ -91,13 +91,14 @@ var hiddenChanges = []hiddenChange{
 		swap:  swap{mainFile, "continue", "break"}, want: "with ports=[",
 	},
 	{
-		name: "third turn", values: "count: 1\n", lines: `v: "{{ range until (int .Values.count) }}{{ if . }},{{ end }}{{ end }}"`,
-		swap: swap{mainFile, "if .", "if eq . 1"}, want: "count=3",
+		name: "third turn", values: "count: 1\n",
+		lines: `v: "{{ range until (int .Values.count) }}{{ if . }},{{ end }}{{ end }}"`,
+		swap:  swap{mainFile, "if .", "if eq . 1"}, want: "count=3",
 	},
 	{
 		name: "merge in a loop", values: "base: {}\njobs: []\n",
-		lines: "{{- range .Values.jobs }}\n  {{ .name }}: {{ mergeOverwrite (deepCopy $.Values.base) .set | toJson | quote }}\n" +
-			"{{- end }}",
+		lines: "{{- range .Values.jobs }}\n  {{ .name }}: " +
+			"{{ mergeOverwrite (deepCopy $.Values.base) .set | toJson | quote }}\n{{- end }}",
 		swap: swap{mainFile, "(deepCopy $.Values.base)", "$.Values.base"}, want: "jobs=[",
 	},
 	{
@@ -109,8 +110,9 @@ var hiddenChanges = []hiddenChange{
 		swap: swap{mainFile, "(dict) ", ""}, want: "ConfigMap later changes",
 	},
 	{
-		name: "entry of a dict", values: "size: small\n", lines: `v: {{ get (dict "small" "1Mi" "large" "2Gi") .Values.size }}`,
-		swap: swap{mainFile, "2Gi", "2Mi"}, want: `size="large"`,
+		name: "entry of a dict", values: "size: small\n",
+		lines: `v: {{ get (dict "small" "1Mi" "large" "2Gi") .Values.size }}`,
+		swap:  swap{mainFile, "2Gi", "2Mi"}, want: `size="large"`,
 	},
 	{
 		name: "entry of a value", values: "size: small\nsizes: {small: 1Mi, xl: 2Gi}\n",

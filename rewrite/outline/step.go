@@ -128,6 +128,16 @@ func (o *Outline) StepsAt(file string, span tmpl.Span) []*Step {
 	return steps
 }
 
+// SitesOf returns the sites that a step prints itself.
+func (o *Outline) SitesOf(step *Step) []*Site {
+	rest := step.part.Sites[step.site:]
+	isElsewhere := func(s *Site) bool { return s.File != step.File || !step.Holds(s.Offset) }
+	if end := slices.IndexFunc(rest, isElsewhere); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
 // SiteFrom returns the first site that a step's template prints from an offset in the step on.
 // At the end of a template it returns the last site, and nil where there is none.
 func (o *Outline) SiteFrom(step *Step, offset int) *Site {

@@ -107,7 +107,7 @@ func (t *pendingProof) probes() []probe {
 	for _, template := range t.Templates {
 		isElsewhere := func(step *outline.Step) bool { return step.Template != template }
 		d := states.Difference{
-			Template: template, IsUnclaimed: t.isReplacement(),
+			Template: template, IsUnclaimed: t.isReplacement() || t.onlyDeletes(),
 			Old: states.Side{Solver: now.Older, Run: t.In(t.marked, template)},
 			Now: states.Side{Solver: now, Run: t.run(template)},
 		}

@@ -19,6 +19,11 @@ func (c *candidate) isReplacement() bool {
 	return !slices.ContainsFunc(c.claims, func(claim *claim) bool { return claim.At != change.Edited })
 }
 
+// onlyDeletes reports whether a candidate relies on its lines being of no use, whatever the values.
+func (c *candidate) onlyDeletes() bool {
+	return !slices.ContainsFunc(c.Edits, func(edit change.Edit) bool { return edit.Text != "" })
+}
+
 // allowsNothing reports whether a claim only says which clusters count.
 func (c *claim) allowsNothing() bool {
 	return c.At == change.Edited && len(c.May)+len(c.Moves)+len(c.Drops) == 0

@@ -10,11 +10,14 @@ import (
 )
 
 // readsTheContext is a text for tpl that tells whether each part of the top context is there.
-const readsTheContext = "{{.Release.Name}}-{{.Chart.Name}}-{{kindOf .Values}}-{{kindOf .Files}}-{{kindOf .Capabilities}}"
+const readsTheContext = "{{.Release.Name}}-{{.Chart.Name}}-" +
+	"{{kindOf .Values}}-{{kindOf .Files}}-{{kindOf .Capabilities}}"
 
 // oddWords need quotes, or an escape inside them.
 var oddWords = []struct{ name, text string }{
-	{"quotes in its words", `it's "one"`}, {"several lines in its words", "one\ntwo\n"}, {"a number for its words", "8080"},
+	{"quotes in its words", `it's "one"`},
+	{"several lines in its words", "one\ntwo\n"},
+	{"a number for its words", "8080"},
 }
 
 // oddContents gives the values of a step the usual shape, and words that some functions treat apart.

@@ -1,6 +1,7 @@
 package states
 
 import (
+	"slices"
 	"strings"
 
 	"chartmod/rewrite/outline"
@@ -43,11 +44,18 @@ func (t *tour) emptyEntries(merge *outline.Expr, at State) {
 	}
 }
 
-// overrides gives a map that a step dumps the keys that stand beside it, and one that the maps beside it have too.
+// overrides gives each map that is dumped beside a step's lines the keys that stand beside it, and one that the maps
+// beside it have too.
 func (t *tour) overrides(side Side, step *outline.Step, at State) {
-	for _, value := range step.Expr.Values() {
-		for _, site := range side.Outline.PrintsOf(value.Path) {
-			if site.Doc.Template == t.Template && site.Print.Dumps() && site.Parent.Type().Free() {
+	var mappings []*outline.Site
+	for _, site := range side.Outline.SitesOf(step) {
+		if !slices.Contains(mappings, site.Parent) {
+			mappings = append(mappings, site.Parent)
+		}
+	}
+	for _, mapping := range mappings {
+		for _, site := range mapping.Children {
+			if len(site.Print.Path()) > 0 && site.Print.Dumps() && t.once("overrides", site.Print.Path().String(), at.ID()) {
 				t.overridesAt(site, at)
 			}
 		}

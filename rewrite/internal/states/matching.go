@@ -10,7 +10,8 @@ import (
 // matchesTried is how many texts are made for one regular expression.
 const matchesTried = 12
 
-const printable = "a !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
+// printable has every ASCII character but the quotes and the backslash, which would end or garble most scalars.
+const printable = "a !#$%&()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_`abcdefghijklmnopqrstuvwxyz{|}~"
 
 // matches returns the texts on which a call with a regular expression may act.
 func (c call) matches() []Form {
@@ -18,7 +19,7 @@ func (c call) matches() []Form {
 	if !isText || !strings.Contains(strings.ToLower(c.function), "regex") {
 		return nil
 	}
-	forms := []Form{{"a text with every ASCII character", printable, Possible}}
+	forms := []Form{{"a text with nearly every ASCII character", printable, Possible}}
 	for _, match := range matching(pattern) {
 		forms = append(forms, Form{"a match of " + strconv.Quote(pattern), match, Possible},
 			Form{"a text with a match of " + strconv.Quote(pattern), word + match + word, Possible})

@@ -1,6 +1,7 @@
 package states
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,8 +10,8 @@ import (
 	"chartmod/rewrite/outline"
 )
 
-// A pattern's claim says which values its edit is about. A user's rule or a new version may be about any, and its
-// mistakes often need two values, two items or a word that no condition has. This file makes such states.
+// A pattern's claim says which values its edit is about. A user's rule, a deletion or a new version may be about any,
+// and its mistakes often need two values, two items or a word that no condition has. This file gathers such states.
 
 const (
 	maxPaired   = 6  // values of one step
@@ -23,8 +24,8 @@ func (t *tour) unclaimed(base State) {
 	for _, side := range []Side{t.Old, t.Now} {
 		for _, step := range side.Steps {
 			at, isReached := side.First(base, step.Guards)
-			rivals := rivalsOf(side, step)
-			if isReached && t.once("unclaimed", step.Treatment(), at.ID(), fmt.Sprint(rivals)) {
+			rivals, work := rivalsOf(side, step), cmp.Or(step.Treatment(), step.File.Source(step.Span))
+			if isReached && t.once("unclaimed", work, at.ID(), fmt.Sprint(rivals)) {
 				t.unclaimedStep(side, step, rivals, at)
 			}
 		}
@@ -48,9 +49,7 @@ func (t *tour) unclaimedStep(side Side, step *outline.Step, paths []change.Path,
 	for _, state := range []State{at, all} {
 		t.secondItems(step, state)
 	}
-	if step.Expr != nil {
-		t.overrides(side, step, at)
-	}
+	t.overrides(side, step, at)
 	if step.Expr != nil && !t.isKept(side, step) {
 		t.oddContents(side, step, at)
 		t.versions(side, step, at)
@@ -65,8 +64,8 @@ func (t *tour) addPossible(state, from State) {
 	}
 }
 
-// rivalsOf returns the values of which one may take the place of another in a step: those that it reads, through helpers
-// too, and those of the branches before its own.
+// rivalsOf returns the values of which one may take the place of another in a step: those that it reads, through
+// helpers too, and those of the branches before its own.
 func rivalsOf(side Side, step *outline.Step) (paths []change.Path) {
 	add := func(e *outline.Expr) {
 		for _, path := range side.Outline.ValuesOf(e) {
