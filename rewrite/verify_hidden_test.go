@@ -196,9 +196,32 @@ var hiddenChanges = []hiddenChange{
 		swap: swap{"charts/db/templates/db.yaml", ".Values.user", `.Values.user | default "x"`}, want: `db.user=""`,
 	},
 	{
+		name: "upgrade in a subchart's helper", more: withASubchartsHelper(),
+		swap: swap{"charts/db/templates/_db.tpl", "old", "new"}, want: "with an upgrade",
+	},
+	{
 		name: "switch of a dependency", more: withADatabase,
 		swap: swap{"Chart.yaml", ",global.db", ""}, want: "ConfigMap db is new (with global.db=false)",
 	},
+}
+
+func withASubchartsHelper() map[string]string {
+	files := maps.Clone(withADatabase)
+	files["charts/db/templates/_db.tpl"] = `{{ define "db.word" }}a{{ if .Release.IsUpgrade }}old{{ end }}{{ end }}`
+	files["charts/db/templates/db.yaml"] += `  word: {{ include "db.word" . }}`
+	return files
+}
+
+func TestVerifyTakesRandomWordsInAnotherOrder(t *testing.T) {
+	const a, b = "  a: {{ randAlpha 8 }}\n", "  b: {{ randAlpha 9 }}\n"
+	h := hiddenChange{values: "more: false\n", lines: "{{ if .Values.more }}\n" + a + b + "{{ end }}", more: withADatabase}
+	files := h.chart()
+	files["charts/db/templates/db.yaml"] += "{{ if .Values.metrics }}\n" + a + b + "{{ end }}"
+	for _, file := range []string{mainFile, "charts/db/templates/db.yaml"} {
+		if got := verified(t, files, swap{file, a + b, b + a}); got != "" {
+			t.Errorf("%s: got %q", file, got)
+		}
+	}
 }
 
 func (h hiddenChange) chart() map[string]string {

@@ -135,7 +135,7 @@ func (w *walker) pipe(pipe *parse.PipeNode, dot *Footprint) (value *Footprint) {
 	for _, variable := range pipe.Decl {
 		if name := variable.Ident[0]; !pipe.IsAssign {
 			w.declare(name, value)
-		} else if value != w.variable(name) {
+		} else if value != w.variable(name) { // It is the same after `$x = merge (dict "a" 1) $x`.
 			value.readWhole() // So it does no harm that the variable goes on standing for its first value.
 		}
 	}
@@ -224,13 +224,15 @@ func (w *walker) function(name string, written []parse.Node, arguments []*Footpr
 // isBuilt reports whether an argument is the result of a call.
 func isBuilt(arg parse.Node) bool { return arg.Type() == parse.NodePipe }
 
-// isNewDict reports whether an argument is a call of dict with some entries, whose result nothing else holds.
+// isNewDict reports whether an argument is a call of dict, whose result nothing else holds. It must have entries, as
+// else it would depend on all of another map whether a merge of the two is empty.
 func isNewDict(arg parse.Node) bool {
 	pipe, isBuilt := arg.(*parse.PipeNode)
 	return isBuilt && len(pipe.Cmds) == 1 && len(pipe.Cmds[0].Args) > 1 && pipe.Cmds[0].Args[0].String() == "dict"
 }
 
-// overlaid follows `merge (dict "component" "web") .`, whose other entries are those of the map below.
+// overlaid follows `merge (dict "component" "web") .`. To read any other entry of the result is to read that of the map
+// below, whose footprint therefore stands for it.
 func overlaid(dict, below *Footprint) *Footprint {
 	for _, entry := range dict.fields {
 		entry.readWhole()

@@ -72,7 +72,7 @@ func (j *judgement) findHarm() error {
 	switch by, how := runsOtherwise(before, after); {
 	case before.Err != nil:
 		return j.compareClaimed()
-	case by != "" && (by != j.off || by == checkRenders):
+	case by == checkRenders, by != "" && by != j.off: // What does not render cannot be compared any further.
 		return j.refuse(by, "%s", how)
 	case outline.IsNotes(j.template):
 		return j.compareNotes()
@@ -82,13 +82,24 @@ func (j *judgement) findHarm() error {
 		return nil // Nobody could install the chart in this state.
 	}
 	for _, d := range j.differences {
-		if !d.Hash() {
+		switch {
+		case j.undoublesInPart(d):
+		case !d.Hash():
 			return j.refuse(checkSame, "%s", d)
-		} else if !j.mayRehash() {
+		case !j.mayRehash():
 			return j.refuse(checkChecksums, "%s", d)
 		}
 	}
 	return j.compareIncluders()
+}
+
+// undoublesInPart reports whether a key is no longer there twice, as a claim wants. That claim does not hold all the
+// same, where a user's entries double another key of the mapping.
+func (j *judgement) undoublesInPart(d manifest.Difference) bool {
+	return d.Twice && !d.Now.HasTwice(d.Field) && slices.ContainsFunc(j.claims[j.template], func(c *claim) bool {
+		return c.Want.Gone == change.DuplicateKey && c.applies(j.state) &&
+			leadsTo(c.places(c.Want.Region, j.state), d.Old, d.Field.Parent())
+	})
 }
 
 func (j *judgement) compareNotes() error {

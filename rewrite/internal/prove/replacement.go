@@ -86,23 +86,23 @@ func (t *pendingProof) aroundUses(d states.Difference, base states.State) (probe
 	return probes
 }
 
-// keepsTheWhole compares the whole chart in the states in which a replacement may show outside its own templates: where
-// it changes a value, or a helper that a subchart or a text for tpl calls.
+// keepsTheWhole compares the whole chart, for an edit that may change nothing, in the states in which it may show
+// outside its own templates: where it changes a value, or a helper that a subchart or a text for tpl calls.
 func (t *pendingProof) keepsTheWhole(probes []probe) error {
 	allowsSomething := func(c *claim) bool { return !c.allowsNothing() }
 	if slices.ContainsFunc(t.candidate.claims, allowsSomething) {
 		return nil
 	}
-	var all []states.State
+	var unseen []states.State
 	if slices.ContainsFunc(t.Edits, func(edit change.Edit) bool { return len(t.files[edit.File].Defines) > 0 }) {
-		all = t.Unseen(t.Loaded, t.outline)
+		unseen = t.Unseen(t.Loaded, t.outline) // Its files and defaults are the same.
 	}
-	for _, p := range probes {
-		if p.IsShared {
-			all = append(all, p.State)
-		}
+	plain := make([]states.Probe, len(probes))
+	for i, p := range probes {
+		plain[i] = p.Probe
 	}
-	for _, state := range all {
+	all := states.ForTheWhole(plain, unseen)
+	for _, state := range all[:min(len(all), states.MaxWhole)] {
 		user := states.Over(t.Defaults.Values, state.Values)
 		whole := func(source *render.Source) *render.Release {
 			return t.Engine.Whole(t.Loaded.With(source.Texts(), nil), user, state.Cluster)

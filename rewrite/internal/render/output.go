@@ -20,6 +20,7 @@ type Output struct {
 	Err      error
 	Bypassed []string            // the messages of the calls of required and fail that were passed over
 	Lookups  []string            // the arguments of the calls of lookup
+	IsRandom bool                // it has drawn a random number, or read the clock
 	Marks    map[string][]string // the marks that ran, with what they printed
 
 	files   []string // those that have run, other than partials
@@ -65,6 +66,7 @@ func Join(outputs ...*Output) *Output {
 			all.Template = o.Template
 		}
 		all.Err, all.objects = cmp.Or(all.Err, o.Err), append(all.objects, o.Objects()...)
+		all.IsRandom = all.IsRandom || o.IsRandom
 		all.Bypassed, all.Lookups = append(all.Bypassed, o.Bypassed...), append(all.Lookups, o.Lookups...)
 	}
 	return all

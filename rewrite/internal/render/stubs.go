@@ -58,6 +58,7 @@ func (r *recorder) record(e event) {
 
 // count returns the number of a call that differs from each other.
 func (r *recorder) count() uint64 {
+	r.output.IsRandom = true
 	r.calls++
 	r.unrepeatable++
 	return r.calls

@@ -50,6 +50,7 @@ const (
 type tour struct {
 	*Chart
 	Difference
+	sides  []Side // Old and Now, without the steps for which a twin stands
 	probes []Probe
 	seen   map[string]bool
 	inner  int
@@ -60,10 +61,13 @@ type tour struct {
 // The forms are tried from the first base only.
 func (c *Chart) Around(d Difference, bases ...State) []Probe {
 	t := &tour{Chart: c, Difference: d, seen: map[string]bool{}}
-	d.Old.Steps, d.Now.Steps = d.Old.Twins.leading(d.Old.Steps), d.Old.Twins.leading(d.Now.Steps)
+	t.sides = []Side{d.Old, d.Now}
+	for i, side := range t.sides {
+		t.sides[i].Steps = d.Old.Twins.leading(side.Steps)
+	}
 	for i, base := range bases {
 		t.add(Probe{State: base, From: base})
-		for _, side := range []Side{d.Old, d.Now} {
+		for _, side := range t.sides {
 			for _, step := range side.Steps {
 				at := t.conditions(side, step, base)
 				if i == 0 && step.Expr != nil {

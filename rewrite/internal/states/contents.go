@@ -16,7 +16,7 @@ const readsTheContext = "{{.Release.Name}}-{{.Chart.Name}}-" +
 // oddWords need quotes, or an escape inside them.
 var oddWords = []struct{ name, text string }{
 	{"quotes in its words", `it's "one"`},
-	{"several lines in its words", "one\ntwo\n"},
+	{"several lines in its words", "one\ntwo"},
 	{"a number for its words", "8080"},
 }
 
@@ -28,7 +28,7 @@ func (t *tour) oddContents(side Side, step *outline.Step, at State) {
 			paths = append(paths, g.Expr.Path)
 		}
 	}
-	for _, path := range paths[:min(len(paths), maxPaired)] {
+	for _, path := range paths[:min(len(paths), maxVaried)] {
 		if !t.hasHadAnEffect(path) || !t.once("contents", path.String(), at.ID()) {
 			continue
 		}
@@ -85,12 +85,12 @@ func (t *tour) borrowedWords(step *outline.Step, at State) {
 	})
 	words = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words))), func(w string) bool { return w == "" })
 	values := step.Expr.Values()
-	for _, value := range values[:min(len(values), maxPaired)] {
+	for _, value := range values[:min(len(values), maxVaried)] {
 		shape := change.TypeOf(t.Old.Usual(value.Path, at).Value)
 		if now := change.TypeOf(Get(at.Values, value.Path)); now == change.Array {
 			shape = now
 		}
-		for _, word := range words[:min(len(words), maxPaired)] {
+		for _, word := range words[:min(len(words), maxVaried)] {
 			if borrowed := map[change.Type]any{change.String: word, change.Array: []any{word}}[shape]; borrowed != nil {
 				t.addPossible(t.With(at, value.Path, borrowed), at)
 			}

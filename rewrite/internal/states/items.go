@@ -40,8 +40,10 @@ func (t *tour) secondItems(step *outline.Step, at State) {
 		for _, value := range g.Expr.Values() {
 			if t.Old.Outline.Counted(value.Path) {
 				t.addPossible(t.With(at, value.Path, 3.0), at)
-			} else if paths = append(paths, value.Path); isALoop(g) {
-				paths = append(paths, value.Path.Child(change.Each))
+			} else if isALoop(g) {
+				paths = append(paths, value.Path, value.Path.Child(change.Each))
+			} else {
+				paths = append(paths, value.Path)
 			}
 		}
 	}

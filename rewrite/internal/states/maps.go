@@ -23,8 +23,10 @@ func (t *tour) changedMaps(step *outline.Step, at State) {
 			}
 		}
 		t.secondItems(step, state)
-		t.emptyEntries(e, t.clashing(e, at))
-		if e.Args[0].Op == outline.Value && t.once("shared", state.ID()) {
+		if e.Is(merges...) {
+			t.emptyEntries(e, t.clashing(e, at))
+		}
+		if e.Args[0].Op == outline.Value && t.once("shared", state.ID()) { // It counts even if the tour has that state.
 			t.probes = append(t.probes, Probe{State: state.Ranked(Possible), Template: t.Template, From: at, IsShared: true})
 		}
 	})
@@ -38,9 +40,7 @@ func (t *tour) emptyEntries(merge *outline.Expr, at State) {
 		entries[key] = false
 	}
 	for _, value := range merge.Values() {
-		if merge.Is(merges...) && len(entries) > 0 && len(value.Path) > 0 {
-			t.addPossible(t.With(at, value.Path, entries), at)
-		}
+		t.addPossible(t.With(at, value.Path, entries), at)
 	}
 }
 

@@ -14,14 +14,14 @@ import (
 // and its mistakes often need two values, two items or a word that no condition has. This file gathers such states.
 
 const (
-	maxPaired   = 6  // values of one step
+	maxVaried   = 6  // values of one step, and words for each
 	maxSelected = 32 // words for the selections of one template
 )
 
 // unclaimed adds the states for a change of which nothing says what it is for.
 func (t *tour) unclaimed(base State) {
 	first := len(t.probes)
-	for _, side := range []Side{t.Old, t.Now} {
+	for _, side := range t.sides {
 		for _, step := range side.Steps {
 			at, isReached := side.First(base, step.Guards)
 			rivals, work := rivalsOf(side, step), cmp.Or(step.Treatment(), step.File.Source(step.Span))
@@ -70,7 +70,7 @@ func rivalsOf(side Side, step *outline.Step) (paths []change.Path) {
 	add := func(e *outline.Expr) {
 		for _, path := range side.Outline.ValuesOf(e) {
 			isASection := len(side.Outline.ReadsBelow(path)) > 0 && !side.Outline.Used(path, outline.Dumped)
-			if len(path) > 0 && !isASection && len(paths) < maxPaired && !slices.ContainsFunc(paths, path.Equal) {
+			if len(path) > 0 && !isASection && len(paths) < maxVaried && !slices.ContainsFunc(paths, path.Equal) {
 				paths = append(paths, path)
 			}
 		}
@@ -100,17 +100,22 @@ func (t *tour) crowded(base State) {
 	if !t.once("crowded") {
 		return
 	}
-	var goals []Goal
-	for _, step := range t.Old.Outline.StepsOf(t.Template) {
-		if step.Opens != nil && step.Expr != nil {
-			goals = append(goals, Goal{step.Opens})
-		}
-	}
+	taken, _ := eitherWay(t.Old.Outline.StepsOf(t.Template))
 	solver := *t.Old.Solver
 	solver.Defaults = base
-	for _, state := range solver.Cover(goals, nil) {
+	for _, state := range solver.Cover(taken, nil) {
 		t.addPossible(state, base)
 	}
+}
+
+// eitherWay returns the goals that each condition of some steps holds, and those that it does not.
+func eitherWay(steps []*outline.Step) (taken, skipped []Goal) {
+	for _, step := range steps {
+		if step.Opens != nil && step.Expr != nil {
+			taken, skipped = append(taken, Goal{step.Opens}), append(skipped, Goal{Not(step.Opens)})
+		}
+	}
+	return taken, skipped
 }
 
 // selected adds a state for each word with which a value picks an entry, a helper or a file in the template.

@@ -9,6 +9,7 @@ import (
 	"chartmod/rewrite/change"
 	"chartmod/rewrite/internal/chart"
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/schema"
 	"chartmod/rewrite/outline"
 	"chartmod/rewrite/tmpl"
 )
@@ -16,8 +17,31 @@ import (
 // The outline follows neither a subchart's templates, nor the files and the defaults that go to tpl. A change may hide
 // behind a condition in one of those. Only a render of the whole chart can show what their states give.
 
-// maxUnseen bounds the states for one such text, or for one subchart.
-const maxUnseen = 12
+// maxAroundChanges bounds the states for the values in the changed lines of one subchart.
+const maxAroundChanges = 12
+
+// MaxWhole bounds the states in which the whole chart is compared, beside the own ones.
+const MaxWhole = 48
+
+// ForTheWhole returns the states that call for a render of the whole chart, each once: the shared ones among some
+// probes, and then the unseen ones.
+func ForTheWhole(probes []Probe, unseen []State) (all []State) {
+	seen := map[string]bool{}
+	add := func(state State) {
+		if !seen[state.ID()] {
+			all, seen[state.ID()] = append(all, state), true
+		}
+	}
+	for _, probe := range probes {
+		if probe.IsShared {
+			add(probe.State)
+		}
+	}
+	for _, state := range unseen {
+		add(state)
+	}
+	return all
+}
 
 // An unseenChange is the search for the states of those texts, between a chart and another version of it.
 type unseenChange struct {
@@ -28,11 +52,11 @@ type unseenChange struct {
 }
 
 // Unseen returns the states of the texts that the outline does not follow, if they differ in another version of the
-// chart or call a helper that does. That version's helpers are in an outline.
-func (c *Chart) Unseen(now *chart.Chart, helpers *outline.Outline) []State {
+// chart, or call a helper that differs in the outline of that version.
+func (c *Chart) Unseen(now *chart.Chart, nowOutline *outline.Outline) []State {
 	u := &unseenChange{Chart: c, now: now}
 	for _, name := range c.Outline.HelperNames() {
-		if helper := c.Outline.Helper(name); helper.Own && helper.Text() != helpers.Helper(name).Text() {
+		if helper := c.Outline.Helper(name); helper.Own && helper.Text() != nowOutline.Helper(name).Text() {
 			u.helpers = append(u.helpers, strconv.Quote(name))
 		}
 	}
@@ -70,7 +94,7 @@ func (u *unseenChange) inDefaults() {
 				base, _ = u.First(base, reads[len(reads)-1].Guards)
 			}
 		}
-		u.inTexts(base, old)
+		u.inText(base, old)
 	}
 }
 
@@ -81,7 +105,8 @@ func textsIn(value any) string {
 func (u *unseenChange) inFiles(old, now map[string]string) {
 	var affected []string
 	for _, name := range slices.Sorted(maps.Keys(old)) {
-		if u.Tree(name) == nil && !strings.Contains(name, ".md") && u.isAffected(old[name], now[name]) {
+		isProse := strings.HasSuffix(strings.TrimSuffix(name, ".gotmpl"), ".md")
+		if u.Tree(name) == nil && !isProse && u.isAffected(old[name], now[name]) {
 			affected = append(affected, old[name])
 		}
 	}
@@ -91,7 +116,9 @@ func (u *unseenChange) inFiles(old, now map[string]string) {
 			base, _ = u.First(base, step.Guards)
 		}
 	}
-	u.inTexts(base, affected...)
+	for _, text := range affected {
+		u.inText(base, text)
+	}
 }
 
 // inConditions turns each value that switches a dependency, if those are others now.
@@ -116,20 +143,24 @@ func (u *unseenChange) mayDiffer(old, now chart.Part) bool {
 
 func (u *unseenChange) inSubchart(part, now chart.Part) {
 	base := u.Defaults
-	for _, path := range Leaves(u.Loaded.Enabling(part.Section[0]), nil) {
+	isNoTag := func(path change.Path) bool { return path[0] != "tags" }
+	tags := slices.DeleteFunc(u.Loaded.Parts()[0].HelmReads, isNoTag)
+	for _, path := range append(tags, Leaves(u.Loaded.Enabling(part.Section[0]), nil)...) {
 		base = u.With(base, path, true)
 	}
-	var texts []string
-	for _, name := range slices.Sorted(maps.Keys(part.Templates)) {
-		if !outline.IsPartial(name) && !outline.IsNotes(name) {
-			texts = append(texts, part.Templates[name])
-		}
+	validator, _ := schema.Compile(part.Schema) // A broken schema is reported by its own chart's run.
+	inside := Solver{
+		Schema: func() *schema.Validator { return validator }, Pinned: u.Pinned,
+		Docs: func(change.Path) change.About { return change.About{} },
 	}
-	solver := &Solver{Schema: u.Schema, Docs: func(change.Path) change.About { return change.About{} }}
-	solver.Defaults.Values, _ = Get(base.Values, part.Section).(map[string]any)
-	solver = u.solverOf(solver, texts)
-	for _, inner := range append(cover(solver), u.aroundChanges(solver, part, now)...) {
+	inside.Defaults.Cluster = base.Cluster
+	inside.Defaults.Values, _ = Get(base.Values, part.Section).(map[string]any)
+	texts := maps.Clone(part.Templates)
+	maps.DeleteFunc(texts, func(name, _ string) bool { return outline.IsNotes(name) })
+	solver := u.solverOf(inside, texts)
+	for _, inner := range append(u.aroundChanges(solver, part, now), solver.everyBranch()...) {
 		state := base
+		state.Cluster = inner.Cluster
 		for _, setting := range inner.Settings {
 			if setting.Path[0] != "global" {
 				setting.Path = part.Section.Child(setting.Path...)
@@ -143,17 +174,17 @@ func (u *unseenChange) inSubchart(part, now chart.Part) {
 // aroundChanges returns states in which each value is another, or empty, in the lines of a subchart that are gone or
 // that read a changed default.
 func (u *unseenChange) aroundChanges(solver *Solver, old, now chart.Part) (all []State) {
-	nowText := strings.Join(slices.Collect(maps.Values(now.Templates)), "\n")
+	nowText := strings.Join(slices.Sorted(maps.Values(now.Templates)), "\n")
 	hasANewDefault := func(value *outline.Expr) bool {
 		path := old.Section.Child(value.Path...)
 		return !manifest.Equal(Get(u.Loaded.Defaults(), path), Get(u.now.Defaults(), path)) ||
 			!manifest.Equal(Get(old.Defaults, value.Path), Get(now.Defaults, value.Path))
 	}
 	for _, step := range solver.Outline.Steps {
-		if step.Expr == nil || len(all) >= maxUnseen {
+		if step.Expr == nil || len(all) >= maxAroundChanges {
 			continue
 		}
-		isGone := strings.HasPrefix(step.File.Name, unseenFile) && !strings.Contains(nowText, step.File.Source(step.Span))
+		isGone := strings.HasSuffix(step.File.Name, madeUpFile) && !strings.Contains(nowText, step.File.Source(step.Span))
 		if !isGone && !slices.ContainsFunc(step.Expr.Values(), hasANewDefault) {
 			continue
 		}
@@ -166,20 +197,20 @@ func (u *unseenChange) aroundChanges(solver *Solver, old, now chart.Part) (all [
 	return all
 }
 
-func (u *unseenChange) inTexts(base State, texts ...string) {
-	if solver := *u.Solver; len(texts) > 0 {
-		solver.Defaults = base
-		u.found = append(u.found, cover(u.solverOf(&solver, texts))...)
-	}
+func (u *unseenChange) inText(base State, text string) {
+	solver := *u.Solver
+	solver.Defaults = base
+	u.found = append(u.found, u.solverOf(solver, map[string]string{"templates/tpl": text}).everyBranch()...)
 }
 
-const unseenFile = "templates/unseen-"
+// madeUpFile ends the name under which a text is outlined.
+const madeUpFile = "~text"
 
-// solverOf returns a solver for some texts, as if they were templates beside the chart's helpers.
-func (u *unseenChange) solverOf(solver *Solver, texts []string) *Solver {
+// solverOf returns a solver for some texts by their names, as if they were among the chart's templates.
+func (u *unseenChange) solverOf(solver Solver, texts map[string]string) *Solver {
 	files := u.files(nil, nil)
-	for i, text := range texts {
-		if file, err := tmpl.Parse(unseenFile+strconv.Itoa(i), text); err == nil { // Else no render runs it.
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if file, err := tmpl.Parse(name+madeUpFile, texts[name]); err == nil { // Else no render runs it.
 			files = append(files, file)
 		}
 	}
@@ -190,14 +221,7 @@ func (u *unseenChange) solverOf(solver *Solver, texts []string) *Solver {
 	return solver.For(o)
 }
 
-// cover returns states in which each condition of a solver's outline goes either way.
-func cover(solver *Solver) []State {
-	var taken, skipped []Goal
-	for _, step := range solver.Outline.Steps {
-		if step.Opens != nil && step.Expr != nil {
-			taken, skipped = append(taken, Goal{step.Opens}), append(skipped, Goal{Not(step.Opens)})
-		}
-	}
-	all := solver.Cover(append(taken, skipped...), nil)
-	return all[:min(len(all), maxUnseen)]
+// everyBranch returns states in which each condition of the solver's outline goes either way.
+func (s *Solver) everyBranch() []State {
+	return s.Cover(slices.Concat(eitherWay(s.Outline.Steps)), nil)
 }

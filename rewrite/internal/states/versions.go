@@ -18,7 +18,11 @@ func versionsAround(constraint string) (versions []string) {
 			n[i], _ = strconv.Atoi(match[i+1]) // A part that is left out is 0.
 		}
 		major, minor, patch := n[0], n[1], n[2]
-		for _, near := range [][3]int{n, {major, minor, patch + 1}, {major, minor + 1, 0}, {major, max(minor-1, 0), 0}} {
+		below := [3]int{major, minor - 1, 0}
+		if minor == 0 {
+			below = [3]int{max(major-1, 0), 0, 0}
+		}
+		for _, near := range [][3]int{n, {major, minor, patch + 1}, {major, minor + 1, 0}, below} {
 			version := fmt.Sprintf("%d.%d.%d", near[0], near[1], near[2])
 			versions = append(versions, version, version+ManagedSuffix)
 		}

@@ -14,11 +14,11 @@ import (
 // A step that has moved counts too, as does one that reads a changed default or a changed file.
 func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
 	kept := map[string]int{}
-	neighbours, last := map[[2]string]bool{}, ""
-	for _, step := range other.Outline.Steps {
-		signature := other.signature(step)
+	theirs, ours := other.signatures(), s.signatures()
+	adjacent := map[[2]string]bool{}
+	for i, signature := range theirs {
 		kept[signature]++
-		neighbours[[2]string{last, signature}], last = true, signature
+		adjacent[[2]string{theirs[max(i-1, 0)], signature}] = true
 	}
 	filesDiffer := !maps.Equal(v.old.Loaded.Parts()[0].Files, v.now.Loaded.Parts()[0].Files)
 	isStale := func(e *outline.Expr) bool {
@@ -31,17 +31,15 @@ func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
 	}
 	steps, changed, next := s.Outline.Steps, map[string][]*outline.Step{}, 0
 	for i, step := range steps {
-		signature := s.signature(step)
-		kept[signature]--
-		differs := kept[signature] < 0
-		follows := i > 0 && steps[i-1].Template == step.Template
-		hasMoved := follows && !neighbours[[2]string{last, signature}]
-		last = signature
+		kept[ours[i]]--
+		differs := kept[ours[i]] < 0
+		followsAnother := i > 0 && steps[i-1].Template == step.Template && !adjacent[[2]string{ours[i-1], ours[i]}]
 		if step.Expr != nil {
+			// The outline loses sight of the files in `(.Files.Glob "*").AsConfig`.
 			differs = differs || filesDiffer && strings.Contains(step.File.Source(step.Span), ".Files.")
 			step.Expr.Visit(func(e *outline.Expr) { differs = differs || isStale(e) })
 		}
-		if hasMoved && !differs && next <= i {
+		if followsAnother && !differs && next <= i {
 			changed[step.Template], next = append(changed[step.Template], step), i+1
 		}
 		for next = max(next, i-1); differs && next < min(i+2, len(steps)); next++ {
@@ -51,6 +49,14 @@ func (v *verifier) changedSteps(s, other *side) map[string][]*outline.Step {
 		}
 	}
 	return changed
+}
+
+func (s *side) signatures() []string {
+	all := make([]string, len(s.Outline.Steps))
+	for i, step := range s.Outline.Steps {
+		all[i] = s.signature(step)
+	}
+	return all
 }
 
 // signature is the same for two steps that do the same, with the same helpers, under the same condition.

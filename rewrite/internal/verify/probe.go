@@ -54,16 +54,13 @@ func (v *verifier) probe() {
 		probes = append(probes, v.old.Around(d, v.old.Defaults)...)
 	}
 	probes = append(probes, p.schemaProbes()...)
-	isExtra := func(probe states.Probe) bool { return probe.IsExtra }
-	p.compareProbes(slices.DeleteFunc(slices.Clone(probes), isExtra))
-	p.compareProbes(slices.DeleteFunc(slices.Clone(probes), func(probe states.Probe) bool { return !isExtra(probe) }))
-	whole := v.old.Unseen(v.now.Loaded, v.now.Outline)
+	byExtra := map[bool][]states.Probe{}
 	for _, probe := range probes {
-		if probe.IsShared {
-			whole = append(whole, p.ofOldKeys(probe.State))
-		}
+		byExtra[probe.IsExtra] = append(byExtra[probe.IsExtra], probe)
 	}
-	p.compareWhole(whole)
+	p.compareProbes(byExtra[false])
+	p.compareProbes(byExtra[true]) // They come last, as the effort may not last for all.
+	p.compareWhole(states.ForTheWhole(probes, v.old.Unseen(v.now.Loaded, v.now.Outline)))
 	if p.spent() {
 		const start = "So much has changed that not every value and branch was tried."
 		v.warn(change.NotCompared, "", start+" The sets of values were compared in full.")
@@ -203,7 +200,21 @@ func (p *prober) compareIn(templates []string, state states.State) outcome {
 	if o.failure == "" {
 		o.differences = compare(objectsOf(o.old), objectsOf(o.now))
 	}
+	if len(o.differences) > 0 && (o.old.IsRandom || o.now.IsRandom) {
+		old, now := p.reseeded(p.old, templates, state), p.reseeded(p.now, templates, p.renewed(state))
+		o.differences = compare(steady(o.old, old), steady(o.now, now))
+	}
 	return o
+}
+
+// reseeded renders some templates with other random numbers.
+func (p *prober) reseeded(s *side, templates []string, state states.State) *render.Output {
+	var outputs []*render.Output
+	for _, name := range slices.DeleteFunc(slices.Clone(templates), func(name string) bool { return !s.has(name) }) {
+		text := drawsANumber + strings.TrimPrefix(s.Text(name), change.BOM)
+		outputs = append(outputs, s.In(s.Source.With(map[string]string{name: text}), name)(state))
+	}
+	return render.Join(outputs...)
 }
 
 func (p *prober) overlook(known map[string]bool, o outcome) {

@@ -84,7 +84,9 @@ func (v *verifier) renderable(set *states.Set, hide *strings.Replacer) (map[stri
 }
 
 // reseed is a template that runs first and draws a random number, so that all later ones are others.
-var reseed = map[string]string{"templates/" + strings.Repeat("~/", 20) + "reseed": "{{ $_ := uuidv4 }}"}
+var reseed = map[string]string{"templates/" + strings.Repeat("~/", 20) + "reseed": drawsANumber}
+
+const drawsANumber = "{{ $_ := uuidv4 }}"
 
 func (v *verifier) whole(s *side, user map[string]any, texts map[string]string) *render.Output {
 	return s.Engine.Whole(s.Loaded.With(texts, nil), user, v.config.Cluster).Joined()

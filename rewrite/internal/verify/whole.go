@@ -5,17 +5,15 @@ import (
 	"slices"
 
 	"chartmod/rewrite/internal/manifest"
+	"chartmod/rewrite/internal/render"
 	"chartmod/rewrite/internal/states"
 )
-
-// maxWhole bounds the states in which the whole chart is compared, beside the sets of values.
-const maxWhole = 48
 
 // compareWhole compares the states whose effect may show in any template, a subchart's too.
 // It reports only what nothing has shown so far.
 func (p *prober) compareWhole(all []states.State) {
 	compared := 0
-	for _, state := range all[:min(len(all), maxWhole)] {
+	for _, state := range all[:min(len(all), states.MaxWhole)] {
 		o, isTaken := p.wholeNews(state)
 		if isTaken {
 			compared++
@@ -31,24 +29,36 @@ func (p *prober) compareWhole(all []states.State) {
 		p.reportOutcome(manifest.Excerpt(states.Describe(state, p.old.Defaults), 0), o)
 	}
 	if compared < len(all) {
-		const format = "Only %d of %d sets of made-up values for subcharts and for texts that go to tpl were compared."
-		p.result.Untested = append(p.result.Untested, fmt.Sprintf(format, compared, len(all)))
+		const format = "Of %d sets of made-up values for the whole chart, %d were left out: the base does not render " +
+			"with them, or they are past the limit of %d."
+		p.result.Untested = append(p.result.Untested, fmt.Sprintf(format, len(all), len(all)-compared, states.MaxWhole))
 	}
 }
 
 // wholeNews returns what a state shows beyond what is known, and whether the old version takes that state.
 func (p *prober) wholeNews(state states.State) (o outcome, isTaken bool) {
 	user := states.Over(p.old.Defaults.Values, state.Values)
-	if o.old = p.whole(p.old, user, nil); o.old.Failure() != nil || p.oldSchemaRefuses(state) {
+	draw := func(s *side, texts map[string]string) *render.Output {
+		return s.Engine.Whole(s.Loaded.With(texts, nil), user, state.Cluster).Joined()
+	}
+	if o.old = draw(p.old, nil); o.old.Failure() != nil || p.oldSchemaRefuses(state) {
 		return o, false
 	}
-	o.now = p.whole(p.now, user, nil)
-	if failure := states.Stopped(o.old, o.now); failure != "" && !p.seen[failure] {
-		o.failure = failure
-	} else if failure == "" {
-		o.differences = slices.DeleteFunc(compare(objectsOf(o.old), objectsOf(o.now)), func(d difference) bool {
-			return p.seen[d.essence()] || p.seen[d.place()] || p.explained[d.essence()] || p.explained[d.place()]
-		})
+	o.now = draw(p.now, nil)
+	if failure := states.Stopped(o.old, o.now); failure != "" {
+		if !p.seen[failure] {
+			o.failure = failure
+		}
+		return o, true
+	}
+	o.differences = slices.DeleteFunc(compare(objectsOf(o.old), objectsOf(o.now)), p.isKnown)
+	if len(o.differences) > 0 && (o.old.IsRandom || o.now.IsRandom) {
+		old, now := steady(o.old, draw(p.old, reseed)), steady(o.now, draw(p.now, reseed))
+		o.differences = slices.DeleteFunc(compare(old, now), p.isKnown)
 	}
 	return o, true
+}
+
+func (p *prober) isKnown(d difference) bool {
+	return p.seen[d.essence()] || p.seen[d.place()] || p.explained[d.essence()] || p.explained[d.place()]
 }
