@@ -137,6 +137,10 @@ var hiddenChanges = []hiddenChange{
 		lines: `v: {{ tpl .Values.conf . | quote }}`, swap: swap{"values.yaml", "}}debug", "}}trace"}, want: "debug=true",
 	},
 	{
+		name: "upgrade in a default", values: "conf: '{{ if .Release.IsUpgrade }}old{{ end }}'\n",
+		lines: `v: {{ tpl .Values.conf . | quote }}`, swap: swap{"values.yaml", "old", "new"}, want: "with an upgrade",
+	},
+	{
 		name: "condition in a subchart", values: "db: {user: ann}\n", more: withADatabase,
 		swap: swap{"values.yaml", "ann", "bob"}, want: "with db.metrics=true",
 	},

@@ -24,8 +24,9 @@ type pendingProof struct {
 	*version
 	*candidate
 	Proof
-	others []*candidate  // in the version, and proved without this one
-	ended  []change.Form // the workarounds that After names
+	others   []*candidate  // in the version, and proved without this one
+	hasWoken bool          // After says that a default now takes effect
+	ended    []change.Form // the workarounds that After names
 }
 
 // prove applies both rules to a candidate. Harm that shows even without it is handed to the others.
@@ -44,7 +45,8 @@ func (v *version) prove(c *candidate, others []*candidate) (*Proof, error) {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(t.keepsNeeds(), t.allRan(probes), t.deletedRan(probes), t.keepsTheWhole(probes)); err != nil {
+	err := cmp.Or(t.keepsNeeds(), t.allRan(probes), t.deletedRan(probes), t.keepsTheWhole(probes), t.keepsOwnVolumes())
+	if err != nil {
 		return nil, err
 	}
 	c.proved = v
@@ -337,6 +339,7 @@ func (t *pendingProof) readEffect(p probe, j *judgement) {
 			continue
 		}
 		t.noteLoss(c, form, p, j)
+		t.noteWokenDefault(c, p)
 		isEmpty := isEnded && len(c.Given) > 0 && !states.Truthy(states.Get(p.Values, c.Given[0].Path))
 		if !c.isForANewKey() && !isEmpty && t.Effect == change.None && t.Worked(p.Probe) {
 			t.Effect = change.Values

@@ -73,6 +73,9 @@ func (c *Chart) Around(d Difference, bases ...State) []Probe {
 				if i == 0 && step.Expr != nil {
 					t.inputs(side, step, at)
 				}
+				if i == 0 && (d.IsUnclaimed || side.Solver == d.Now.Solver) { // A new key may come to override a user's.
+					t.overrides(side, step, at)
+				}
 			}
 		}
 		for _, state := range d.Old.Turned(base, d.Keep, d.Near) {

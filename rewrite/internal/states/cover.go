@@ -72,7 +72,7 @@ func (p *pack) add(s *Solver, goal Goal) bool {
 		next, found = s.First(p.State, goal...)
 	}
 	isLocked := func(setting Setting) bool { return p.locked[setting.Path.String()] }
-	changesRelease := (next.Upgrade != p.Upgrade || next.Namespace != p.Namespace) && len(p.locked) > 0
+	changesRelease := (next.Upgrade != p.Upgrade || next.Namespace != p.Namespace) && len(p.kept) > 0
 	if !found || next.Rank == Possible || changesRelease ||
 		slices.ContainsFunc(next.Settings[len(p.Settings):], isLocked) {
 		return false

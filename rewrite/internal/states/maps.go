@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"chartmod/rewrite/change"
 	"chartmod/rewrite/outline"
 )
 
@@ -55,26 +56,52 @@ func (t *tour) overrides(side Side, step *outline.Step, at State) {
 	}
 	for _, mapping := range mappings {
 		for _, site := range mapping.Children {
-			if len(site.Print.Path()) > 0 && site.Print.Dumps() && t.once("overrides", site.Print.Path().String(), at.ID()) {
+			path := entriesFrom(site)
+			isNew := len(path) > 0 && t.once("overrides", path.String(), at.ID())
+			if isNew && change.TypeOf(side.Usual(path, at).Value) == change.Object {
 				t.overridesAt(site, at)
 			}
 		}
 	}
 }
 
+// entriesFrom returns the value whose entries a site prints, by a dump or in a loop, or nil.
+func entriesFrom(site *outline.Site) change.Path {
+	if len(site.Print.Path()) > 0 && site.Print.Dumps() {
+		return site.Print.Path()
+	}
+	g, startsAKey := site.Guards, strings.HasPrefix(site.Key, outline.Hole)
+	if startsAKey && g != nil && isALoop(g) && g.Expr.Op == outline.Value {
+		return g.Expr.Path
+	}
+	return nil
+}
+
 func (t *tour) overridesAt(dump *outline.Site, at State) {
 	entries, shared := map[string]any{}, at
 	for _, sibling := range dump.Parent.Children {
-		if sibling.Kind == outline.Key && !strings.Contains(sibling.Key, outline.Hole) {
-			entries[sibling.Key] = word
-		} else if path := sibling.Print.Path(); len(path) > 0 && sibling.Print.Dumps() {
+		if path := entriesFrom(sibling); len(path) > 0 {
 			shared = t.With(shared, path, map[string]any{word: Tag(path)})
+		} else if isSpeltOut(sibling) && (t.IsUnclaimed || t.isNewKey(sibling)) {
+			entries[sibling.Key] = word
 		}
 	}
-	if len(shared.Settings) > len(at.Settings)+1 {
+	if t.IsUnclaimed && len(shared.Settings) > len(at.Settings)+1 {
 		t.addPossible(shared, at)
 	}
-	if path := dump.Print.Path(); len(entries) > 0 && t.hasHadAnEffect(path) {
+	if path := entriesFrom(dump); len(entries) > 0 && t.hasHadAnEffect(path) {
 		t.form(path, at, Form{"a key that the template writes too", entries, Possible})
 	}
+}
+
+func isSpeltOut(key *outline.Site) bool {
+	return key.Kind == outline.Key && !strings.Contains(key.Key, outline.Hole)
+}
+
+// isNewKey reports whether the old template nowhere writes a key's field.
+func (t *tour) isNewKey(key *outline.Site) bool {
+	isTheSame := func(old *outline.Site) bool { return old.Key == key.Key && old.Path().Equal(key.Path()) }
+	return !slices.ContainsFunc(t.Old.Outline.Documents, func(doc *outline.Document) bool {
+		return doc.Template == t.Template && slices.ContainsFunc(doc.Sites, isTheSame)
+	})
 }

@@ -49,7 +49,6 @@ func (t *tour) unclaimedStep(side Side, step *outline.Step, paths []change.Path,
 	for _, state := range []State{at, all} {
 		t.secondItems(step, state)
 	}
-	t.overrides(side, step, at)
 	if step.Expr != nil && !t.isKept(side, step) {
 		t.oddContents(side, step, at)
 		t.versions(side, step, at)
