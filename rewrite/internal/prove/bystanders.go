@@ -19,7 +19,8 @@ func (t *pendingProof) noteWokenDefault(c *claim, p probe) {
 		return !states.Truthy(usual) || !manifest.Equal(usual, states.Get(p.Values, path))
 	}
 	wantsAValue := c.Want.Gone == "" && len(c.paths()) > 0
-	isABystander := p.Rank == states.Documented && p.set == nil && !slices.ContainsFunc(c.paths(), isSetOrEmpty)
+	isOwn := p.set != nil || manifest.Equal(p.Values, t.Defaults.Values) // The effect speaks of those.
+	isABystander := p.Rank == states.Documented && !isOwn && !slices.ContainsFunc(c.paths(), isSetOrEmpty)
 	if wantsAValue && isABystander && !t.hasWoken {
 		t.hasWoken = true
 		t.After += "; its default arrives too, with " + states.Untag(states.Describe(p.State, t.Defaults))
