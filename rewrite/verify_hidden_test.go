@@ -228,6 +228,14 @@ func TestVerifyTakesRandomWordsInAnotherOrder(t *testing.T) {
 	}
 }
 
+func TestVerifyTakesAMergeIntoANewKey(t *testing.T) {
+	h := hiddenChange{values: "a: {}\n", lines: `v: {{ .Values.a | toJson | quote }}`}
+	merge := swap{mainFile, ".Values.a |", "merge .Values.b .Values.a |"}
+	if got := verified(t, h.chart(), merge, swap{"values.yaml", "", "b: {}\n"}); strings.Contains(got, "b={") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func (h hiddenChange) chart() map[string]string {
 	files := map[string]string{
 		"Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n", "values.yaml": h.values,

@@ -60,7 +60,11 @@ func (v *verifier) probe() {
 	}
 	p.compareProbes(byExtra[false])
 	p.compareProbes(byExtra[true]) // They come last, as the effort may not last for all.
-	p.compareWhole(states.ForTheWhole(probes, v.old.Unseen(v.now.Loaded, v.now.Outline)))
+	shared := slices.DeleteFunc(probes, func(probe states.Probe) bool { return !probe.IsShared })
+	for i, probe := range shared {
+		shared[i].State = p.ofOldKeys(probe.State)
+	}
+	p.compareWhole(states.ForTheWhole(shared, v.old.Unseen(v.now.Loaded, v.now.Outline)))
 	if p.spent() {
 		const start = "So much has changed that not every value and branch was tried."
 		v.warn(change.NotCompared, "", start+" The sets of values were compared in full.")
